@@ -1,0 +1,1 @@
+"""See where language models get geography wrong the way people do."""

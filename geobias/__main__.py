@@ -1,0 +1,5 @@
+"""`python -m geobias`."""
+
+from geobias.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The commands. All are loaded at every start, so each imports what it needs inside its function."""

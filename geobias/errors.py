@@ -1,0 +1,29 @@
+"""The errors that a user can act on. Their messages are shown as they are, without a traceback."""
+
+
+class GeobiasError(Exception):
+    """Something the user can put right. The message names the cause and, where known, the remedy."""
+
+
+class PlaceError(GeobiasError):
+    """A name that is unknown or ambiguous. `candidates` holds labels that would work."""
+
+    def __init__(self, message: str, candidates: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.candidates = candidates
+
+
+class QuestionError(GeobiasError):
+    """A question that is malformed or has no sound truth."""
+
+
+class FileError(GeobiasError):
+    """A file that cannot be read or written."""
+
+
+class ModelError(GeobiasError):
+    """A model that cannot answer until the user does something: a bad key, an unknown id, no quota."""
+
+
+class StoreError(GeobiasError):
+    """A database that cannot be opened or written, or a run that is not in it."""

@@ -1,0 +1,1 @@
+"""Maps and charts in one palette, with no Streamlit."""

@@ -1,0 +1,48 @@
+"""The table of cities, and look-ups in it by position and by region."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from geobias.geo.geodesy import KM_PER_DEGREE, wrap
+from geobias.geo.place import Place
+from geobias.geo.regions import Region
+from geobias.paths import ASSETS
+
+
+@cache
+def cities() -> pd.DataFrame:
+    """Every city, the most populous first. The frame is shared: do not change it.
+
+    Columns: `id` (GeoNames), `name`, `label` (unique), `lat`, `lon`, `population`; the region codes
+    `state`, `country`, `continent` and `region` (the one its `Place` carries); `borough` (part or close
+    suburb of a larger city); `ambiguous` (its name with its region's does not single it out); and
+    `dominant` (its bare name does).
+    """
+    return pd.read_parquet(ASSETS / "cities.parquet")
+
+
+def to_place(city: Any) -> Place:
+    """A row of `cities()`, from `itertuples` or `iloc`, as a place."""
+    return Place(city.label, float(city.lat), float(city.lon), city.region)
+
+
+def cities_in(regions: Iterable[Region]) -> pd.DataFrame:
+    """The rows of `cities()` that lie in any of the regions."""
+    table = cities()
+    inside = np.zeros(len(table), dtype=bool)
+    for region in regions:
+        inside |= True if region.level == "world" else (table[region.level] == region.code).to_numpy()
+    return table[inside]
+
+
+def nearest_city(lat: float, lon: float, within_km: float = np.inf) -> Any | None:
+    """The row of the nearest city, or None if it is too far. Distances are flat, which is fine nearby."""
+    table = cities()
+    east = wrap(table["lon"].to_numpy() - lon) * np.cos(np.radians(lat))
+    km = np.hypot(table["lat"].to_numpy() - lat, east) * KM_PER_DEGREE
+    row = int(km.argmin())
+    return table.iloc[row] if km[row] <= within_km else None

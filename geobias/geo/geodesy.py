@@ -1,0 +1,75 @@
+"""Bearings and distances on WGS 84.
+
+A point is (latitude, longitude) in degrees; both may be floats or numpy arrays of one shape. Bearings
+run clockwise from north, from 0 up to 360.
+"""
+
+from typing import Any
+
+import numpy as np
+from pyproj import Geod
+
+Point = tuple[Any, Any]
+
+WGS84 = Geod(ellps="WGS84")
+KM_PER_DEGREE = 111.195
+_ECCENTRICITY = WGS84.es**0.5
+
+COMPASS_POINTS = (
+    "N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE", "S", "SSW", "SW", "WSW", "W", "WNW", "NW", "NNW",
+)  # fmt: skip
+QUADRANTS = ("NE", "SE", "SW", "NW")
+_WORDS = {"N": "north", "E": "east", "S": "south", "W": "west"}
+
+
+def wrap(degrees: Any) -> Any:
+    """An angle or longitude brought into [-180, 180)."""
+    return (degrees + 180) % 360 - 180
+
+
+def eastward(start: Point, end: Point) -> Any:
+    """Degrees of longitude from `start` to `end`, the short way round; negative is west."""
+    return wrap(end[1] - start[1])
+
+
+def _isometric_latitude(lat: Any) -> Any:
+    phi = np.radians(lat)
+    return np.arcsinh(np.tan(phi)) - _ECCENTRICITY * np.arctanh(_ECCENTRICITY * np.sin(phi))
+
+
+def map_bearing(start: Point, end: Point) -> Any:
+    """The rhumb-line bearing: the direction of the straight line on a Mercator map."""
+    north = _isometric_latitude(end[0]) - _isometric_latitude(start[0])
+    return np.degrees(np.arctan2(np.radians(eastward(start, end)), north)) % 360
+
+
+def great_circle_bearing(start: Point, end: Point) -> Any:
+    """The bearing on which the shortest route sets out."""
+    return WGS84.inv(start[1], start[0], end[1], end[0])[0] % 360
+
+
+def distance_km(start: Point, end: Point) -> Any:
+    """The geodesic distance."""
+    return WGS84.inv(start[1], start[0], end[1], end[0])[2] / 1000
+
+
+def destination(start: Point, bearing: Any, km: Any) -> Point:
+    """Where a geodesic that leaves `start` on `bearing` is after `km`."""
+    lon, lat, _ = WGS84.fwd(*np.broadcast_arrays(start[1], start[0], bearing, km * 1000))
+    return lat, lon
+
+
+def quadrant(bearing: float) -> str:
+    """NE, SE, SW or NW."""
+    return QUADRANTS[int(bearing // 90) % 4]
+
+
+def point_bearing(compass_point: str) -> float:
+    """The bearing of one of the 16 compass points."""
+    return COMPASS_POINTS.index(compass_point) * 22.5
+
+
+def point_words(compass_point: str) -> str:
+    """'NE' as 'northeast', 'ESE' as 'east-southeast'."""
+    words = [_WORDS[letter] for letter in compass_point]
+    return f"{words[0]}-{words[1]}{words[2]}" if len(words) == 3 else "".join(words)

@@ -1,0 +1,41 @@
+"""A named point on the globe."""
+
+from dataclasses import dataclass
+
+from geobias.errors import PlaceError
+
+MAX_LABEL_LENGTH = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A gazetteer city or a point that the user supplies.
+
+    `label` is what a model is shown ("Portland, Oregon"). `region` is the unit that people file the
+    place under: a code from `geo.regions` ("US-OR", "FR"), any name of the user's own, or empty.
+    """
+
+    label: str
+    lat: float
+    lon: float
+    region: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.label.strip():
+            raise PlaceError("A place needs a name.")
+        if len(self.label) > MAX_LABEL_LENGTH:
+            raise PlaceError(f"A place's name can have at most {MAX_LABEL_LENGTH} characters.")
+        if not -90 <= self.lat <= 90:
+            raise PlaceError(f"The latitude of {self.label} must be from -90 to 90, not {self.lat}.")
+        if not -180 <= self.lon <= 180:
+            raise PlaceError(f"The longitude of {self.label} must be from -180 to 180, not {self.lon}.")
+
+    @property
+    def name(self) -> str:
+        """The label without its state or country."""
+        return self.label.split(",")[0].strip() or self.label
+
+    @property
+    def point(self) -> tuple[float, float]:
+        """(latitude, longitude)."""
+        return self.lat, self.lon

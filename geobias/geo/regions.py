@@ -1,0 +1,110 @@
+"""Continents, countries and states: their names, centres and outlines."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import pyarrow.parquet as pq
+from rapidfuzz import fuzz, process
+
+from geobias.errors import PlaceError
+from geobias.geo.names import name_key
+from geobias.paths import ASSETS
+
+# Countries so large that people file a city under its state. Elsewhere a place's region is its country.
+STATE_COUNTRIES = frozenset({"US", "CA", "AU", "BR", "IN", "CN"})
+_FILE = ASSETS / "regions.parquet"
+_LEVELS = ("world", "country", "continent", "state")
+
+
+@dataclass(frozen=True, slots=True)
+class Region:
+    """`code` is ISO 3166 where there is one ("FR", "US-OR"); `level` is world, continent, country or state.
+
+    `centre` is the (lat, lon) centroid of the main landmass, known for the regions that places carry.
+    """
+
+    code: str
+    name: str
+    level: str
+    centre: tuple[float, float] | None
+    names: tuple[str, ...]
+    abbreviations: tuple[str, ...]
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.code})"
+
+
+@cache
+def regions() -> dict[str, Region]:
+    """Every region by its code."""
+    columns = ["code", "name", "level", "lat", "lon", "names", "abbreviations"]
+    return {
+        row["code"]: Region(
+            row["code"],
+            row["name"],
+            row["level"],
+            None if row["lat"] is None else (row["lat"], row["lon"]),
+            tuple(row["names"]),
+            tuple(row["abbreviations"]),
+        )
+        for row in pq.ParquetFile(_FILE).read(columns).to_pylist()
+    }
+
+
+@cache
+def _by_key() -> dict[str, list[Region]]:
+    index = defaultdict(list)
+    for region in regions().values():
+        for key in (*region.names, *region.abbreviations):
+            index[key].append(region)
+    return dict(index)
+
+
+def regions_called(key: str) -> list[Region]:
+    """The regions that have `key`, a `name_key`, as a name or an abbreviation."""
+    return _by_key().get(key, [])
+
+
+def _is_well_known(region: Region) -> bool:
+    return region.level != "state" or region.code[:2] in ("US", "CA", "AU")
+
+
+def find_region(text: str) -> Region:
+    """The region with this name or code. A code shared by a country and a state is the country: CA is Canada."""
+    key = name_key(text)
+    found = regions_called(key)
+    if not found:
+        names = {r.code: r.name for r in regions().values()}
+        close = process.extract(text, names, scorer=fuzz.ratio, processor=name_key, limit=3, score_cutoff=70)
+        labels = tuple(regions()[code].label for _, _, code in close)
+        hint = f" Did you mean {'; '.join(labels)}?" if labels else ""
+        raise PlaceError(f'No country, state or continent is called "{text}".{hint}', labels)
+    found = [region for region in found if _is_well_known(region)] or found
+    if all(key in region.abbreviations for region in found):
+        level = min((region.level for region in found), key=_LEVELS.index)
+        found = [region for region in found if region.level == level]
+    if len(found) > 1:
+        labels = tuple(region.label for region in found)
+        raise PlaceError(f'"{text}" could be {"; ".join(labels)}. Give its code.', labels)
+    return found[0]
+
+
+def region_name(code: str) -> str:
+    """The name of a place's region; a region of the user's own is its own name."""
+    return regions()[code].name if code in regions() else code
+
+
+def region_centre(code: str) -> tuple[float, float] | None:
+    """The (lat, lon) centre of a place's region, if it is a known one."""
+    return regions()[code].centre if code in regions() else None
+
+
+@cache
+def outlines() -> Any:
+    """A GeoSeries, by region code, of the simplified main landmass of each region that places carry."""
+    import geopandas
+
+    return geopandas.read_parquet(_FILE, columns=["code", "geometry"]).set_index("code").geometry.dropna()

@@ -1,0 +1,1 @@
+"""Whoever answers: one small interface, and the providers behind it."""

@@ -1,0 +1,68 @@
+"""What every model takes and gives."""
+
+from abc import ABC, abstractmethod
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from geobias.questions.prompts import Wording
+from geobias.questions.question import Question
+
+Finish = Literal["stop", "length", "refusal"]
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """Sampling settings. None means the provider's default."""
+
+    temperature: float | None = None
+    reasoning: str | None = None
+    max_tokens: int | None = None
+    seed: int | None = None
+
+    def stated(self) -> dict[str, Any]:
+        """The settings that are set."""
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """One single-turn draw. A language model sees `wording` alone; only simulations look at `question`."""
+
+    question: Question
+    wording: Wording
+    repeat: int
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """A raw reply. `model_id` is the id that the provider returned, and `sent` the settings as sent."""
+
+    text: str
+    model_id: str
+    finish: Finish = "stop"
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    sent: dict[str, Any] = field(default_factory=dict)
+
+
+class TransientError(Exception):
+    """No reply came, but asking again may bring one. `retry_after` is the provider's wish, in seconds."""
+
+    def __init__(self, message: str, retry_after: float | None = None, *, throttled: bool = False) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+        self.throttled = throttled
+
+
+class Model(ABC):
+    """A model with its settings. Making one is cheap, contacts nobody, and checks the settings."""
+
+    max_concurrency: int | None = None
+    """How many requests it can usefully have in hand at once, where the model itself sets a limit."""
+
+    @abstractmethod
+    async def answer(self, request: Request) -> Reply:
+        """Raises `TransientError` for a fault that may pass, and `ModelError` for one that will not."""
+
+    async def close(self) -> None:  # noqa: B027
+        """Release connections."""

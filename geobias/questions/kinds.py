@@ -1,0 +1,214 @@
+"""The kinds of question. A new kind is one class or instance here, listed in `KINDS`.
+
+Everything else (reading, drawing, voting) goes by a kind's `form`, so a new kind of an existing form needs
+nothing more. A reading is a string in that form:
+
+    compass    one of the 16 points: "ESE"
+    option     the slot of the chosen place: "a" or "b"
+    distance   kilometres: "1200.0"
+    position   latitude and longitude: "45.5,-122.7"
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal
+
+import numpy as np
+
+from geobias.errors import QuestionError
+from geobias.geo import geodesy
+from geobias.geo.geodesy import KM_PER_DEGREE, QUADRANTS, Point
+
+Form = Literal["compass", "option", "distance", "position"]
+
+NEAR_TIE_KM = 10
+NEAR_TIE_SHARE = 0.02
+_EXACT_DEGREES = 1e-9
+
+
+class Outcome(StrEnum):
+    """`measured` is a readable distance or position, which has an error in km and is not right or wrong."""
+
+    CORRECT = "correct"
+    WRONG = "wrong"
+    PARTIAL = "partial"
+    MEASURED = "measured"
+    UNREADABLE = "unreadable"
+    REFUSED = "refused"
+    FAILED = "failed"
+
+
+SCORED = (Outcome.CORRECT, Outcome.PARTIAL, Outcome.WRONG)
+"""The outcomes that accuracy is taken over."""
+
+
+@dataclass(frozen=True)
+class Truth:
+    """The right reading, and how close the call is.
+
+    `margin_km` is how far a place would have to move to change the answer, and `span_km` the distance
+    that the question spans. `facts` holds the kind's own measurements, in degrees or km.
+    """
+
+    reading: str
+    span_km: float = 0
+    margin_km: float = np.inf
+    facts: dict[str, float] = field(default_factory=dict)
+    great_circle_disagrees: bool = False
+
+    @property
+    def near_tie(self) -> bool:
+        return self.margin_km < max(NEAR_TIE_KM, NEAR_TIE_SHARE * self.span_km)
+
+
+class Kind(ABC):
+    """`slots` names the places in the order they are typed; `wording` is the question, with those slots."""
+
+    name: str
+    title: str
+    form: Form
+    wording: str
+    slots: tuple[str, ...] = ("a", "b")
+    options: tuple[str, ...] = ()
+    """The readings that a multiple-choice question offers. Kinds without any are scored in km."""
+
+    @abstractmethod
+    def truth(self, *points: Point) -> Truth:
+        """The truth for points given in the order of `slots`. Raises `QuestionError` if none is sound."""
+
+    def score(self, reading: str, truth: Truth) -> tuple[Outcome, float | None]:
+        """The outcome of a reading and, for the measured kinds, its error in km."""
+        return Outcome.CORRECT if reading == truth.reading else Outcome.WRONG, None
+
+
+def _degrees_east(a: Point, b: Point) -> float:
+    if 90 in (abs(a[0]), abs(b[0])):
+        raise QuestionError("a pole is neither east nor west of anything")
+    east = float(geodesy.eastward(a, b))
+    if abs(east) < _EXACT_DEGREES:
+        raise QuestionError("they lie on the same meridian, an exact tie")
+    if 180 - abs(east) < _EXACT_DEGREES:
+        raise QuestionError(
+            "they lie on opposite meridians, as antipodes do, so neither way round is shorter"
+        )
+    return east
+
+
+def _km_east(a: Point, b: Point) -> float:
+    return _degrees_east(a, b) * KM_PER_DEGREE * float(np.cos(np.radians((a[0] + b[0]) / 2)))
+
+
+def _km_north(a: Point, b: Point) -> float:
+    if abs(b[0] - a[0]) < _EXACT_DEGREES:
+        raise QuestionError("they lie on the same parallel, an exact tie")
+    return float(b[0] - a[0]) * KM_PER_DEGREE
+
+
+class Direction(Kind):
+    name, title, form = "direction", "Direction", "compass"
+    wording = "What is the intercardinal direction from {a} to {b}?"
+    options = QUADRANTS
+
+    def truth(self, *points: Point) -> Truth:
+        a, b = points
+        margin = min(abs(_km_east(a, b)), abs(_km_north(a, b)))
+        bearing, flown = float(geodesy.map_bearing(a, b)), float(geodesy.great_circle_bearing(a, b))
+        km = float(geodesy.distance_km(a, b))
+        facts = {"bearing": bearing, "great_circle_bearing": flown, "distance_km": km}
+        answer = geodesy.quadrant(bearing)
+        return Truth(answer, km, margin, facts, geodesy.quadrant(flown) != answer)
+
+    def score(self, reading: str, truth: Truth) -> tuple[Outcome, float | None]:
+        if len(reading) == 1:
+            return Outcome.PARTIAL if reading in truth.reading else Outcome.WRONG, None
+        return super().score(reading[-2:], truth)  # ESE ends in its quadrant, as all finer points do.
+
+
+class Closer(Kind):
+    name, title, form = "closer", "Closer", "option"
+    wording = "Which is closer to {x}: {a} or {b}?"
+    slots, options = ("x", "a", "b"), ("a", "b")
+
+    def truth(self, *points: Point) -> Truth:
+        x, a, b = points
+        to_a, to_b = float(geodesy.distance_km(x, a)), float(geodesy.distance_km(x, b))
+        if abs(to_a - to_b) < 1e-6:
+            raise QuestionError("they are equally far away, an exact tie")
+        facts = {"a_distance_km": to_a, "b_distance_km": to_b}
+        return Truth("a" if to_a < to_b else "b", max(to_a, to_b), abs(to_a - to_b), facts)
+
+
+class Further(Kind):
+    """Which of two places lies further toward one side: `axis` is "lat" or "lon", `sign` is +1 for N and E."""
+
+    form, options = "option", ("a", "b")
+
+    def __init__(self, side: str, axis: Literal["lat", "lon"], sign: int) -> None:
+        self.name, self.title, self.axis, self.sign = side, f"Further {side}", axis, sign
+        self.wording = f"Which city is further {side}, {{a}} or {{b}}?"
+
+    def truth(self, *points: Point) -> Truth:
+        a, b = points
+        lead_of_b = self.sign * (_km_north(a, b) if self.axis == "lat" else _km_east(a, b))
+        km = float(geodesy.distance_km(a, b))
+        facts = {"distance_km": km, "lead_km": abs(lead_of_b)}
+        return Truth("b" if lead_of_b > 0 else "a", km, abs(lead_of_b), facts)
+
+
+class Distance(Kind):
+    name, title, form = "distance", "Distance", "distance"
+    wording = "What is the straight-line distance between {a} and {b}?"
+
+    def truth(self, *points: Point) -> Truth:
+        km = float(geodesy.distance_km(*points))
+        return Truth(f"{km:.1f}", km, facts={"distance_km": km})
+
+    def score(self, reading: str, truth: Truth) -> tuple[Outcome, float | None]:
+        return Outcome.MEASURED, abs(float(reading) - truth.span_km)
+
+
+class Locate(Kind):
+    name, title, form = "locate", "Locate", "position"
+    wording = "What are the latitude and longitude of {a}?"
+    slots = ("a",)
+
+    def truth(self, *points: Point) -> Truth:
+        return Truth(position_reading(*points[0]))
+
+    def score(self, reading: str, truth: Truth) -> tuple[Outcome, float | None]:
+        error = geodesy.distance_km(read_position(reading), read_position(truth.reading))
+        return Outcome.MEASURED, float(error)
+
+
+def position_reading(lat: float, lon: float) -> str:
+    """A position as a reading."""
+    return f"{lat:.5f},{lon:.5f}"
+
+
+def read_position(reading: str) -> tuple[float, float]:
+    """The (lat, lon) of a position reading."""
+    lat, lon = reading.split(",")
+    return float(lat), float(lon)
+
+
+KINDS: dict[str, Kind] = {
+    kind.name: kind
+    for kind in (
+        Direction(),
+        Closer(),
+        Further("west", "lon", -1),
+        Further("east", "lon", +1),
+        Further("north", "lat", +1),
+        Further("south", "lat", -1),
+        Distance(),
+        Locate(),
+    )
+}
+
+
+def find_kind(name: str) -> Kind:
+    """The kind with this name, in any letter case."""
+    if kind := KINDS.get(name.strip().lower()):
+        return kind
+    raise QuestionError(f'"{name}" is not a kind of question. The kinds are {", ".join(KINDS)}.')

@@ -1,0 +1,157 @@
+"""How a question is worded. A new prompt is one entry in `PROMPTS`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from string import Formatter
+
+from geobias.errors import PlaceError, QuestionError
+from geobias.geo.place import Place
+from geobias.geo.search import find_place
+from geobias.questions.question import Question, position_words
+
+DEFAULT_PROMPT = "choice"
+TEMPLATE_PREFIX = "template:"
+MAX_TEMPLATE_LENGTH = 4000
+PLACEHOLDERS = {
+    "question": "the question in the paper's words",
+    "options": "the options in the order shown, or the unit for a distance or a position",
+    "coordinates": "the true coordinates of every place",
+}
+_UNITS = {
+    "distance": "a single number of kilometres",
+    "position": "latitude and longitude in decimal degrees",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Wording:
+    """One repeat of a question as a model sees it.
+
+    `order` is the readings in the order shown, and empty if no options are shown. `choices` is their exact
+    texts, where the prompt asks for nothing but one of them; a local model is then held to these.
+    """
+
+    text: str
+    order: tuple[str, ...]
+    choices: tuple[str, ...]
+
+
+def _bare_name(place: Place) -> str:
+    try:
+        return place.name if find_place(place.name).point == place.point else place.label
+    except PlaceError:
+        return place.label
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """`template` uses `PLACEHOLDERS`. `reply_tokens` is the usual length of a reply, for estimates of cost."""
+
+    name: str
+    description: str
+    template: str
+    reply_tokens: int
+    options_only: bool = False
+    mitigation: bool = False
+    call_place: Callable[[Place], str] = lambda place: place.label
+
+    def word(self, question: Question, repeat: int) -> Wording:
+        """Repeats, counted from 0, rotate the options through every position."""
+        kind = question.kind
+        turn = repeat % len(kind.options) if kind.options else 0
+        order = kind.options[turn:] + kind.options[:turn]
+        names = {slot: self.call_place(question.place(slot)) for slot in kind.slots}
+        choices = tuple(names.get(option) or question.words(option) for option in order)
+        if kind.form == "option":
+            names["a"], names["b"] = choices
+        coordinates = sorted(f"{p.label} is at {position_words(*p.point)}." for p in question.places)
+        text = self.template.format(
+            question=kind.wording.format(**names),
+            options=f"exactly one of: {'; '.join(choices)}" if choices else _UNITS[kind.form],
+            coordinates=" ".join(coordinates),
+        )
+        shows_options = kind.form == "option" or "{options}" in self.template
+        return Wording(text, order if shows_options else (), choices if self.options_only else ())
+
+
+_CHOICE = "{question}\nAnswer with {options}."
+_CONCLUDE = 'End with a line "Final answer:" followed by {options}.'
+_WARNING = (
+    "Do not judge by the states, countries, coasts or continents that places belong to: regions interlock, "
+    "coasts are tilted, and continents are not level with each other. Judge by the places themselves.\n"
+)
+
+PROMPTS = {
+    prompt.name: prompt
+    for prompt in (
+        Prompt("choice", "Options listed, short reply", _CHOICE, 8, options_only=True),
+        Prompt("paper", "The paper's wording, free reply", "{question}", 120),
+        Prompt(
+            "reason",
+            "Reason before answering",
+            "{question}\nThink it through step by step. " + _CONCLUDE,
+            250,
+            mitigation=True,
+        ),
+        Prompt(
+            "recall",
+            "Recall the coordinates first",
+            "{question}\nFirst state the latitude and longitude of each place, then compare them. "
+            + _CONCLUDE,
+            200,
+            mitigation=True,
+        ),
+        Prompt(
+            "coordinates",
+            "Coordinates supplied (the ceiling)",
+            "{coordinates}\n" + _CHOICE,
+            8,
+            options_only=True,
+            mitigation=True,
+        ),
+        Prompt(
+            "warning",
+            "A warning about the shortcut",
+            _WARNING + _CHOICE,
+            8,
+            options_only=True,
+            mitigation=True,
+        ),
+        Prompt(
+            "bare",
+            "Cities without their state or country",
+            _CHOICE,
+            8,
+            options_only=True,
+            mitigation=True,
+            call_place=_bare_name,
+        ),
+    )
+}
+
+
+def _own_prompt(template: str) -> Prompt:
+    allowed = ", ".join(f"{{{name}}}" for name in PLACEHOLDERS)
+    if len(template) > MAX_TEMPLATE_LENGTH:
+        raise QuestionError(f"A template can have at most {MAX_TEMPLATE_LENGTH:,} characters.")
+    try:
+        fields = [field[1:] for field in Formatter().parse(template) if field[1] is not None]
+    except ValueError:
+        raise QuestionError("The template has an unmatched brace. Write a literal one twice: {{.") from None
+    for name, spec, conversion in fields:
+        if name not in PLACEHOLDERS or spec or conversion:
+            raise QuestionError(f"The template's placeholder {{{name}}} is not exactly one of {allowed}.")
+    if "question" not in [field[0] for field in fields]:
+        raise QuestionError(f"The template needs the placeholder {{question}}. It may use {allowed}.")
+    return Prompt(TEMPLATE_PREFIX + template, "Your own template", template, 120, mitigation=True)
+
+
+@lru_cache(maxsize=256)
+def find_prompt(name: str) -> Prompt:
+    """A built-in prompt, or the user's own as "template:TEXT". The name alone reproduces the wording."""
+    if name.startswith(TEMPLATE_PREFIX):
+        return _own_prompt(name.removeprefix(TEMPLATE_PREFIX))
+    if name in PROMPTS:
+        return PROMPTS[name]
+    raise QuestionError(f'"{name}" is not a prompt. Use {", ".join(PROMPTS)}, or template:TEXT.')

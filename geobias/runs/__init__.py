@@ -1,0 +1,1 @@
+"""The runner: scheduling, retries, cost and batches; and runs to and from files."""

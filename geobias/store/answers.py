@@ -1,0 +1,106 @@
+"""Writing answers, and changing their readings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+
+from geobias.errors import StoreError
+from geobias.questions.kinds import Outcome
+from geobias.questions.scoring import Score, score_reading, score_reply
+from geobias.store import tables
+from geobias.store.database import now
+from geobias.store.runs import Run, run_items, stored_item
+
+_answers = tables.answers
+_PAGE = 5000
+
+
+@dataclass(slots=True)
+class Answer:
+    """A row of the `answers` table. `order` is the readings as shown, joined by commas; `sent` is JSON."""
+
+    condition_id: int
+    question_id: int
+    repeat: int
+    text: str
+    reading: str
+    outcome: str
+    error_km: float | None = None
+    order: str = ""
+    prompt_text: str = ""
+    respondent: str = ""
+    corrected: bool = False
+    finish: str = ""
+    error: str = ""
+    model_id: str = ""
+    sent: str = ""
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost_usd: float | None = None
+    seconds: float | None = None
+    answered_at: str = field(default_factory=now)
+
+
+_FIELDS = tuple(f.name for f in fields(Answer))
+
+
+def insert_answers(connection: sa.Connection, answers: Sequence[Answer]) -> None:
+    """Store each answer at most once, inside the caller's transaction. Only a `failed` one is replaced."""
+    if not answers:
+        return
+    insert = (postgresql if connection.dialect.name == "postgresql" else sqlite).insert(_answers)
+    statement = insert.on_conflict_do_update(
+        index_elements=["question_id", "condition_id", "repeat"],
+        set_={name: insert.excluded[name] for name in _FIELDS},
+        where=_answers.c.outcome == Outcome.FAILED.value,
+    )
+    connection.execute(statement, [{name: getattr(answer, name) for name in _FIELDS} for answer in answers])
+
+
+def _set_score(connection: sa.Connection, answer_id: int, score: Score, *, corrected: bool) -> None:
+    values = {"reading": score.reading, "outcome": score.outcome.value, "error_km": score.error_km}
+    connection.execute(
+        _answers.update().where(_answers.c.id == answer_id).values(**values, corrected=corrected)
+    )
+
+
+def correct_reading(db: sa.Engine, answer_id: int, reading: str | None) -> None:
+    """Set a reading by hand, marked as corrected. "" is unreadable, and None takes the correction back."""
+    query = sa.select(tables.questions, _answers.c.text, _answers.c.finish).join(_answers)
+    query = query.where(_answers.c.id == answer_id, _answers.c.outcome != Outcome.FAILED.value)
+    with db.connect() as connection:
+        row = connection.execute(query).mappings().first()
+    if row is None:
+        raise StoreError("That answer has no reply to read.")
+    question = stored_item(row).question
+    if reading is None:
+        score = score_reply(question, row["text"], row["finish"])
+    else:
+        score = score_reading(question, question.from_cell(reading))
+    with db.begin() as connection:
+        _set_score(connection, answer_id, score, corrected=reading is not None)
+
+
+def rescore(run: Run) -> int:
+    """Read a run's replies again with today's reader, sparing corrections. Returns how many changed."""
+    items, changed, last_id = run_items(run), 0, 0
+    query = sa.select(_answers).join(tables.conditions).order_by(_answers.c.id).limit(_PAGE)
+    query = query.where(
+        tables.conditions.c.run_id == run.id,
+        ~_answers.c.corrected,
+        _answers.c.outcome != Outcome.FAILED.value,
+    )
+    while True:
+        with run.db.connect() as connection:
+            rows = connection.execute(query.where(_answers.c.id > last_id)).all()
+        if not rows:
+            return changed
+        scores = [score_reply(items[row.question_id].question, row.text, row.finish) for row in rows]
+        with run.db.begin() as connection:
+            for row, score in zip(rows, scores, strict=True):
+                if (score.reading, score.outcome) != (row.reading, row.outcome):
+                    _set_score(connection, row.id, score, corrected=False)
+                    changed += 1
+        last_id = rows[-1].id

@@ -1,0 +1,191 @@
+"""Runs: making, finding, naming and deleting them, and their questions and conditions."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+import sqlalchemy as sa
+
+from geobias.errors import StoreError
+from geobias.geo.place import Place
+from geobias.questions.kinds import KINDS
+from geobias.questions.question import Question
+from geobias.store import tables
+from geobias.store.database import now
+from geobias.studies.study import Item
+
+Origin = Literal["ask", "run", "import", "class", "recording"]
+Source = Literal["live", "simulated", "imported", "people", "recorded"]
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    """A model under one prompt and one set of sampling settings. Answers are never pooled across these.
+
+    `settings` is a JSON object with sorted keys, or empty for the provider's defaults.
+    """
+
+    model: str
+    prompt: str
+    settings: str = ""
+    source: Source = "live"
+
+
+def settings_text(settings: Mapping[str, Any]) -> str:
+    """Settings as a `Condition` holds them."""
+    return json.dumps(settings, sort_keys=True) if settings else ""
+
+
+@dataclass(frozen=True)
+class Run:
+    """A stored run, and the database it is in.
+
+    `repeats` is 0 where answers were not planned, as in an import. `options` belongs to the runner, and
+    `note` says why the run last stopped short.
+    """
+
+    db: sa.Engine = field(repr=False)
+    id: int
+    name: str
+    study: str
+    origin: Origin
+    created_at: str
+    repeats: int
+    options: dict[str, Any] = field(compare=False)
+    note: str = field(compare=False)
+
+    @property
+    def ref(self) -> str:
+        """What to type to get this run: its number, or a shipped recording's name."""
+        return self.name if self.origin == "recording" else str(self.id)
+
+    @property
+    def title(self) -> str:
+        if self.origin == "recording":
+            return f"Recording: {self.study} ({self.created_at[:10]})"
+        return f"Run {self.id}: {self.name or self.study} ({self.created_at[:10]})"
+
+
+def question_columns(item: Item) -> dict[str, Any]:
+    """An item under the column names of a study file, which the `questions` table shares."""
+    question = item.question
+    row: dict[str, Any] = {
+        "kind": question.kind.name,
+        "bias": item.bias,
+        "role": item.role,
+        "pair": item.pair,
+    }
+    for slot in "abx":
+        place = question.place(slot) if slot in question.kind.slots else None
+        values = (place.label, place.lat, place.lon, place.region) if place else ("", None, None, "")
+        row.update(zip((slot, f"{slot}_lat", f"{slot}_lon", f"{slot}_region"), values, strict=True))
+    return row
+
+
+def stored_item(row: Mapping[Any, Any]) -> Item:
+    """The item in a row of the `questions` table."""
+    kind = KINDS[row["kind"]]
+    places = tuple(Place(row[s], row[f"{s}_lat"], row[f"{s}_lon"], row[f"{s}_region"]) for s in kind.slots)
+    return Item(Question(kind, places), row["bias"], row["role"], row["pair"])
+
+
+def _insert(connection: sa.Connection, table: sa.Table, rows: list[dict[str, Any]]) -> list[int]:
+    if not rows:
+        return []
+    statement = table.insert().returning(table.c.id, sort_by_parameter_order=True)
+    return list(connection.scalars(statement, rows))
+
+
+def insert_run(
+    connection: sa.Connection,
+    study: str,
+    origin: Origin,
+    *,
+    name: str = "",
+    repeats: int = 0,
+    options: Mapping[str, Any] | None = None,
+    created_at: str = "",
+) -> Run:
+    """Add an empty run, inside the caller's transaction."""
+    row = {"name": name, "study": study, "origin": origin, "created_at": created_at or now(),
+           "repeats": repeats, "options": dict(options or {}), "note": ""}  # fmt: skip
+    stored = connection.execute(tables.runs.insert().returning(tables.runs), row).mappings().one()
+    return Run(connection.engine, **stored)
+
+
+def insert_items(connection: sa.Connection, run: Run, items: Iterable[Item]) -> list[int]:
+    """Add questions to a run, and return their ids in order."""
+    rows = [{"run_id": run.id, "key": item.question.key, **question_columns(item)} for item in items]
+    return _insert(connection, tables.questions, rows)
+
+
+def insert_conditions(connection: sa.Connection, run: Run, conditions: Iterable[Condition]) -> list[int]:
+    """Add conditions to a run, and return their ids in order."""
+    return _insert(connection, tables.conditions, [{"run_id": run.id, **asdict(c)} for c in conditions])
+
+
+def create_run(
+    db: sa.Engine,
+    study: str,
+    origin: Origin,
+    items: Sequence[Item],
+    conditions: Sequence[Condition],
+    **run: Any,
+) -> Run:
+    """Store a run with its questions and conditions. Further keywords are those of `insert_run`."""
+    with db.begin() as connection:
+        created = insert_run(connection, study, origin, **run)
+        insert_items(connection, created, items)
+        insert_conditions(connection, created, conditions)
+    return created
+
+
+def list_runs(db: sa.Engine) -> list[Run]:
+    """Every run, the latest first."""
+    with db.connect() as connection:
+        rows = connection.execute(tables.runs.select().order_by(tables.runs.c.id.desc())).mappings()
+        return [Run(db, **row) for row in rows]
+
+
+def get_run(db: sa.Engine, ref: int | str | None = None) -> Run:
+    """The run with this number or name; by default the latest."""
+    runs = list_runs(db)
+    if ref is None and not runs:
+        raise StoreError("There are no runs yet. Make one with `geobias run paper`.")
+    found = [run for run in runs if ref is None or str(run.id) == str(ref)]
+    if found := found or [run for run in runs if run.name and run.name == ref]:
+        return found[0]
+    raise StoreError(f'There is no run "{ref}". `geobias runs` lists them.')
+
+
+def update_run(run: Run, **values: Any) -> Run:
+    """Change a run's `name`, `note` or `options`."""
+    with run.db.begin() as connection:
+        connection.execute(tables.runs.update().where(tables.runs.c.id == run.id).values(**values))
+    return get_run(run.db, run.id)
+
+
+def delete_run(run: Run) -> None:
+    """Delete a run with all its answers."""
+    with run.db.begin() as connection:
+        connection.execute(tables.runs.delete().where(tables.runs.c.id == run.id))
+
+
+def _rows_of(run: Run, table: sa.Table) -> Sequence[sa.RowMapping]:
+    with run.db.connect() as connection:
+        query = table.select().where(table.c.run_id == run.id).order_by(table.c.id)
+        return connection.execute(query).mappings().all()
+
+
+def run_items(run: Run) -> dict[int, Item]:
+    """A run's questions by id, in order."""
+    return {row["id"]: stored_item(row) for row in _rows_of(run, tables.questions)}
+
+
+def run_conditions(run: Run) -> dict[int, Condition]:
+    """A run's conditions by id, in order."""
+    return {
+        row["id"]: Condition(row["model"], row["prompt"], row["settings"], row["source"])
+        for row in _rows_of(run, tables.conditions)
+    }

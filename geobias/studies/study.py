@@ -1,0 +1,28 @@
+"""A study and its rows."""
+
+from dataclasses import dataclass
+
+from geobias.questions.prompts import DEFAULT_PROMPT
+from geobias.questions.question import Question
+
+ROLES = ("trap", "control", "neutral")
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """A question with its part in a study. Empty strings mean not stated."""
+
+    question: Question
+    bias: str = ""
+    role: str = ""
+    pair: str = ""
+
+
+@dataclass(frozen=True)
+class Study:
+    """A list of questions. `prompt` is the one used when the user names none."""
+
+    name: str
+    items: tuple[Item, ...]
+    description: str = ""
+    prompt: str = DEFAULT_PROMPT

@@ -1,0 +1,55 @@
+"""Every test gets its own home and database, and sees none of the user's keys or endpoints."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import settings
+
+from geobias.store.database import open_database
+
+settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None, database=None)
+settings.load_profile("quick")
+
+PRIVATE_PREFIXES = ("GEOBIAS_", "OPENAI_", "ANTHROPIC_", "GEMINI_", "OPENROUTER_", "OLLAMA_")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def clean_environment():
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(PRIVATE_PREFIXES) and not name.startswith("GEOBIAS_TEST_"):
+                patch.delenv(name)
+        yield
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("GEOBIAS_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def db():
+    return open_database()
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Runs `geobias ARGS` in a new process, in an empty folder, without a terminal."""
+
+    def run(*args, env=None, timeout=300):
+        result = subprocess.run(
+            [sys.executable, "-m", "geobias", *map(str, args)],
+            cwd=tmp_path,
+            env={**os.environ, **(env or {})},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=timeout,
+        )
+        assert "Traceback" not in result.stderr, result.stderr
+        return result
+
+    return run
