@@ -1,0 +1,137 @@
+"""A loaded model's two jobs: weighing options and writing replies. For one thread at a time."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from numpy.typing import NDArray
+
+from geobias.errors import ModelError
+from geobias.models.local.choosing import LEAD_IN, Distribution, Tokens, option_distribution, spellings
+from geobias.models.local.loading import best_device, chat_text, encode, load_network, quick_dtype
+
+
+@dataclass(frozen=True)
+class Weighing:
+    """The distribution over options, the prompt's length in tokens, and the tokens of each option."""
+
+    distribution: Distribution
+    input_tokens: int
+    option_tokens: tuple[Tokens, ...]
+
+
+@dataclass(frozen=True)
+class Writing:
+    """A free reply. `cut_off` means that it reached the limit on tokens."""
+
+    text: str
+    input_tokens: int
+    output_tokens: int
+    cut_off: bool
+
+
+def _shared_length(one: Tokens, other: Tokens) -> int:
+    differing = (i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))
+
+
+class Engine:
+    def __init__(self, model_id: str) -> None:
+        self.device = best_device()
+        self.network, self.tokenizer = load_network(model_id, quick_dtype(self.device))
+        self.hardware = f"{self.device.type}, {str(self.network.dtype).removeprefix('torch.')}"
+        config = self.network.config.get_text_config()
+        self._context: int = getattr(config, "max_position_embeddings", None) or 4096
+        ends = self.network.generation_config.eos_token_id
+        self._ends = [*(ends if isinstance(ends, list) else [ends]), self.tokenizer.eos_token_id]
+        self._ends = [token for token in self._ends if token is not None]
+        self._seen: Tokens = ()
+        self._cache: Any = None
+
+    def _checked(self, tokens: Tokens) -> Tokens:
+        if len(tokens) >= self._context:
+            raise ModelError(f"The prompt has {len(tokens):,} tokens; this model takes {self._context:,}.")
+        return tokens
+
+    def _rewind(self, tokens: Tokens) -> tuple[Any, int]:
+        """The last pass's cache, cut back to what `tokens` shares with it, and that length."""
+        cache, seen = self._cache, self._seen
+        self._cache, self._seen = None, ()  # A pass that fails must not leave a half-written cache.
+        shared = _shared_length(seen, tokens[:-1])
+        # Sliding windows and recurrent layers forget what they would need to go back.
+        layers = getattr(cache, "layers", [None])
+        if not shared or any(type(layer) is not transformers.DynamicLayer for layer in layers):
+            return None, 0
+        cache.crop(shared - len(seen))
+        return cache, shared
+
+    def _next_token(self, tokens: Tokens) -> NDArray[np.float64]:
+        cache, shared = self._rewind(tokens)
+        new = torch.tensor([tokens[shared:]], device=self.device)
+        with torch.inference_mode():
+            output = self.network(input_ids=new, cache=cache, use_cache=True, logits_to_keep=1)
+        self._cache, self._seen = output.get("cache"), tokens
+        return np.asarray(output.logits[0, -1].cpu().double().softmax(-1))
+
+    def weigh(self, prompt: str, choices: Sequence[str]) -> Weighing:
+        """The model's distribution over the choices, usually from one pass over the prompt's new tokens."""
+        message = [{"role": "user", "content": prompt}]
+        start = chat_text(self.tokenizer, message, enable_thinking=False) + LEAD_IN
+        opening = self._checked(encode(self.tokenizer, start))
+        written = [[encode(self.tokenizer, start + text) for text in spellings(c)] for c in choices]
+        distribution = option_distribution(
+            [(option, tokens) for option, ways in enumerate(written) for tokens in ways], self._next_token
+        )
+        replies = tuple(ways[0][_shared_length(opening, ways[0]) :] for ways in written)
+        return Weighing(distribution, len(opening), replies)
+
+    def decode(self, tokens: Sequence[int]) -> str:
+        """Tokens as text."""
+        return str(self.tokenizer.decode(list(tokens), skip_special_tokens=True)).strip()
+
+    def write(
+        self,
+        prompts: Sequence[str],
+        seeds: Sequence[int],
+        temperature: float,
+        max_tokens: int,
+        abandoned: Callable[[], bool],
+    ) -> list[Writing]:
+        """Free replies, written side by side, each with its own random numbers. Stops once `abandoned()`."""
+        texts = [chat_text(self.tokenizer, [{"role": "user", "content": prompt}]) for prompt in prompts]
+        rows = [self._checked(encode(self.tokenizer, text)) for text in texts]
+        width, pad = max(map(len, rows)), self._ends[0]
+        generators = [np.random.default_rng(seed) for seed in seeds]
+
+        def add_noise(_: Any, scores: Any) -> Any:
+            """The largest of logits plus Gumbel noise is an exact draw from their softmax."""
+            noise = np.stack([generator.gumbel(size=scores.shape[1]) for generator in generators])
+            return scores + torch.from_numpy(temperature * noise).to(scores)
+
+        def stop(tokens: Any, _: Any) -> Any:
+            return torch.full((len(tokens),), abandoned(), device=self.device)
+
+        padded = [[pad] * (width - len(row)) + list(row) for row in rows]
+        mask = [[0] * (width - len(row)) + [1] * len(row) for row in rows]
+        output = self.network.generate(
+            input_ids=torch.tensor(padded, device=self.device),
+            attention_mask=torch.tensor(mask, device=self.device),
+            max_new_tokens=min(max_tokens, self._context - width),
+            do_sample=False,
+            repetition_penalty=1.0,
+            eos_token_id=self._ends,
+            pad_token_id=pad,
+            logits_processor=[add_noise],
+            stopping_criteria=[stop],
+        )
+        return [
+            self._writing(len(row), new) for row, new in zip(rows, output[:, width:].tolist(), strict=True)
+        ]
+
+    def _writing(self, input_tokens: int, tokens: list[int]) -> Writing:
+        end = next((i for i, token in enumerate(tokens) if token in self._ends), None)
+        length = len(tokens) if end is None else end + 1
+        return Writing(self.decode(tokens[:end]), input_tokens, length, cut_off=end is None)
