@@ -1,0 +1,153 @@
+"""Simulated respondents: they hold a map, true, blurred or distorted, and answer every question from it."""
+
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import singledispatch
+from typing import Any
+
+import numpy as np
+
+from geobias.errors import ModelError
+from geobias.geo import geodesy
+from geobias.geo.geodesy import Point
+from geobias.geo.place import Place
+from geobias.models.base import Model, Reply, Request, Settings
+from geobias.questions.kinds import Closer, Direction, Further, Kind, position_reading, read_position
+from geobias.questions.question import Question
+from geobias.studies.shortcuts import BIASES
+from geobias.studies.shortcuts.base import reading_at
+
+BLUR_KM = 60
+MAX_BLUR_KM = 5000
+DEFAULT_STRENGTH = 0.5
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """`blur_km` is how far off a city lies on average; `strength` is the share of `bias`'s full distortion."""
+
+    description: str
+    blur_km: float = 0
+    bias: str = ""
+    strength: float = 0
+    first_option: bool = False
+
+    def believed(self, place: Place, seeds: np.ndarray) -> Point:
+        """Where the place lies on each seed's map."""
+        lat, lon = BIASES[self.bias].distort(place, self.strength) if self.bias else place.point
+        if not self.blur_km:
+            return np.full(len(seeds), lat), np.full(len(seeds), lon)
+        # A round Gaussian error, as a bearing and a Rayleigh distance whose mean is `blur_km`.
+        km = self.blur_km * np.sqrt(-4 / np.pi * np.log(_uniform(place, "km", seeds)))
+        return geodesy.destination((lat, lon), 360 * _uniform(place, "bearing", seeds), km)
+
+
+SIMULATIONS = {
+    "exact": Simulation("Simulation: a perfect map"),
+    "blurred": Simulation(f"Simulation: no bias, but each city about {BLUR_KM} km off", BLUR_KM),
+    "first-option": Simulation("Simulation: always the first option shown", first_option=True),
+    **{
+        name: Simulation(f"Simulation: a blurred map with {name} bias", BLUR_KM, name, DEFAULT_STRENGTH)
+        for name in BIASES
+    },
+}
+
+
+def _uniform(place: Place, purpose: str, seeds: np.ndarray) -> np.ndarray:
+    """A number in (0, 1] for each seed, fixed by the place: SplitMix64, which takes all seeds in one step."""
+    key = zlib.crc32(f"{purpose} {position_reading(*place.point)}".encode())
+    bits = (seeds + np.uint64(key << 32)) * np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
+        bits = (bits ^ (bits >> np.uint64(shift))) * np.uint64(factor)
+    return np.asarray((bits + 1.0) / 2.0**64)
+
+
+def _seed_array(seeds: Iterable[int]) -> np.ndarray:
+    return np.array([int(seed) % 2**64 for seed in seeds], dtype=np.uint64)
+
+
+def find_simulation(name: str) -> Simulation:
+    """The simulation called "exact", "proximity", "proximity@0.2" (a strength) or "blurred@100" (km)."""
+    base, has_number, number = name.partition("@")
+    if base not in SIMULATIONS:
+        raise ModelError(f'No simulation is called "{base}". Use sim:{", sim:".join(SIMULATIONS)}.')
+    simulation = SIMULATIONS[base]
+    if not has_number:
+        return simulation
+    if not simulation.blur_km:
+        raise ModelError(f"sim:{base} has no strength to set. Leave out the @.")
+    field, limit, unit = ("strength", 1, "") if simulation.bias else ("blur_km", MAX_BLUR_KM, " km")
+    try:
+        value = float(number)
+    except ValueError:
+        value = np.nan
+    if not 0 <= value <= limit:
+        raise ModelError(f'The number after sim:{base}@ must be from 0 to {limit}{unit}, not "{number}".')
+    changes: dict[str, Any] = {field: value}
+    return replace(simulation, **changes)
+
+
+class SimulatedModel(Model):
+    """`name` is what follows "sim:". The seed picks the map, which is the same for every repeat and prompt."""
+
+    def __init__(self, name: str, settings: Settings) -> None:
+        self._name, self._simulation = name, find_simulation(name)
+        if unusable := [setting.replace("_", "-") for setting in settings.stated() if setting != "seed"]:
+            raise ModelError(
+                f"sim:{name} is a simulation and has no {' or '.join(unusable)}. Leave that unset."
+            )
+        self._sent, self._seeds = settings.stated(), _seed_array([settings.seed or 0])
+
+    async def answer(self, request: Request) -> Reply:
+        return Reply(self._text(request), f"sim:{self._name}", sent=self._sent)
+
+    def _text(self, request: Request) -> str:
+        question = request.question
+        shown = request.wording.order or question.kind.options
+        if shown and self._simulation.first_option:
+            return question.words(shown[0])
+        believed = (self._simulation.believed(place, self._seeds) for place in question.places)
+        reading = reading_at(question, *((float(lat[0]), float(lon[0])) for lat, lon in believed))
+        if question.kind.form == "position":
+            return "{:.5f}, {:.5f}".format(*read_position(reading))
+        if question.kind.form == "distance":
+            return f"{reading} km"
+        return question.words(reading or shown[0])
+
+
+@singledispatch
+def _chosen(kind: Kind, *points: Point) -> Any:
+    """The index in `kind.options` of the answer, for arrays of points."""
+    raise ModelError(f"{kind.name} questions have no options to choose from.")
+
+
+@_chosen.register
+def _(kind: Direction, a: Point, b: Point) -> Any:
+    return (geodesy.map_bearing(a, b) // 90).astype(int) % 4
+
+
+@_chosen.register
+def _(kind: Closer, x: Point, a: Point, b: Point) -> Any:
+    return (geodesy.distance_km(x, b) < geodesy.distance_km(x, a)).astype(int)
+
+
+@_chosen.register
+def _(kind: Further, a: Point, b: Point) -> Any:
+    lead = b[0] - a[0] if kind.axis == "lat" else geodesy.eastward(a, b)
+    return (kind.sign * lead > 0).astype(int)
+
+
+def simulate(name: str, questions: Sequence[Question], seeds: Iterable[int]) -> np.ndarray:
+    """The readings that `SimulatedModel` gives on a first repeat: a row a seed, a column a question.
+
+    For calibration, where hundreds of respondents answer a whole study. Takes kinds that have options.
+    """
+    simulation, numbers = find_simulation(name), _seed_array(seeds)
+    places = {place for question in questions for place in question.places}
+    believed = {place: simulation.believed(place, numbers) for place in places}
+    columns = []
+    for question in questions:
+        chosen = _chosen(question.kind, *(believed[place] for place in question.places))
+        columns.append(np.take(question.kind.options, 0 * chosen if simulation.first_option else chosen))
+    return np.column_stack(columns)
