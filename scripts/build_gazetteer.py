@@ -39,8 +39,9 @@ REGION_NAMES = {
     "CH": ["Schweiz", "Suisse"], "AT": ["Österreich"], "SZ": ["Swaziland"], "MK": ["Macedonia"],
 }  # fmt: skip
 # By GeoNames id. Its own initials are mostly airport codes, so only these count as names.
-CITY_NAMES = {5128581: ["NYC", "NY"], 5368361: ["LA"], 5391959: ["SF"], 4140963: ["DC"], 6325494: ["Quebec City"],
-                 3530597: ["CDMX"], 5780993: ["SLC"], 4544349: ["OKC"], 1735161: ["KL"]}  # fmt: skip
+CITY_NAMES = {5128581: ["NYC", "NY"], 5368361: ["LA"], 5391959: ["SF"], 4140963: ["DC"],
+              3530597: ["CDMX"], 5780993: ["SLC"], 4544349: ["OKC"], 1735161: ["KL"],
+              6325494: ["Quebec City"]}  # fmt: skip
 
 
 def natural_earth(folder: Path, name: str) -> gpd.GeoDataFrame:

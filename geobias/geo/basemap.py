@@ -7,12 +7,15 @@ lines or rings in one cell of a grid. A line is [lon, lat, dlon, dlat, ...] in t
 
 import json
 from functools import cache
+from typing import Any
 
 import numpy as np
 
+from geobias.geo.geodesy import wrap
 from geobias.paths import ASSETS
 
 BASEMAP = ASSETS / "basemap"
+CREDIT = "Natural Earth · GeoNames (CC BY 4.0)"
 UNITS_PER_DEGREE = 1000
 LAYERS = ("land", "lakes", "coasts", "states", "borders")
 
@@ -20,9 +23,28 @@ Bounds = tuple[float, float, float, float]
 """(south, west, north, east). Longitudes may run past ±180, to cross the antimeridian."""
 
 
+def basemap_content(level: str, near: Bounds | None = None) -> dict[str, Any]:
+    """A level as it is stored; with `near`, only what lies within some 25° of those bounds."""
+    content: dict[str, Any] = json.loads((BASEMAP / f"{level}.json").read_text("utf-8"))
+    if near is None:
+        return content
+    south, west, north, east = near
+
+    def is_near(lat: float, lon: float) -> bool:
+        return (
+            south - 25 <= lat <= north + 25 and abs(wrap(lon - (west + east) / 2)) <= (east - west) / 2 + 25
+        )
+
+    kept = {
+        layer: [p for p in content[layer] if is_near(p[0][1] / UNITS_PER_DEGREE, p[0][0] / UNITS_PER_DEGREE)]
+        for layer in LAYERS
+    }
+    return {**kept, "cities": [city for city in content["cities"] if is_near(city[1], city[2])]}
+
+
 @cache
 def _layers(level: str) -> dict[str, tuple[list[np.ndarray], np.ndarray]]:
-    content = json.loads((BASEMAP / f"{level}.json").read_text("utf-8"))
+    content = basemap_content(level)
     layers = {}
     for layer in LAYERS:
         lines = [

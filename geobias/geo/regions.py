@@ -73,7 +73,7 @@ def _is_well_known(region: Region) -> bool:
 
 
 def find_region(text: str) -> Region:
-    """The region with this name or code. A code shared by a country and a state is the country: CA is Canada."""
+    """The region with this name or code. Among codes a country wins: CA is Canada."""
     key = name_key(text)
     found = regions_called(key)
     if not found:

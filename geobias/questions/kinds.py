@@ -140,7 +140,7 @@ class Closer(Kind):
 
 
 class Further(Kind):
-    """Which of two places lies further toward one side: `axis` is "lat" or "lon", `sign` is +1 for N and E."""
+    """Which of two places lies further toward one side. `sign` is +1 for north and east."""
 
     form, options = "option", ("a", "b")
 

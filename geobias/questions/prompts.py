@@ -46,7 +46,7 @@ def _bare_name(place: Place) -> str:
 
 @dataclass(frozen=True)
 class Prompt:
-    """`template` uses `PLACEHOLDERS`. `reply_tokens` is the usual length of a reply, for estimates of cost."""
+    """`template` uses `PLACEHOLDERS`. `reply_tokens` is a usual reply's length, for estimates of cost."""
 
     name: str
     description: str

@@ -141,11 +141,21 @@ def create_run(
     return created
 
 
+def _runs(db: sa.Engine, *where: sa.ColumnElement[bool]) -> list[Run]:
+    query = tables.runs.select().where(*where).order_by(tables.runs.c.id.desc())
+    with db.connect() as connection:
+        return [Run(db, **row) for row in connection.execute(query).mappings()]
+
+
 def list_runs(db: sa.Engine) -> list[Run]:
     """Every run, the latest first."""
-    with db.connect() as connection:
-        rows = connection.execute(tables.runs.select().order_by(tables.runs.c.id.desc())).mappings()
-        return [Run(db, **row) for row in rows]
+    return _runs(db)
+
+
+def runs_asking(db: sa.Engine, question: Question) -> list[Run]:
+    """The runs that hold this question, the latest first."""
+    holding = sa.select(tables.questions.c.run_id).where(tables.questions.c.key == question.key)
+    return _runs(db, tables.runs.c.id.in_(holding))
 
 
 def get_run(db: sa.Engine, ref: int | str | None = None) -> Run:

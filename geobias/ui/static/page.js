@@ -1,0 +1,30 @@
+/* What Streamlit cannot do from the server: save a chart, and step a talk from the keyboard. */
+if (!window.geobiasPage) {
+  window.geobiasPage = true;
+
+  document.addEventListener("click", ({ target }) => {
+    if (!target.matches?.("button.gb-save")) return;
+    const chart = target.closest('[data-testid="stVerticalBlock"]').querySelector(".js-plotly-plot");
+    const { format, name } = target.dataset;
+    window.Plotly.downloadImage(chart, {
+      format, filename: `geobias-${name}`, scale: format === "png" ? 3 : 1,
+      width: chart.clientWidth, height: chart.clientHeight,
+    });
+  });
+
+  // Clickers send Page Down and Page Up. The buttons exist only on pages that can be stepped.
+  const STEPS = { ArrowRight: "next", PageDown: "next", ArrowLeft: "back", PageUp: "back", Escape: "leave" };
+  const step = (event) => {
+    const typing = event.target.closest?.('input, textarea, [role="slider"], [role="radiogroup"], [role="tablist"]');
+    const button = document.querySelector(`.st-key-step-${STEPS[event.key]} button`);
+    if (!button || typing || event.altKey || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (!event.repeat) button.click();
+  };
+  document.addEventListener("keydown", step, true);
+  // After a click on a map its frame has the keyboard.
+  window.addEventListener("blur", () => {
+    setTimeout(() => document.activeElement?.contentDocument?.addEventListener("keydown", step, true));
+  });
+}

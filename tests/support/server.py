@@ -1,0 +1,108 @@
+"""The real server and the system's Chromium, for browser tests and benchmarks."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from geobias.paths import APP_ROOT
+
+
+@dataclass
+class Server:
+    url: str
+    home: Path
+    process: subprocess.Popen
+
+    @property
+    def database(self):
+        return self.home / "geobias.sqlite"
+
+    @property
+    def log(self):
+        return (self.home / "server.log").read_text("utf-8")
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def running_server(home, env=None, command=None):
+    """`streamlit run app.py` on a free loopback port, or `command(port)`, with its data in `home`."""
+    home, port = Path(home), free_port()
+    home.mkdir(parents=True, exist_ok=True)
+    streamlit = ["-m", "streamlit", "run", APP_ROOT / "app.py", f"--server.port={port}"]
+    environment = {
+        **os.environ,
+        "GEOBIAS_HOME": str(home),
+        "STREAMLIT_SERVER_HEADLESS": "true",
+        **(env or {}),
+    }
+    with (home / "server.log").open("w") as log:
+        arguments = command(port) if command else [sys.executable, "-u", *streamlit]
+        process = subprocess.Popen(arguments, cwd=home, env=environment, stdout=log, stderr=log)
+    server = Server(f"http://127.0.0.1:{port}", home, process)
+    try:
+        _wait_until_up(server)
+        yield server
+    finally:
+        process.kill()
+        process.wait()
+
+
+def _wait_until_up(server):
+    for _ in range(1200):
+        assert server.process.poll() is None, server.log
+        try:
+            urllib.request.urlopen(f"{server.url}/_stcore/health", timeout=5).close()
+            return
+        except OSError:
+            time.sleep(0.1)
+    raise TimeoutError(server.log)
+
+
+@contextmanager
+def chromium():
+    names = (os.environ.get("GEOBIAS_TEST_BROWSER", ""), "chromium", "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    assert path, "Browser tests need Chromium on PATH, or its path in GEOBIAS_TEST_BROWSER."
+    with sync_playwright() as playwright:
+        flags = [
+            "--disable-gpu",
+            "--disable-quic",
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        ]
+        browser = playwright.chromium.launch(executable_path=path, args=flags)
+        yield browser
+        browser.close()
+
+
+def new_page(browser, width=1280, height=720, **options):
+    """A page in a browser profile of its own. `page.outside` lists requests that tried to leave the machine."""
+    page = browser.new_context(viewport={"width": width, "height": height}, **options).new_page()
+    page.set_default_timeout(60_000)
+    page.outside, page.errors = [], []
+    local = ("http://127.0.0.1:", "data:", "blob:", "file:")
+    page.on("request", lambda request: request.url.startswith(local) or page.outside.append(request.url))
+    page.on("pageerror", lambda error: page.errors.append(str(error)))
+    return page
+
+
+def settle(page):
+    """Wait until Streamlit has finished running the page."""
+    for _ in range(2):
+        page.wait_for_selector(
+            '[data-testid="stApp"][data-test-script-state="notRunning"] .st-key-page-script', state="attached"
+        )
+        page.wait_for_timeout(350)
