@@ -1,0 +1,146 @@
+"""From a row of an answers file to a row of the `answers` table."""
+
+import json
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Any, cast, get_args
+
+from geobias.errors import FileError
+from geobias.questions.kinds import Outcome
+from geobias.questions.prompts import PROMPTS
+from geobias.questions.question import Question
+from geobias.questions.scoring import Score, score_reading, score_reply
+from geobias.store.database import now
+from geobias.store.runs import Condition, Source, settings_text
+from geobias.studies.files import STUDY_COLUMNS, read_item
+from geobias.studies.shortcuts import with_role
+from geobias.studies.study import Item
+from geobias.tabular.cells import Cells, count, flag, number, quoted, word
+
+UNSTATED_PROMPT = "unstated"
+"""The prompt of answers whose file does not say how they were asked for."""
+
+
+@dataclass(slots=True)
+class _Repeats:
+    """The repeat numbers in use for one question and condition: all below `free`, and those in `ahead`."""
+
+    free: int = 0
+    ahead: set[int] = field(default_factory=set)
+
+    def take(self, wanted: int | None) -> int:
+        """The wanted number, unless it is unstated or in use, as in two exports joined into one file."""
+        taken = self.free if wanted is None or wanted < self.free or wanted in self.ahead else wanted
+        self.ahead.add(taken)
+        while self.free in self.ahead:
+            self.ahead.remove(self.free)
+            self.free += 1
+        return taken
+
+
+def _settings(cell: str) -> str:
+    try:
+        settings = json.loads(cell or "{}")
+    except (ValueError, RecursionError):
+        settings = None
+    if not isinstance(settings, dict):
+        raise FileError(f'settings must be JSON, such as {{"temperature": 0.7}}, not {quoted(cell)}.')
+    return settings_text(settings)
+
+
+@lru_cache(maxsize=1024)
+def _condition(model: str, prompt: str, settings: str, source: str, has_respondent: bool) -> Condition:
+    if not model:
+        raise FileError("The model is missing. For people, give their group a name.")
+    if model.startswith("sim:"):
+        source = "simulated"
+    elif source not in get_args(Source):
+        source = "people" if has_respondent else "imported"
+    if prompt.strip().lower() in PROMPTS:
+        prompt = prompt.strip().lower()
+    prompt = prompt if prompt.strip() else UNSTATED_PROMPT
+    return Condition(model, prompt, _settings(settings), cast(Source, source))
+
+
+@lru_cache(maxsize=256)
+def _order(cell: str, options: tuple[str, ...]) -> str:
+    by_spelling = {option.lower(): option for option in options}
+    order = [by_spelling.get(part.strip().lower(), part) for part in cell.split(",")] if cell else []
+    if order and sorted(order) != sorted(options):
+        expected = (
+            f'the options as shown, such as "{",".join(options)}"' if options else "empty for this kind"
+        )
+        raise FileError(f"order must be {expected}, not {quoted(cell)}.")
+    return ",".join(order)
+
+
+def _time(cell: str) -> str:
+    try:
+        time = datetime.fromisoformat(cell)
+        return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC).isoformat(timespec="milliseconds")
+    except (ValueError, OverflowError):
+        raise FileError(f"answered_at must be like 2026-12-31 23:59, not {quoted(cell)}.") from None
+
+
+class AnswerRows:
+    """Reads rows, and collects the `items` and `conditions` that they name, each with its position from 1."""
+
+    def __init__(self) -> None:
+        self.items: dict[Item, int] = {}
+        self.conditions: dict[Condition, int] = {}
+        self.study = ""
+        """The study that the first row names, if any."""
+        self._known: dict[tuple[str | None, ...], tuple[int, Question]] = {}
+        self._repeats: dict[tuple[int, int], _Repeats] = {}
+        self._now = now()
+
+    def _question(self, cells: Cells) -> tuple[int, Question]:
+        spelling = tuple(map(cells.get, STUDY_COLUMNS))
+        if (known := self._known.get(spelling)) is None:
+            item = with_role(read_item(cells, as_typed=True))
+            known = self._known[spelling] = self.items.setdefault(item, len(self.items) + 1), item.question
+            self.study = self.study or word(cells, "study")
+        return known
+
+    def _condition(self, cells: Cells, respondent: str) -> int:
+        model, settings, source = word(cells, "model"), word(cells, "settings"), word(cells, "source").lower()
+        condition = _condition(model, cells.get("prompt", ""), settings, source, bool(respondent))
+        return self.conditions.setdefault(condition, len(self.conditions) + 1)
+
+    def read(self, cells: Cells) -> dict[str, Any]:
+        """The row's answer. Its reply is read afresh, unless the row is marked as corrected."""
+        question_at, question = self._question(cells)
+        respondent, text = word(cells, "respondent"), cells.get("text", "")
+        condition_at = self._condition(cells, respondent)
+        finish, corrected = word(cells, "finish").lower(), flag(cells, "corrected")
+        if corrected:
+            score = score_reading(question, question.from_cell(word(cells, "reading")))
+        elif not text and word(cells, "outcome").lower() == Outcome.FAILED:
+            score = Score("", Outcome.FAILED)
+        else:
+            score = score_reply(question, text, finish)
+        if (repeats := self._repeats.get((question_at, condition_at))) is None:
+            repeats = self._repeats[question_at, condition_at] = _Repeats()
+        return {
+            "condition_id": condition_at,
+            "question_id": question_at,
+            "repeat": repeats.take(count(cells, "repeat")),
+            "respondent": respondent,
+            "order": _order(word(cells, "order"), question.kind.options),
+            "prompt_text": cells.get("prompt_text", ""),
+            "text": text,
+            "reading": score.reading,
+            "outcome": score.outcome.value,
+            "error_km": score.error_km,
+            "corrected": corrected,
+            "finish": finish,
+            "error": cells.get("error", ""),
+            "model_id": word(cells, "model_id"),
+            "sent": word(cells, "sent"),
+            "input_tokens": count(cells, "input_tokens"),
+            "output_tokens": count(cells, "output_tokens"),
+            "cost_usd": number(cells, "cost_usd"),
+            "seconds": number(cells, "seconds"),
+            "answered_at": _time(time) if (time := word(cells, "answered_at")) else self._now,
+        }

@@ -1,0 +1,25 @@
+"""Answers collected elsewhere become a run."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from geobias.runs.answer_rows import AnswerRows
+from geobias.store import tables
+from geobias.store.runs import Run, question_columns
+from geobias.store.staging import staging
+from geobias.studies import files
+from geobias.tabular.reading import read_rows
+
+REQUIRED_COLUMNS = (*files.REQUIRED_COLUMNS, "model", "text")
+
+
+def import_answers(db: sa.Engine, path: str | Path, name: str = "") -> Run:
+    """Store a file's answers as a new run: all of them, or none if any row is bad."""
+    path, rows = Path(path).expanduser(), AnswerRows()
+    with staging(db) as stage:
+        stage.add(tables.answers, read_rows(path, REQUIRED_COLUMNS, rows.read))
+        stage.add(tables.questions, ({"key": i.question.key, **question_columns(i)} for i in rows.items))
+        stage.add(tables.conditions, map(asdict, rows.conditions))
+        return stage.publish(rows.study or path.name, "import", name=name)

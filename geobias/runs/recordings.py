@@ -1,0 +1,116 @@
+"""The recordings that ship with the product, in a read-only database of their own.
+
+Each is an export, assets/recordings/NAME.jsonl.gz. They are loaded once into a file in the cache folder.
+"""
+
+import hashlib
+import json
+import time
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import version
+from operator import itemgetter
+from pathlib import Path
+
+import sqlalchemy as sa
+from filelock import FileLock
+
+from geobias.errors import StoreError
+from geobias.paths import ASSETS, cache_dir
+from geobias.store import tables
+from geobias.store.database import open_database
+from geobias.store.engines import sqlite_engine
+from geobias.store.runs import (
+    Condition,
+    Run,
+    get_run,
+    insert_conditions,
+    insert_items,
+    insert_run,
+    list_runs,
+    stored_item,
+)
+from geobias.store.schema import latest_version
+from geobias.studies.files import STUDY_COLUMNS
+from geobias.tabular.formats import open_text
+from geobias.tabular.writing import replacing
+
+FOLDER = ASSETS / "recordings"
+SUFFIX = ".jsonl.gz"
+_KEEP_OLD_SECONDS = 7 * 86_400
+_question_cells = itemgetter(*STUDY_COLUMNS)
+_condition_cells = itemgetter("model", "prompt", "settings", "source")
+
+
+def _load(connection: sa.Connection, path: Path) -> None:
+    """Unlike an import, this trusts the file and its readings, which is what keeps a first launch quick."""
+    with open_text(path) as file:
+        rows = [json.loads(line) for line in file]
+    date = min(row["answered_at"] for row in rows)
+    run = insert_run(
+        connection, rows[0]["study"], "recording", name=path.name[: -len(SUFFIX)], created_at=date
+    )
+    items = {cells: stored_item(row) for cells, row in {_question_cells(r): r for r in rows}.items()}
+    conditions = {
+        cells: Condition(*cells[:3], cells[3] if cells[3] in ("simulated", "people") else "recorded")
+        for cells in dict.fromkeys(map(_condition_cells, rows))
+    }
+    question_ids = dict(zip(items, insert_items(connection, run, items.values()), strict=True))
+    condition_ids = dict(
+        zip(conditions, insert_conditions(connection, run, conditions.values()), strict=True)
+    )
+    for row in rows:
+        asked = _question_cells(row)
+        row["question_id"], row["condition_id"] = question_ids[asked], condition_ids[_condition_cells(row)]
+        row["reading"] = items[asked].question.from_cell(row["reading"])
+    names = [column.name for column in tables.answers.c if not column.primary_key]
+    insert = tables.answers.insert().compile(connection, column_keys=names)
+    connection.exec_driver_sql(str(insert), list(map(itemgetter(*names), rows)))
+
+
+def _build(path: Path, files: list[Path]) -> None:
+    with replacing(path) as scratch, sqlite_engine(scratch, pooled=False).begin() as connection:
+        tables.metadata.create_all(connection, checkfirst=False)
+        for file in files:
+            _load(connection, file)
+    for old in path.parent.glob("recordings-*.sqlite"):
+        with suppress(OSError):
+            if time.time() - old.stat().st_mtime > _KEEP_OLD_SECONDS:
+                old.unlink()
+
+
+@cache
+def _software() -> str:
+    return f"{version('geobias')} {latest_version()}"
+
+
+@cache
+def _open(path: Path) -> sa.Engine:
+    return sqlite_engine(path, read_only=True)
+
+
+def recordings_db() -> sa.Engine:
+    """The shipped recordings, as runs with the origin "recording" and their files' names."""
+    files = sorted(FOLDER.glob(f"*{SUFFIX}"))
+    stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    fingerprint = hashlib.sha256(repr((_software(), stamps)).encode()).hexdigest()[:16]
+    path = cache_dir() / f"recordings-{fingerprint}.sqlite"
+    if not path.exists():
+        try:
+            with FileLock(cache_dir() / "recordings.lock"):
+                if not path.exists():
+                    _build(path, files)
+        except OSError as error:
+            raise StoreError(f"Cannot unpack the recordings into {cache_dir()}: {error.strerror}.") from None
+    return _open(path)
+
+
+def find_run(ref: int | str | None = None) -> Run:
+    """The user's run with this number or name (by default the latest), or else the recording so named."""
+    db = open_database()
+    try:
+        return get_run(db, ref)
+    except StoreError:
+        if ref is not None and (found := [run for run in list_runs(recordings_db()) if run.name == ref]):
+            return found[0]
+        raise

@@ -1,0 +1,19 @@
+"""Column types."""
+
+import re
+
+import sqlalchemy as sa
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+class StorableText(sa.TypeDecorator[str]):
+    """Text in which NUL, which PostgreSQL refuses, and lone surrogates, which UTF-8 lacks, become U+FFFD."""
+
+    impl = sa.Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
+        if not value or (value.isascii() and "\x00" not in value):
+            return value
+        return _UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", value)

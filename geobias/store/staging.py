@@ -1,0 +1,80 @@
+"""Storing a whole run at once, however large, without holding up other writers.
+
+Its rows gather in temporary tables, which lock nothing and vanish with the connection. Only the last step,
+a copy inside the database, writes to the real tables, in one transaction.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any
+
+import sqlalchemy as sa
+
+from geobias.store import tables
+from geobias.store.runs import Origin, Run, insert_run
+
+_BATCH = 5000
+_scratch = sa.MetaData()
+
+
+def _temporary(name: str, columns: Iterable[sa.Column[Any]]) -> sa.Table:
+    position = sa.Column("position", sa.Integer, primary_key=True, autoincrement=False)
+    return sa.Table(name, _scratch, position, *columns, prefixes=["TEMPORARY"])
+
+
+_STAGED = {
+    table: _temporary(
+        f"staged_{table.name}", (sa.Column(c.name, c.type) for c in table.c if c.name not in ("id", "run_id"))
+    )
+    for table in (tables.conditions, tables.questions, tables.answers)
+}
+_NEW_IDS = {
+    table: _temporary(f"new_{table.name}", [sa.Column("id", sa.Integer)])
+    for table in (tables.conditions, tables.questions)
+}
+
+
+class Stage:
+    """A run in the making. Answers name their question and condition by position, counted from 1."""
+
+    def __init__(self, connection: sa.Connection) -> None:
+        self._connection = connection
+
+    def add(self, table: sa.Table, rows: Iterable[dict[str, Any]]) -> None:
+        """Gather all the rows of one table. Each needs every column but `id` and `run_id`."""
+        numbered = ({**row, "position": position} for position, row in enumerate(rows, 1))
+        while batch := list(islice(numbered, _BATCH)):
+            self._connection.execute(_STAGED[table].insert(), batch)
+            self._connection.commit()
+
+    def publish(self, study: str, origin: Origin, **run: Any) -> Run:
+        """Store the run. Further keywords are those of `insert_run`."""
+        created = insert_run(self._connection, study, origin, **run)
+        for table, new_ids in _NEW_IDS.items():
+            self._copy(table, _STAGED[table], run_id=sa.literal(created.id))
+            ranked = sa.select(sa.func.row_number().over(order_by=table.c.id), table.c.id)
+            ranked = ranked.where(table.c.run_id == created.id)
+            self._connection.execute(new_ids.insert().from_select(["position", "id"], ranked))
+        answers, (conditions, questions) = _STAGED[tables.answers], _NEW_IDS.values()
+        joined = answers.join(conditions, conditions.c.position == answers.c.condition_id)
+        joined = joined.join(questions, questions.c.position == answers.c.question_id)
+        self._copy(tables.answers, joined, condition_id=conditions.c.id, question_id=questions.c.id)
+        self._connection.commit()
+        return created
+
+    def _copy(self, table: sa.Table, source: sa.FromClause, **owners: sa.ColumnElement[Any]) -> None:
+        staged = _STAGED[table]
+        columns = {**{c.name: c for c in staged.c if c.name != "position"}, **owners}
+        rows = sa.select(*columns.values()).select_from(source).order_by(staged.c.position)
+        self._connection.execute(table.insert().from_select(list(columns), rows))
+
+
+@contextmanager
+def staging(db: sa.Engine) -> Iterator[Stage]:
+    """A stage for one run. What is not published when the block ends is gone."""
+    with db.connect() as connection:
+        connection.detach()  # Really closed afterwards, not pooled, which drops its temporary tables.
+        _scratch.create_all(connection, checkfirst=False)
+        connection.commit()
+        yield Stage(connection)

@@ -1,0 +1,25 @@
+"""Reading all of a run's answers without holding them in memory."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from geobias.store import tables
+
+_answers = tables.answers
+
+
+def stream_answers(db: sa.Engine, condition_ids: Collection[int], columns: Sequence[str]) -> Iterator[Any]:
+    """These columns of the conditions' answers, in the order they were stored."""
+    span = sa.select(sa.func.min(_answers.c.id), sa.func.max(_answers.c.id))
+    with db.connect() as connection:
+        first, last = connection.execute(span.where(_answers.c.condition_id.in_(condition_ids))).one()
+        if first is None:
+            return
+        # Adding 0 rules out the index on conditions, after which every reply would have to be sorted.
+        query = sa.select(*(_answers.c[name] for name in columns)).order_by(_answers.c.id)
+        query = query.where(
+            _answers.c.id.between(first, last), (_answers.c.condition_id + 0).in_(condition_ids)
+        )
+        yield from connection.execution_options(yield_per=2000).execute(query)

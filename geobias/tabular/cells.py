@@ -1,0 +1,80 @@
+"""Single cells: numbers and flags as people type them, and text that a spreadsheet must not run."""
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from datetime import date
+
+from geobias.errors import FileError
+
+Cells = Mapping[str, str]
+"""A row's cells by column name. An absent column reads as empty."""
+
+# Leading apostrophes count too, or "'=1" could not be told from a guarded "=1".
+_FORMULA = re.compile(r"[\s']*[=+\-@＝＋－＠]|'*[\t\r]")
+_FLAGS = {"": False, "false": False, "0": False, "no": False, "true": True, "1": True, "yes": True}
+_LARGEST_COUNT = 2**31 - 1
+
+
+def guard(text: str) -> str:
+    """The text with an apostrophe before it, if a spreadsheet would take it for a formula."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def unguard(text: str) -> str:
+    """The inverse of `guard`."""
+    return text[1:] if text.startswith("'") and _FORMULA.match(text, 1) else text
+
+
+def as_text(value: object) -> str:
+    """A typed value, from Excel, JSON or Parquet, as a CSV file would hold it."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float):
+        return "" if math.isnan(value) else repr(value).removesuffix(".0")
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, dict | list):
+        return json.dumps(value, default=str)
+    return "" if value is None else str(value)
+
+
+def quoted(cell: str) -> str:
+    """A cell as a message shows it."""
+    return f'"{cell[:60]}…"' if len(cell) > 60 else f'"{cell}"'
+
+
+def word(cells: Cells, column: str) -> str:
+    """A cell without the spaces around it."""
+    return cells.get(column, "").strip()
+
+
+def number(cells: Cells, column: str) -> float | None:
+    """A number with a decimal point or comma. No column is large enough for thousands separators."""
+    if not (cell := word(cells, column)):
+        return None
+    try:
+        if math.isfinite(value := float(cell.replace(",", ".").replace("−", "-"))):
+            return value
+    except ValueError:
+        pass
+    raise FileError(f"{column} must be a plain number, such as -12.5, not {quoted(cell)}.")
+
+
+def count(cells: Cells, column: str) -> int | None:
+    """A whole number from 0. "12.0" is one; "1.000" could be two different ones, and is refused."""
+    if not (cell := word(cells, column)):
+        return None
+    digits = cell.removesuffix(".0").removesuffix(",0")
+    if digits.isdecimal() and len(digits) <= 10 and (value := int(digits)) <= _LARGEST_COUNT:
+        return value
+    raise FileError(f"{column} must be a whole number without separators, such as 1200, not {quoted(cell)}.")
+
+
+def flag(cells: Cells, column: str) -> bool:
+    """True or false; empty is false."""
+    cell = word(cells, column)
+    if cell.lower() not in _FLAGS:
+        raise FileError(f"{column} must be true or false, not {quoted(cell)}.")
+    return _FLAGS[cell.lower()]

@@ -1,0 +1,163 @@
+"""Each file format as a stream of numbered rows. A new format is one function, listed in `READERS`."""
+
+import csv
+import gzip
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import chain, islice
+from pathlib import Path
+from typing import TextIO
+
+from geobias.errors import FileError
+from geobias.tabular.cells import Cells, as_text, unguard
+
+Row = tuple[int, Cells | str]
+"""A row's number, as a spreadsheet shows it, with its cells or with the reason why it has none."""
+
+HEADER_REACH = 100
+"""The header may stand this many rows down, under a title."""
+MAX_CELL_LENGTH = 10_000_000
+_DELIMITERS = ",;\t|"
+
+
+@lru_cache(maxsize=1024)
+def _column_name(heading: str) -> str:
+    return re.sub(r"[\s-]+", "_", heading.strip().lower())
+
+
+def _lacking(headings: Iterable[str], required: Sequence[str]) -> list[str]:
+    names = set(map(_column_name, headings))
+    return [name for name in required if name not in names]
+
+
+def _no_header(candidates: Iterable[Iterable[str]], required: Sequence[str]) -> FileError:
+    lacking = min((_lacking(row, required) for row in candidates), key=len, default=required)
+    return FileError(
+        f"it has no column named {' or '.join(lacking)}. Its header row needs at least "
+        f"{', '.join(required)}; `geobias template` writes an example."
+    )
+
+
+def _grid_rows(grid: Iterator[list[str]], header: list[str], first_number: int) -> Iterator[Row]:
+    """The rows under a header."""
+    names = [_column_name(heading) for heading in header]
+    while not names[-1]:
+        names.pop()
+    if twice := sorted({name for name in names if name and names.count(name) > 1}):
+        raise FileError(f"it has more than one column named {', '.join(twice)}. Rename or delete the others.")
+    for number, row in enumerate(grid, first_number):
+        joined = "".join(row)
+        if not joined.strip() or (row[0] == header[0] and row == header):
+            continue
+        if len(row) > len(names) and "".join(row[len(names) :]).strip():
+            yield number, "It has more cells than the header. Put quotes around any text that holds a comma."
+        else:
+            yield number, dict(zip(names, map(unguard, row) if "'" in joined else row, strict=False))
+
+
+def open_text(path: Path) -> TextIO:
+    """A UTF-8 text file, with its line ends as they are."""
+    if path.suffix.lower() == ".gz":
+        return gzip.open(path, "rt", encoding="utf-8-sig", newline="")
+    return path.open(encoding="utf-8-sig", newline="")
+
+
+def _delimited(path: Path, required: Sequence[str]) -> Iterator[Row]:
+    """The delimiter is the one that splits some line into the required columns."""
+    csv.field_size_limit(MAX_CELL_LENGTH)
+    with open_text(path) as file:
+        top = list(islice(file, HEADER_REACH))
+        splits = [
+            (at, delimiter, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []))
+            for at, line in enumerate(top)
+            for delimiter in _DELIMITERS
+        ]
+        found = next((split for split in splits if not _lacking(split[2], required)), None)
+        if found is None:
+            raise _no_header((split[2] for split in splits), required)
+        at, delimiter, header = found
+        padded = f"{delimiter} " in top[at]  # Otherwise a space that begins a reply is part of it.
+        grid = csv.reader(
+            chain(top[at + 1 :], file), delimiter=delimiter, skipinitialspace=padded, strict=True
+        )
+        number = at + 1
+        try:
+            for number, cells in _grid_rows(grid, header, at + 2):
+                yield number, cells
+        except csv.Error as error:
+            yield number + 1, f"Its quotation marks do not pair up, so no later row can be read ({error})."
+
+
+def _workbook(path: Path, required: Sequence[str]) -> Iterator[Row]:
+    """The one sheet that has the required columns."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with CalamineWorkbook.from_path(path) as book:
+            sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
+    except CalamineError as error:
+        raise FileError(f"it is not a workbook that can be opened ({error}).") from None
+    tops = [
+        (sheet, at, list(map(as_text, row)))
+        for sheet in sheets
+        if sheet.height
+        for at, row in enumerate(islice(sheet.iter_rows(), HEADER_REACH))
+    ]
+    headers = [top for top in tops if not _lacking(top[2], required)]
+    if not headers:
+        raise _no_header((top[2] for top in tops), required)
+    if len(names := dict.fromkeys(top[0].name for top in headers)) > 1:
+        raise FileError(f"the sheets {', '.join(names)} all have such rows. Save each as a file of its own.")
+    sheet, at, header = headers[0]
+    grid = (list(map(as_text, row)) for row in islice(sheet.iter_rows(), at + 1, None))
+    yield from _grid_rows(grid, header, at + 2)
+
+
+def _record_cells(record: dict[str, object], required: Sequence[str]) -> Cells | str:
+    cells = {_column_name(key): as_text(value) for key, value in record.items()}
+    lacking = [name for name in required if name not in cells]
+    return f"It has no {' or '.join(lacking)}." if lacking else cells
+
+
+def _json_lines(path: Path, required: Sequence[str]) -> Iterator[Row]:
+    with open_text(path) as file:
+        for number, line in enumerate(file, 1):
+            if line.isspace():
+                continue
+            try:
+                record = json.loads(line)
+            except (ValueError, RecursionError):
+                record = None
+            if isinstance(record, dict):
+                yield number, _record_cells(record, required)
+            else:
+                yield number, "It is not one JSON object on one line."
+
+
+def _parquet(path: Path, required: Sequence[str]) -> Iterator[Row]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        with pq.ParquetFile(path) as file:
+            if _lacking(file.schema_arrow.names, required):
+                raise _no_header([file.schema_arrow.names], required)
+            records = (record for batch in file.iter_batches(5000) for record in batch.to_pylist())
+            for number, record in enumerate(records, 1):
+                yield number, _record_cells(record, required)
+    except pa.ArrowException as error:
+        raise FileError(f"it is not a Parquet file that can be opened ({error}).") from None
+
+
+TEXT_READERS = {
+    **dict.fromkeys((".csv", ".tsv", ".txt"), _delimited),
+    **dict.fromkeys((".jsonl", ".ndjson", ".jsonl.gz"), _json_lines),
+}
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+READERS: dict[str, Callable[[Path, Sequence[str]], Iterator[Row]]] = {
+    **TEXT_READERS,
+    **dict.fromkeys(WORKBOOKS, _workbook),
+    ".parquet": _parquet,
+}

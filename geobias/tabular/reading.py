@@ -1,0 +1,120 @@
+"""Reading a file row by row, within the size limits, and reporting all its bad rows at once."""
+
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+from geobias.errors import FileError, GeobiasError
+from geobias.tabular.cells import Cells
+from geobias.tabular.formats import READERS, TEXT_READERS, WORKBOOKS, open_text
+
+MAX_ROWS = 2_000_000
+MAX_BYTES = 4_000_000_000
+MAX_WORKBOOK_BYTES = 200_000_000  # A workbook is compressed, and is read into memory whole.
+MAX_CAUSES = 1000
+_ROW_RANGES_SHOWN = 200
+_NOT_UTF_8 = (
+    'it is not UTF-8 text. In Excel, choose Save As and "CSV UTF-8", or give the .xlsx file itself. '
+    "In a text editor, save it with the encoding UTF-8."
+)
+
+T = TypeVar("T")
+
+
+class BadRowsError(FileError):
+    """`causes` holds, for each cause, the rows that it spoils."""
+
+    def __init__(self, name: str, causes: dict[str, list[int]]) -> None:
+        total = sum(map(len, causes.values()))
+        self.causes = causes
+        self.summary = f"{name} has {total:,} bad row{'s' * (total > 1)}, so none of it was taken."
+        if len(causes) >= MAX_CAUSES:
+            self.summary += f" Checking stopped after {MAX_CAUSES:,} different problems."
+        lines = [f"  {row_list(rows)}: {cause}" for cause, rows in causes.items()]
+        super().__init__("\n".join([self.summary, *lines]))
+
+
+def row_list(rows: Sequence[int]) -> str:
+    """'row 3', or 'rows 3, 4, 8-20'."""
+    spans: list[list[int]] = []
+    for row in rows:
+        if spans and spans[-1][-1] == row - 1:
+            spans[-1].append(row)
+        else:
+            spans.append([row])
+    shown = [f"{s[0]}-{s[-1]}" if len(s) > 5 else ", ".join(map(str, s)) for s in spans[:_ROW_RANGES_SHOWN]]
+    more = sum(map(len, spans[_ROW_RANGES_SHOWN:]))
+    return f"row{'s' * (len(rows) > 1)} {', '.join(shown)}" + (f" and {more:,} more" if more else "")
+
+
+def file_format(path: Path, suffixes: Iterable[str]) -> str:
+    """Which of the suffixes the file's name ends in."""
+    suffixes = list(suffixes)
+    for suffix in suffixes:
+        if path.name.lower().endswith(suffix):
+            return suffix
+    raise FileError(f"Cannot tell the format of {path.name}. Its name must end in {', '.join(suffixes)}.")
+
+
+def _is_past_row_limit(path: Path, suffix: str, required: Sequence[str]) -> bool:
+    if suffix == ".parquet":
+        import pyarrow.parquet as pq
+
+        next(READERS[suffix](path, required), None)  # Refuses a damaged file in the usual words.
+        return bool(pq.read_metadata(path).num_rows > MAX_ROWS)
+    if suffix not in TEXT_READERS:
+        return False  # A sheet ends at row 1,048,576.
+    with open_text(path) as file:
+        if next(islice(file, MAX_ROWS, None), None) is None:
+            return False
+    # Replies can span lines, so many lines need not be too many rows.
+    return next(islice(READERS[suffix](path, required), MAX_ROWS, None), None) is not None
+
+
+def _check_size(path: Path, suffix: str, required: Sequence[str]) -> None:
+    limit = MAX_WORKBOOK_BYTES if suffix in WORKBOOKS else MAX_BYTES
+    if path.stat().st_size > limit:
+        raise FileError(f"it is larger than the limit of {limit / 1e6:,.0f} MB. Split it into several files.")
+    if _is_past_row_limit(path, suffix, required):
+        raise FileError(f"it has more than the limit of {MAX_ROWS:,} rows. Split it into several files.")
+
+
+def _rows(path: Path, required: Sequence[str]) -> Iterator[tuple[int, Cells | str]]:
+    if not path.is_file():
+        raise FileError(f"{path} is a folder, not a file." if path.is_dir() else f"There is no file {path}.")
+    suffix = file_format(path, READERS)
+    try:
+        _check_size(path, suffix, required)
+        yield from READERS[suffix](path, required)
+    except UnicodeDecodeError:
+        raise FileError(f"Cannot read {path.name}: {_NOT_UTF_8}") from None
+    except (FileError, OSError, EOFError, zlib.error) as error:
+        raise FileError(f"Cannot read {path.name}: {error}") from None
+
+
+def read_rows(path: Path, required: Sequence[str], parse: Callable[[Cells], T]) -> Iterator[T]:
+    """Each row of the file, parsed. Column names are in lower case, and cells are text.
+
+    `parse` refuses a row by raising a `GeobiasError`. Nothing is yielded from the first bad row on, and at
+    the end all are raised as one `BadRowsError`: so keep nothing for good until the rows are exhausted.
+    """
+    causes: dict[str, list[int]] = {}
+    number = 0
+    for number, cells in _rows(path, required):
+        try:
+            if isinstance(cells, str):
+                raise FileError(cells)
+            parsed = parse(cells)
+        except GeobiasError as error:
+            causes.setdefault(str(error), []).append(number)
+            if len(causes) >= MAX_CAUSES:
+                break
+        else:
+            if not causes:
+                yield parsed
+    if causes:
+        raise BadRowsError(path.name, causes)
+    if not number:
+        raise FileError(f"{path.name} has no rows of data.")
