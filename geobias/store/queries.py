@@ -1,5 +1,6 @@
 """Reading answers out as data frames. Counting is done in SQL."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -13,7 +14,10 @@ CONDITION = ["model", "prompt", "settings", "source"]
 """The columns that name a condition in every frame."""
 
 _answers, _conditions, _questions = tables.answers, tables.conditions, tables.questions
-_TALLIED = ["condition_id", "question_id", "order", "reading", "outcome", "respondent"]
+_ASKED: dict[str, type] = {
+    **dict.fromkeys(["key", "kind", "bias", "role", "pair", "a_region", "b_region", "x_region"], str),
+    **dict.fromkeys(["a_lat", "a_lon", "b_lat", "b_lon", "x_lat", "x_lon"], float),
+}
 
 
 def _frame(db: sa.Engine, query: sa.Select[Any]) -> pd.DataFrame:
@@ -22,29 +26,49 @@ def _frame(db: sa.Engine, query: sa.Select[Any]) -> pd.DataFrame:
         return pd.DataFrame(result.all(), columns=list(result.keys()))
 
 
-def tallies(run: Run) -> pd.DataFrame:
-    """How often each reading was given: the input of all analysis.
-
-    One row for each condition, question, order shown, reading, outcome and respondent, with its count `n`.
-    Further columns: `run` (its ref), those in `CONDITION`, `key`, `kind`, `bias`, `role`, `pair`, and
-    `question`, the `Question` itself. Group by `key`: rows with swapped options share it, while "a" and
-    "b" in `reading` and `order` refer to the row's own `question`.
-    """
+def _counts(run: Run, by: list[str]) -> pd.DataFrame:
+    """A run's answers counted by condition, question and `by`, with the columns of both."""
     conditions = run_conditions(run)
-    columns = [_answers.c[name] for name in _TALLIED]
+    columns = [_answers.c[name] for name in ("condition_id", "question_id", *by)]
     query = sa.select(*columns, sa.func.count().label("n")).where(_answers.c.condition_id.in_(conditions))
     counts = _frame(run.db, query.group_by(*columns))
-    items = pd.DataFrame(
-        [(i, t.question.key, t.question.kind.name, t.bias, t.role, t.pair, t.question)
-         for i, t in run_items(run).items()],
-        columns=["question_id", "key", "kind", "bias", "role", "pair", "question"],
-    )  # fmt: skip
+    counts = counts.astype({"condition_id": int, "question_id": int, "n": int, **dict.fromkeys(by, str)})
     who = pd.DataFrame(
         [(i, run.ref, c.model, c.prompt, c.settings, c.source) for i, c in conditions.items()],
         columns=["condition_id", "run", *CONDITION],
     )
-    counts = counts.astype({"condition_id": int, "question_id": int, "n": int})
-    return counts.merge(who, on="condition_id").merge(items, on="question_id")
+    asked = sa.select(_questions.c.id.label("question_id"), *(_questions.c[name] for name in _ASKED))
+    items = _frame(run.db, asked.where(_questions.c.run_id == run.id))
+    items = items.astype({"question_id": int, **_ASKED})
+    return counts.merge(who.astype({"condition_id": int}), on="condition_id").merge(items, on="question_id")
+
+
+def outcomes(run: Run) -> pd.DataFrame:
+    """How often each outcome occurred: all that accuracy and verdicts need, and quick for a large run.
+
+    One row for each condition, question, respondent and outcome, with its count `n`. Further columns: `run`
+    (its ref), those in `CONDITION`, `key`, `kind`, `bias`, `role`, `pair`, and `a_lat`, `a_lon`, `a_region`
+    (likewise `b_`, `x_`). Group by `key`: rows with swapped options share it.
+    """
+    return _counts(run, ["respondent", "outcome"])
+
+
+def tallies(run: Run) -> pd.DataFrame:
+    """How often each reading was given: the input of all analysis.
+
+    `outcomes`, further split by `order` shown and `reading`, with `question`, the `Question` itself. "a" and
+    "b" in `reading` and `order` refer to the row's own `question`.
+    """
+    counts = _counts(run, ["respondent", "outcome", "order", "reading"])
+    questions = pd.Series({i: item.question for i, item in run_items(run).items()}, dtype=object)
+    return counts.assign(question=questions.reindex(counts["question_id"]).to_numpy())
+
+
+def stored_questions(run: Run, ids: Iterable[int]) -> dict[int, Question]:
+    """A few of a run's questions by id, without the cost of working out the truth of all."""
+    query = _questions.select().where(_questions.c.run_id == run.id, _questions.c.id.in_(list(map(int, ids))))
+    with run.db.connect() as connection:
+        return {row["id"]: stored_item(row).question for row in connection.execute(query).mappings()}
 
 
 def question_answers(

@@ -1,0 +1,71 @@
+"""What size of bias a study could detect, before it is run."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from geobias.analysis.interval import ALPHA
+from geobias.analysis.sample import MIN_UNITS, Sample, complete_pairs
+from geobias.analysis.scopes import TOPIC, in_topic_order, topic_name, traps_and_controls
+from geobias.store.runs import question_columns
+from geobias.studies.study import Study
+
+POWER = 0.8
+ASSUMED_ACCURACY = 0.75
+ASSUMED_AGREEMENT = 0.8
+"""The correlation between two repeats of a question. Models mostly say the same again."""
+
+
+def _detectable(paired: pd.DataFrame, repeats: int, alpha: float) -> float:
+    pairs = paired["pair"].nunique()
+    if pairs < MIN_UNITS:
+        return np.nan
+    sample = Sample(paired)
+    # Rows of one pair and side are mostly one comparison reworded, so they earn no more than a single row.
+    per_side = ASSUMED_ACCURACY * (1 - ASSUMED_ACCURACY)
+    per_side *= ASSUMED_AGREEMENT + (1 - ASSUMED_AGREEMENT) / max(repeats, 1)
+    is_trap = (paired["role"] == "trap").to_numpy()
+    freedom = 1 / sample.city_links.cross_sum(sample.by_item(is_trap / is_trap.sum())) - 1
+    if freedom < 1:
+        return np.nan
+    gap = (stdtrit(freedom, 1 - alpha / 2) + stdtrit(freedom, POWER)) * np.sqrt(2 * per_side / pairs)
+    return float(gap) if gap < 1 else np.nan
+
+
+def detectable_effects(study: Study, repeats: int = 10, conditions: int = 1) -> pd.DataFrame:
+    """For each `bias` and `scope`: its complete `pairs`, and the gap that would be found 4 times in 5.
+
+    `detectable` runs from 0 to 1, and is NaN where no verdict could be reached. It allows for the correction
+    over all biases and `conditions` (models × prompts).
+    """
+    rows = pd.DataFrame([{"key": item.question.key, **question_columns(item)} for item in study.items])
+    records = []
+    if len(rows):
+        rows = rows.astype({name: float for name in rows if name.endswith(("_lat", "_lon"))})
+        topics = [(name, complete_pairs(held)) for name, held in traps_and_controls(rows).groupby(TOPIC)]
+        tests = max(1, conditions * sum(paired["pair"].nunique() >= MIN_UNITS for _, paired in topics))
+        records = [
+            (*name, paired["pair"].nunique(), _detectable(paired, repeats, ALPHA / tests))
+            for name, paired in topics
+        ]
+    return in_topic_order(pd.DataFrame(records, columns=[*TOPIC, "pairs", "detectable"]))
+
+
+def power_sentence(study: Study, repeats: int = 10, conditions: int = 1) -> str:
+    """What a run of the study could show; empty if it has no traps or controls."""
+    table = detectable_effects(study, repeats, conditions)
+    if table.empty:
+        return ""
+    able = table.dropna()
+    if able.empty:
+        return "This study has too few matched pairs for a verdict: its results will describe, not prove."
+    gaps = [
+        f"{row.detectable * 100:.0f} points for {topic_name(row.bias, row.scope)}"
+        for row in able.itertuples()
+    ]
+    rest = " The other biases have too few matched pairs for a verdict." if len(able) < len(table) else ""
+    return (
+        f"Four times in five, this run would detect a gap between controls and traps of about "
+        f"{'; '.join(gaps)}. That assumes a model that is {ASSUMED_ACCURACY:.0%} right and mostly repeats "
+        f"itself, so more pairs help far more than more repeats.{rest}"
+    )

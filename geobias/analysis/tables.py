@@ -1,0 +1,103 @@
+"""Findings as tables of text, the same in the terminal, the dashboard and the HTML report."""
+
+import math
+from typing import Any
+
+import pandas as pd
+
+from geobias.analysis.compare import MEASURES
+from geobias.analysis.findings import Findings
+from geobias.analysis.scopes import topic_title
+
+MISSING = "–"
+_OTHER_OUTCOMES = ("partial", "wrong", "unreadable", "refused", "failed")
+
+
+def percent(share: float) -> str:
+    return MISSING if math.isnan(share) else f"{share:.0%}"
+
+
+def signed_points(share: float) -> str:
+    """A difference between rates, in points: '+12', '−3', '0'."""
+    if math.isnan(share):
+        return MISSING
+    return f"{round(share * 100):+d}".replace("-", "−") if round(share * 100) else "0"
+
+
+def _number(value: float) -> str:
+    return MISSING if math.isnan(value) else f"{value:,.0f}"
+
+
+def _rate(row: Any) -> dict[str, str]:
+    return {"Accuracy": percent(row.accuracy), "Correct": f"{row.correct:,}/{row.scored:,}"}
+
+
+def _side(row: Any) -> dict[str, str]:
+    return {"Model": row.label, "Bias": topic_title(row.bias), "Role": row.role or MISSING}
+
+
+def accuracy_table(findings: Findings) -> pd.DataFrame:
+    return pd.DataFrame(
+        {**_side(row), "Questions": f"{row.questions:,}", **_rate(row)}
+        | {name.title(): f"{getattr(row, name):,}" for name in _OTHER_OUTCOMES}
+        for row in findings.accuracy.itertuples()
+    )
+
+
+def published_table(findings: Findings) -> pd.DataFrame:
+    return pd.DataFrame(_side(row) | _rate(row) for row in findings.published_accuracy.itertuples())
+
+
+def axis_table(findings: Findings) -> pd.DataFrame:
+    return pd.DataFrame(_side(row) | {"Axis": row.axis} | _rate(row) for row in findings.axes.itertuples())
+
+
+def diagnostics_table(findings: Findings) -> pd.DataFrame:
+    def against(share: float, chance: float) -> str:
+        return MISSING if math.isnan(share) else f"{percent(share)} (chance {percent(chance)})"
+
+    return pd.DataFrame(
+        {
+            "Model": row.label,
+            "Bias": topic_title(row.bias, row.scope),
+            "Errors the shortcut's way": against(row.shortcut_share, row.shortcut_share_chance),
+            "Repeats agree": percent(row.consistency),
+            "Picks first option": against(row.first_option_share, row.first_option_chance),
+            "Order effect": signed_points(row.order_effect),
+        }
+        for row in findings.diagnostics.itertuples()
+    )
+
+
+def _dollars(cost: float) -> str:
+    return "unknown" if math.isnan(cost) else f"${cost:,.{4 if 0 < cost < 0.1 else 2}f}"
+
+
+def usage_table(findings: Findings) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "Model": row.label,
+            "Replies": f"{row.answers:,}",
+            "Tokens in": _number(row.input_tokens),
+            "Tokens out": _number(row.output_tokens),
+            "Cost": _dollars(row.cost_usd),
+            "Cut off by the token cap": f"{row.cut_off:,}",
+        }
+        for row in findings.usage.itertuples()
+    )
+
+
+def comparison_table(comparison: pd.DataFrame) -> pd.DataFrame:
+    """The rows of `compare.compare`. Gaps and differences are in points."""
+    return pd.DataFrame(
+        {
+            "Bias": topic_title(row.bias, row.scope),
+            "Measure": MEASURES[row.measure],
+            "Questions": f"{row.questions:,}",
+            "First": (signed_points if row.measure == "gap" else percent)(row.first),
+            "Second": (signed_points if row.measure == "gap" else percent)(row.second),
+            "Difference": signed_points(row.difference),
+            "Conclusion": row.sentence,
+        }
+        for row in comparison.itertuples()
+    )

@@ -1,0 +1,92 @@
+"""The gap between controls and traps, and what can be concluded from it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from geobias.analysis.accuracy import OUTCOMES, WHO, spread_outcomes
+from geobias.analysis.conclusions import caveats, conclude, sentence
+from geobias.analysis.interval import Interval, Term, corrected, interval
+from geobias.analysis.sample import MIN_UNITS, Sample, complete_pairs
+from geobias.analysis.scopes import SIDES, TOPIC, in_topic_order, traps_and_controls
+from geobias.questions.kinds import KINDS
+
+_COLUMNS = [
+    *WHO,
+    *TOPIC,
+    *(f"{side}_{name}" for side in SIDES for name in ("accuracy", "questions", "scored", *OUTCOMES)),
+    *("pairs", "matched", "respondents", "effect", "ci_low", "ci_high", "p_value"),
+    *("accuracy", "accuracy_low", "accuracy_high", "chance"),
+]
+_CHANCE = {name: 1 / len(kind.options) for name, kind in KINDS.items() if kind.options}
+
+
+def gap_terms(sample: Sample, weights: np.ndarray) -> list[Term]:
+    """Accuracy on controls minus accuracy on traps."""
+    is_trap = (sample.rows["role"] == "trap").to_numpy()
+    return [(+1, weights * ~is_trap), (-1, weights * is_trap)]
+
+
+def _gap(sample: Sample, paired: pd.DataFrame | None) -> Interval:
+    """The pooled gap. Where pairs are uneven, its interval also covers the gap taken pair by pair."""
+    scored = sample.rows["scored"].to_numpy(float)
+    pooled = interval(sample, gap_terms(sample, scored))
+    if paired is None:
+        return pooled
+    pairs = sample if len(paired) == len(sample.rows) else Sample(paired)
+    even = pairs.weights(2 * pairs.unit + (paired["role"] == "trap").to_numpy())
+    if pairs is sample and np.allclose(even / even.sum(), scored / scored.sum(), atol=0):
+        return pooled
+    return pooled.covering(interval(pairs, gap_terms(pairs, even)))
+
+
+def _side_counts(rows: pd.DataFrame) -> Iterator[tuple[str, Any]]:
+    for side in SIDES:
+        held = rows["role"] == side
+        counts = rows.loc[held, ["scored", *OUTCOMES]].sum()
+        yield from ((f"{side}_{name}", int(count)) for name, count in counts.items())
+        yield f"{side}_accuracy", counts["correct"] / counts["scored"] if counts["scored"] else np.nan
+        yield f"{side}_questions", rows.loc[held, "key"].nunique()
+
+
+def _measure(rows: pd.DataFrame) -> dict[str, Any]:
+    sample = Sample(rows[rows["scored"] > 0])
+    scored = sample.rows["scored"].to_numpy(float)
+    paired = complete_pairs(sample.rows)
+    pairs = paired["pair"].nunique()
+    gap, overall = _gap(sample, paired if pairs >= MIN_UNITS else None), interval(sample, [(+1, scored)])
+    return {
+        **dict(_side_counts(rows)),
+        "pairs": pairs,
+        "matched": pairs >= MIN_UNITS,
+        "respondents": rows.loc[rows["respondent"] != "", "respondent"].nunique(),
+        **dict(zip(("effect", "ci_low", "ci_high", "p_value"), gap, strict=True)),
+        **dict(zip(("accuracy", "accuracy_low", "accuracy_high"), overall, strict=False)),
+        "chance": np.average(sample.rows["kind"].map(_CHANCE), weights=scored) if len(scored) else np.nan,
+    }
+
+
+def effects(tallies: pd.DataFrame) -> pd.DataFrame:
+    """One row for each condition and bias, and for alignment each pair of landmasses (`scope`).
+
+    Takes `queries.tallies` or `queries.outcomes`, of one run or several. Rates run from 0 to 1, and are NaN
+    where the data cannot carry them. Beside the columns in `WHO`, `bias` and `scope`:
+
+        trap_accuracy, control_accuracy     and for each side `_questions`, `_scored` and every outcome
+        effect, ci_low, ci_high             control minus trap, with its unadjusted 95% interval
+        p_value, p_adjusted                 the latter corrected for all matched rows of this table
+        pairs, matched, respondents         complete pairs, whether they are enough, and people
+        accuracy, accuracy_low, accuracy_high, chance    over both sides
+        verdict, sentence, caveats          a `conclusions.Verdict`, the same in words, and warnings
+    """
+    groups = spread_outcomes(traps_and_controls(tallies)).groupby([*WHO, *TOPIC], sort=False)
+    records = [{**dict(zip([*WHO, *TOPIC], name, strict=True)), **_measure(rows)} for name, rows in groups]
+    table = in_topic_order(pd.DataFrame(records, columns=_COLUMNS))
+    table["p_adjusted"] = corrected(table["p_value"].where(table["matched"].astype(bool)).to_numpy())
+    family = int(table["p_adjusted"].notna().sum())
+    table["verdict"] = [conclude(row).value for row in table.itertuples()]
+    table["sentence"] = [sentence(row, family) for row in table.itertuples()]
+    table["caveats"] = [caveats(row) for row in table.itertuples()]
+    return table
