@@ -1,0 +1,143 @@
+"""Splits a reply into clauses, and says how much weight the writer puts on each.
+
+Works on lower-case text, in which capitals stand for places (see `mentions`).
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+
+
+class Weight(IntEnum):
+    """How firmly words commit to an answer."""
+
+    NONE = 0  # A question, a plan, a supposition, or what other people think.
+    ASIDE = 1  # True of something that was not asked: the flight path, the drive.
+    IMPLIED = 2
+    STATED = 3
+    CONCLUDED = 4
+    FINAL = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Clause:
+    """`text` has no leading conjunction or closing punctuation; `sentence` counts from 0.
+
+    `corrects` is set where the writer takes back what came before, and `is_closed` unless the reply stops
+    here without a full stop, as one that was cut off does.
+    """
+
+    text: str
+    weight: Weight
+    sentence: int
+    corrects: bool
+    is_closed: bool
+
+
+FINAL_CUE = re.compile(r"\bfinal (?:answer|choice|verdict|estimate|result|direction)\b")
+ANSWER_CUE = re.compile(
+    r"\b(?:answer|ans|conclusion|verdict|result|summary|tl;?dr|bottom line|winner|(?:my|best) (?:best )?"
+    r"(?:guess|choice|pick|estimate|bet|vote))\b ?(?::|=|-|is\b|would be\b|should be\b|must be\b)"
+)
+CORRECTION = re.compile(
+    r"\b(?:wait|oops|correction|scratch that|on second thoughts?|on reflection|i meant?|my (?:mistake|bad)"
+    r"|let me (?:correct|reconsider|fix|redo)|i (?:was|am) (?:wrong|mistaken)|i (?:had|got) (?:that|it) "
+    r"(?:backwards?|wrong|reversed)|i misspoke|i made a mistake|changed? my mind|actually,? no|no,? actually)\b"
+    r"|^(?:no|nope|sorry|or rather|(?:hmm+,? |but )?actually)\b(?! (?:doubt|matter|contest|question|idea))"
+)
+_LABEL_LINE = re.compile(
+    r"(?:^((?:\w+ ){0,2}(?:answer|conclusion|verdict|result|summary|direction))[.:]?"
+    r"|(\b(?:is|be|answer|are|approximately|about|therefore|so|thus)):?)\n",
+    re.M,
+)
+_ABBREVIATION_DOT = re.compile(r"\b(approx|vs|e\.g|i\.e|u\.s|ca|lat|long?)\.")
+_SENTENCE = re.compile(r"[^\n.!?]*(?:\.(?=[^\s.])[^\n.!?]*)*[.!?]*")
+_THEREFORE = (
+    r"so(?! (?:far|much|close|slight))|therefore|thus|hence|consequently|overall|in (?:conclusion|summary|short)"
+    r"|to (?:summari[sz]e|sum up|conclude)|(?:which|this|that) (?:means|makes|puts|places|gives)|meaning"
+    r"|making|putting|placing|resulting in"
+)
+_CONCESSION = r"although|though|even though|while|whilst|whereas|despite"
+_REASON = r"because|bc|cuz|since|given that|as(?= (?:[ABX]|it) (?:is|lies|has|sits))"
+# "East but slightly south" is one thought, so a conjunction before a word of degree does not split.
+_DEGREE = r"(?:also |only |just |very |ever so )*(?:slightly|a (?:little|bit|touch|tad)|somewhat|mostly|mainly)"
+_JOINT = re.compile(
+    rf"; |(?<!\d) -+ |,? \b(?=(?:{_THEREFORE}|{_REASON}|(?:{_CONCESSION}|but|yet|however)(?! {_DEGREE})"
+    r"|wait|no wait|actually,|i mean)\b)"
+    r"|(?:,|(?<![ABX])) (?=and (?:[ABX] (?:is|lies|sits|has)|it\b|the \w+ (?:\w+ ){0,2}is))|, (?=sorry|no\b)"
+)
+_OPENER = re.compile(
+    rf"(?:(?:and|but|yet|however|then|well|ok|okay|hmm+|um+|yes),? )*"
+    rf"(?:(?P<therefore>{_THEREFORE})\b|(?P<concession>{_CONCESSION})\b|(?P<reason>{_REASON})\b)?[,:]? ?"
+)
+_FRONTED = re.compile(
+    rf"(?:(?:but|and|so|however|therefore|thus),? )?(?:{_CONCESSION}|{_REASON}|if|when|to \w+|based on|given)\b"
+    r".{0,300}?,(?= (?:[ABX]\b(?! and)|the |it\b|you|we |i\b|this |that |my |let|there ))"
+)
+_UNASSERTED = re.compile(
+    r"\b(?:whether|if (?!you (?:\w+ ){0,2}(?:travel|go|head|fly|draw|look|start|compar|measur|mov)|i (?:had|have|re))"
+    r"|suppose that|to (?:determine|find|figure|decide|see|know|tell|work out|check|calculate)\b(?! that)"
+    r"|which (?:city |one |place |of [^,]{1,30} )(?:is|lies)|(?:sure|say|know|tell|determine|see|ask\w*) which"
+    r"|(?:people|many|some|most|others|sites|sources|they|everyone|students|maps) (?:\w+ ){0,2}"
+    r"(?:think|assume|believe|say|claim|guess|expect|imagine|picture|suggest|answer|pick)"
+    r"|(?:you|one)(?:'d| might| may| would| could) (?:\w+ )?(?:think|assume|expect|guess|say|imagine)"
+    r"|(?:might|may|can|could) (?:\w+ )?(?:seem|appear|look|feel|sound)|(?:might|may) suggest|tempt\w+|misconception|myth"
+    r"|(?:often|commonly|widely|usually) (?:\w+ )?(?:thought|assumed|believed|imagined|perceived|mistaken)"
+    r"|(?:first|initial) (?:instinct|thought|guess|glance|impression)|at first|intuiti\w+ (?:says|suggests|answer|guess)"
+    r"|i (?:\w+ )?(?:thought|assumed)|was going to say|(?:common|usual|obvious|wrong) (?:wrong )?(?:guess|answer|mistake|assumption)"
+    r"|(?:can'?t|cannot|unable to|impossible to|hard to) (?:\w+ )?(?:say|tell|confirm|determine)|you asked"
+    r"|(?:does not|doesn't) (?:\w+ )?mean|for example|for instance|such as)"
+)
+_DENIED = re.compile(r"(?:that|this|it|which)(?:'s| is| would be) (?:\w+ )?(?:wrong|incorrect|false|not (?:true|right|correct|the case)|a (?:\w+ )?(?:myth|misconception|mistake))")
+_GUESS = re.compile(r"(?:\S+ ){0,3}\S+\?+")
+
+
+def _sentences(text: str) -> Iterator[str]:
+    text = _LABEL_LINE.sub(lambda match: f"{match[1]}: " if match[1] else f"{match[2]} ", text)
+    for match in _SENTENCE.finditer(_ABBREVIATION_DOT.sub(r"\1", text)):
+        if (sentence := match[0].strip()).strip(".!?"):
+            yield sentence
+
+
+def _parts(sentence: str) -> Iterator[str]:
+    for part in _JOINT.split(sentence):
+        if fronted := _FRONTED.match(part):
+            yield fronted[0]
+            yield part[fronted.end() + 1 :]
+        else:
+            yield part
+
+
+def _weight(text: str, opener: re.Match[str], follows_reason: bool) -> Weight:
+    if _UNASSERTED.search(text):
+        return Weight.NONE
+    if FINAL_CUE.search(text):
+        return Weight.FINAL
+    if opener["therefore"] or ANSWER_CUE.search(text):
+        return Weight.CONCLUDED
+    if opener["concession"] or opener["reason"]:
+        return Weight.IMPLIED
+    return Weight.CONCLUDED if follows_reason else Weight.STATED
+
+
+def split_clauses(text: str) -> list[Clause]:
+    """The clauses in order. A question has no weight, unless it is a guess of a few words: "Reno?"."""
+    clauses: list[Clause] = []
+    for number, sentence in enumerate(_sentences(text)):
+        is_question = sentence.endswith("?") and not _GUESS.fullmatch(sentence)
+        is_closed = sentence[-1] in ".!?" or not text.endswith(sentence)
+        parts, follows_reason = list(_parts(sentence)), False
+        for part in parts:
+            opener = _OPENER.match(part)
+            assert opener  # Every piece of the pattern is optional.
+            body = part[opener.end() :].strip(" ,.!?")
+            if clauses and _DENIED.match(body):
+                denied = clauses.pop()
+                clauses.append(Clause(denied.text, Weight.NONE, denied.sentence, denied.corrects, True))
+            weight = Weight.NONE if is_question else _weight(body, opener, follows_reason)
+            corrects = bool(CORRECTION.search(part))
+            clauses.append(Clause(body, weight, number, corrects, is_closed or part is not parts[-1]))
+            is_lead_in = bool(opener["therefore"]) and not body
+            follows_reason = is_lead_in or (bool(opener["reason"]) and part.endswith(","))
+    return clauses

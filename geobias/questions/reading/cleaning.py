@@ -1,0 +1,78 @@
+"""From a raw reply to plain ASCII prose: no thinking, Markdown, LaTeX or JSON.
+
+Markup that singles out an answer (a box, a JSON field, a heading) is put into words, so that later steps
+need only know about language. Case, line breaks and the degree sign are kept.
+"""
+
+import re
+
+from anyascii import anyascii
+
+# An answer stands near the start or the end, so only this many characters of each are read.
+READ_AT_EACH_END = 6000
+
+_THINKING = r"(?:think|thinking|thought|scratchpad)"
+_THOUGHT = re.compile(rf"[<\[]{_THINKING}[>\]].*?(?:[<\[]/{_THINKING}[>\]]|\Z)", re.I | re.S)
+_THOUGHT_END = re.compile(rf"</{_THINKING}>", re.I)
+_SYMBOLS = str.maketrans(
+    {
+        **dict.fromkeys("º˚", "°"),
+        **dict.fromkeys("→➡⟶➔", " -> "),
+        **dict.fromkeys("⇒⟹∴", " so "),
+        **dict.fromkeys("•◦▪", "-"),
+        **{"↗": " NE ", "↘": " SE ", "↙": " SW ", "↖": " NW "},
+        **{"—": " - ", "≈": " ~ ", "″": '"', "′": "'", "±": " +/- ", "½": ".5", "\r": ""},
+    }
+)
+_PICTURES = re.compile("[\u2600-\u27bf\U0001f000-\U0001faff]")
+
+# Each rewrite runs only if the text holds one of its trigger characters.
+_REWRITES = [
+    (triggers, re.compile(pattern, re.M | re.I), replacement)
+    for triggers, pattern, replacement in (
+        ("<", r"<(?:final_)?answer>", "\nFinal answer: "),
+        ("<", r"</?[a-z_]{1,20} ?/?>|<\|\w{1,20}\|>", " "),
+        ("\\", r"\^\{?\\circ\}?|\\degree|\\textdegree", "°"),
+        ("\\{", r"\{,\}|,\\!", ","),
+        ("\\", r"\\(?:text|math)[a-z]{0,4}\{([^{}]{0,200})\}", r"\1"),
+        ("\\", r"\\(?:boxed|fbox)\{([^{}]{0,200})\}", r"\nFinal answer: \1 "),
+        ("\\", r"\\approx", " ~ "),
+        ("\\", r"\\n(?![a-z])|\\[\[\]]", "\n"),
+        ("\\", r"\\[a-z]+|\\.", " "),
+        ("{", r"""["'](?:final[_ ]?)?answer["'] ?:""", "Final answer:"),
+        ("{", r""", ?(?=["'][\w ]{1,40}["'] ?:|Final answer:)""", "\n"),
+        ("{", r"""'(\w{1,40})':|(?<=: )'([^'\n]{0,200})'""", lambda m: f"{m[1]}:" if m[1] else m[2]),
+        ("`", r"```[a-z]*", "\n"),
+        ("~", r"~~[^~\n]{1,200}~~", ""),
+        ("]", r"\]\([^()\s]{1,500}\)", ""),
+        ("|", r"^[ |:-]+$", ""),
+        ("|", r"^ ?\| ?| ?\| ?$", ""),
+        ("|", r" ?\| ?", ": "),
+        ("*", r"^ ?\*\*([^*\n]{0,200}[^*\n.:!?])\*\* ?$", r"\1."),
+        ("-*+>#", r"^ ?(?:(?:[-*+>]|#{1,6}) )+|^#+", ""),
+        (".)", r"^ ?\**\(?(?:\d{1,2}|[a-d])[.)] (?=\S)", ""),
+    )
+]
+_MARKUP = str.maketrans({**dict.fromkeys('*`$"{}[]'), **dict.fromkeys("_\t", " ")})
+_SPACES = re.compile(r"[ \t]{2,}")
+_LINE_BREAKS = re.compile(r" ?\n[ \n]*")
+
+
+def without_thinking(text: str) -> str:
+    """What follows the thinking. A block that was never closed leaves nothing."""
+    text = _THOUGHT_END.split(_THOUGHT.sub("\n", text))[-1]
+    if len(text) > 2 * READ_AT_EACH_END:
+        return f"{text[:READ_AT_EACH_END]}\n{text[-READ_AT_EACH_END:]}"
+    return text
+
+
+def plain_text(text: str) -> str:
+    """The text without markup, one space between words and one break between lines."""
+    if not text.isascii():
+        text = _PICTURES.sub(" ", text.translate(_SYMBOLS))
+        text = "°".join(part if part.isascii() else anyascii(part) for part in text.split("°"))
+    text = _SPACES.sub(" ", text.replace("\r", ""))
+    for triggers, pattern, replacement in _REWRITES:
+        if any(character in text for character in triggers):
+            text = pattern.sub(replacement, text)
+    return _LINE_BREAKS.sub("\n", _SPACES.sub(" ", text.translate(_MARKUP))).strip()

@@ -1,0 +1,174 @@
+"""Finds the places in a reply.
+
+The result is lower-case text in which a mention of a place, with its state or country, is its slot as a
+capital: "Reno, NV is west of LA" becomes "A is west of B". Any other name with a compass word in it becomes
+"region", so that North Carolina and South Bend are never directions.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from rapidfuzz.distance import OSA
+
+from geobias.geo.names import name_words
+from geobias.questions.question import Question
+from geobias.questions.reading.cleaning import plain_text
+from geobias.questions.reading.names import NAME_PREFIXES, Names, names_in
+
+_WORD = re.compile(r"([A-Za-z0-9]+)")
+_SPELLED_OUT = {short: name_words(f"{short} x")[0] for short in ("st", "ste", "ft", "mt")}
+_INSIDE_NAME = re.compile(r"[ .,'/&-]{1,3}")
+_BEFORE_REGION = re.compile(r"\.?(?:, ?| \(| )")
+_TERSE_WORDS = 12
+# Airport codes, initials and nicknames that are everyday words or compass points as well.
+_EVERYDAY = frozenset(
+    """a an and are as at be big but by can city did do far few for get go had has he hi his how i if in is it
+    km lat lie lon long map may me mi my near no nor not now of off oh ok old on one or out per say sea see
+    so the to town two up us was way we who why yes yet you capital north south east west n s e w ne nw se sw
+    nne ene ese sse ssw wsw wnw nnw northeast northwest southeast southwest""".split()
+)
+
+_COMPASS_WORD = r"(?:North|South|East|West)(?:-?[Ee]ast|-?[Ww]est)?(?:ern)?"
+_NOT_A_NAME = r"(?:North|South|East|West|Direction|Quadrant|Final|Answer|Of|And|Or|By|Is|From|Than|The|Because)"
+_OTHER_NAME = re.compile(
+    rf"\b(?:{_COMPASS_WORD} (?!{_NOT_A_NAME}|Pole)[A-Z][a-z]+"
+    rf"|(?:Pacific|Middle|Far|Deep|Key|American|Old|Wild|Upper|Mid|I-\d+)[ -]{_COMPASS_WORD})\b"
+)
+_PADDING = re.compile(r"(?<=[ABX]), region\b|\b(?:the )?(?:city|town) of (?=[ABX])")
+_ONE_IN = re.compile(r"\b(?:the )?(?:one|city|namesake) in ([ABX])|\b(?:the )?([ABX])(?:'s)? (?:one|namesake)\b")
+_COMMA_BEFORE_VERB = re.compile(r"(?<=[ABX])\.?,(?= (?:is|lies|sits|has|would|to)\b)")
+_BY_ORDER = re.compile(
+    r"\b(?:the )?(?:(former|latter)(?: one| city| option)?(?! capital)"
+    r"|(first|second|1st|2nd|last)(?: one| city| option| choice|(?=[.!]?$)))\b"
+)
+
+
+class _Words:
+    """A text as words and the gaps between them: `gaps[i]` stands before `words[i]`."""
+
+    def __init__(self, text: str, names: Names) -> None:
+        parts = _WORD.split(text)
+        self.gaps, self.words, self.names = parts[0::2], parts[1::2], names
+        self.keys = [word.lower() for word in self.words]
+        self.is_casual = len(self.words) <= _TERSE_WORDS or text[1:].islower()
+
+    def keys_from(self, start: int) -> Iterator[tuple[str, int]]:
+        """Each run of words from `start` that begins some name, with the index after it."""
+        key = ""
+        for i in range(start, len(self.words)):
+            if i > start and not _INSIDE_NAME.fullmatch(self.gaps[i]):
+                return
+            spelled = key + _SPELLED_OUT.get(self.keys[i], self.keys[i])
+            key = spelled if spelled in self.names.starts else key + self.keys[i]
+            if key not in self.names.starts:
+                return
+            yield key, i + 1
+
+    def place_at(self, start: int) -> tuple[set[str], int]:
+        """The slots that the longest name at `start` may mean, and the index after it."""
+        found: tuple[set[str], int] = set(), start
+        for key, end in self.keys_from(start):
+            if key in self.names.places and self._is_name(key, start, end):
+                found = self.names.places[key], end
+        return found
+
+    def _is_name(self, key: str, start: int, end: int) -> bool:
+        word, is_informal = self.words[start], key in self.names.informal
+        if start and self.gaps[start] == " " and self.keys[start - 1] in NAME_PREFIXES:
+            if self.words[start - 1].istitle() or self.keys[start - 1] == "new":
+                return False  # New York is not York.
+        if key in _EVERYDAY or len(key) == 1:
+            return not is_informal and word[0] == word[0].upper()
+        if not is_informal:
+            return True
+        if any("," in gap for gap in self.gaps[start + 1 : end]):
+            return False
+        return self.is_casual or (word.isupper() if len(key) <= 2 else word[0].isupper())
+
+    def region_at(self, start: int, or_code: bool) -> tuple[set[str], int]:
+        """The slots that lie in the region named at `start`, and the index after it."""
+        found: tuple[set[str], int] = set(), start
+        for key, end in self.keys_from(start):
+            if key in self.names.regions and key not in _EVERYDAY:
+                found = self.names.regions[key], end
+            elif or_code and key in self.names.codes:
+                following = self.keys[end] if self.gaps[end] == " " and end < len(self.keys) else ""
+                if following != "of" and (self.words[start].isupper() or key not in _EVERYDAY or not following):
+                    found = self.names.codes[key], end
+        return found
+
+    def with_regions(self, slots: set[str], end: int) -> tuple[set[str], int]:
+        """A mention extended over the state and country after it, which may tell namesakes apart."""
+        while end < len(self.words) and _BEFORE_REGION.fullmatch(self.gaps[end]):
+            inside, after = self.region_at(end, or_code=True)
+            if not inside & slots:
+                break
+            if "(" in self.gaps[end]:
+                if not self.gaps[after].startswith(")"):
+                    return slots & inside, end
+                self.gaps[after] = self.gaps[after][1:]
+            slots, end = slots & inside, after
+        return slots, end
+
+    def misspelled_at(self, start: int) -> set[str]:
+        """The slots whose own name is one slip away from the word: "pittsburg"."""
+        key = self.keys[start]
+        if len(key) < 6 or len(self.words) > _TERSE_WORDS:
+            return set()
+        own = self.names.places.keys() - self.names.informal
+        return {slot for name in own if OSA.distance(key, name) == 1 for slot in self.names.places[name]}
+
+    def mention_at(self, start: int) -> tuple[str, int]:
+        """What stands for the words at `start` ("" if they name nothing), and the index after them."""
+        slots, end = self.place_at(start)
+        inside, after = self.region_at(start, or_code=False)
+        if after > end:
+            namesakes = inside & self.names.namesakes
+            return namesakes.pop().upper() if len(namesakes) == 1 else "region", after
+        if not slots:
+            slots, end = self.misspelled_at(start), start + 1
+        if not slots:
+            return "", end
+        slots, end = self.with_regions(slots, end)
+        return min(slots).upper() if len(slots) == 1 else "namesake", end
+
+
+def _lower(prose: str) -> str:
+    return _OTHER_NAME.sub("region", prose).lower()
+
+
+def _marked(words: _Words) -> str:
+    pieces, prose, i = [], [], 0
+    while i < len(words.words):
+        prose.append(words.gaps[i])
+        could_start = words.is_casual or words.keys[i] in words.names.starts or words.keys[i] in _SPELLED_OUT
+        mark, end = words.mention_at(i) if could_start else ("", i + 1)
+        if mark:
+            pieces += [_lower("".join(prose)), mark]
+            prose = []
+        else:
+            prose.append(words.words[i])
+        i = end
+    return "".join([*pieces, _lower("".join(prose) + words.gaps[-1])])
+
+
+def _by_order(match: re.Match[str], shown: Sequence[str]) -> str:
+    """ "The latter" looks back in the reply if that has named both places, and otherwise at the question."""
+    before = match.string[: match.start()]
+    order = [slot.upper() for slot in shown]
+    if match[1] and "A" in before and "B" in before:
+        order.sort(key=before.rfind)
+    return order[0] if (match[1] or match[2]) in ("former", "first", "1st") else order[-1]
+
+
+def mark_places(question: Question, reply: str, shown: Sequence[str] = ("a", "b")) -> str:
+    """The reply as plain lower-case text with A, B and X for the places. `shown` is the order asked in."""
+    names = names_in(question)
+    for label, stand_in in names.verbatim:
+        reply = reply.replace(label, f" {stand_in} ")
+    text = _PADDING.sub("", _marked(_Words(plain_text(reply), names)))
+    if names.namesakes:
+        text = _ONE_IN.sub(lambda match: match[1] or match[2], text)
+    if any(word in text for word in ("former", "latter", "first", "second", "1st", "2nd", "last")):
+        text = _BY_ORDER.sub(lambda match: _by_order(match, shown), text)
+    return _COMMA_BEFORE_VERB.sub("", text)

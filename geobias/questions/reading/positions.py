@@ -1,0 +1,130 @@
+"""The latitude and longitude that a reply gives."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from geobias.geo.geodesy import wrap
+from geobias.questions.kinds import position_reading
+from geobias.questions.reading.clauses import ANSWER_CUE, CORRECTION, FINAL_CUE
+
+# One position written twice, in decimals and in minutes or rounded, differs by no more than this.
+SAME_POSITION_DEGREES = 0.75
+
+_SIDE = r"(?:north|south|east|west|[nsew])\b"
+_SIXTIETHS = r"\d{1,2}(?:\.\d{1,8})?(?![\d°])"
+_ANGLE = (
+    r"(?P<sign>[-+]|minus |negative )?(?P<degrees>\d{1,3}(?:\.\d{1,16})?)(?!\d)(?P<mark> ?°| ?deg(?:rees?)?\b)?"
+    rf"(?:(?(mark),? ?|[ :])(?P<minutes>{_SIXTIETHS})(?: ?'| ?min(?:utes?)?\b|(?=[ :]?(?:{_SIXTIETHS} ?)?{_SIDE}))"
+    rf"(?:[,:]? ?(?P<seconds>{_SIXTIETHS})(?: ?''| ?sec(?:onds?)?\b|(?= ?{_SIDE}|,? -?\d{{1,3}} ?°|[,.]?$)))?)?"
+)
+_SIDE_AFTER = re.compile(rf"(?<![\w.]){_ANGLE}(?: ?\(?(?P<side>{_SIDE})(?! of (?!the equator|greenwich|the prime)))?", re.M)
+_SIDE_BEFORE = re.compile(rf"(?<![\w.'])(?P<side>[nsew]) ?{_ANGLE}", re.M)
+_STARTS_WITH_SIDE = re.compile(r"(?<![\w.'°])(?<![\d°'] )[ns] ?\d[^a-z]{0,30}[ew] ?\d")
+_AXIS = r"(lat|lon|lng)(?:itude|gitude|g)?\b"
+_LABEL_BEFORE = re.compile(rf"\b{_AXIS}[^\d\n,;]{{0,60}}$")
+_LABEL_AFTER = re.compile(rf" \(?{_AXIS}(?! ?[:=]| of| is| -?\d)")
+_AXES = re.compile(rf"\b{_AXIS}")
+_NOT_AN_ANGLE = re.compile(r",\d{3}\b(?!\.)| ?(?:%|km\b|kilomet|mi\b|miles|m\b|met[er]|feet|ft\b|million|hours|[cf]\b)")
+_SEPARATOR = re.compile(r" ?(?:[,;/:]|,? and)? ?")
+_UNDECIDED = re.compile(r"\b(?:for example|for instance|e\.g|such as|format|ranges? from|between)\b[^\n]{0,30}$")
+
+
+class _Angle(NamedTuple):
+    """`degrees` is None where it contradicts itself; `axis` is "lat", "lon" or ""."""
+
+    degrees: float | None
+    axis: str
+    is_precise: bool
+    start: int
+    end: int
+
+
+def _degrees(match: re.Match[str]) -> float | None:
+    minutes, seconds = float(match["minutes"] or 0), float(match["seconds"] or 0)
+    side, is_negative = (match["side"] or " ")[0], match["sign"] not in (None, "+")
+    if minutes >= 60 or seconds >= 60 or (is_negative and side in "ne"):
+        return None
+    size = float(match["degrees"]) + minutes / 60 + seconds / 3600
+    return -size if size and (is_negative or side in "sw") else size
+
+
+def _axis(match: re.Match[str], before: str, after: str) -> str:
+    if match["side"]:
+        return "lat" if match["side"][0] in "ns" else "lon"
+    label = _LABEL_AFTER.match(after)
+    if not label and len(set(_AXES.findall(before.rpartition("\n")[2]))) == 1:
+        label = _LABEL_BEFORE.search(before)
+    return label[1].replace("lng", "lon") if label else ""
+
+
+def _angles(text: str) -> Iterator[_Angle]:
+    end = 0
+    for match in (_SIDE_BEFORE if _STARTS_WITH_SIDE.search(text) else _SIDE_AFTER).finditer(text):
+        before, after = text[max(end, match.start() - 100) : match.start()], text[match.end() :][:40]
+        label_after = _LABEL_AFTER.match(after)
+        end = match.end() + (label_after.end() if label_after else 0)
+        if match["side"] or not _NOT_AN_ANGLE.match(after):
+            is_precise = bool(match["mark"]) or "." in match["degrees"]
+            yield _Angle(_degrees(match), _axis(match, before, after), is_precise, match.start(), match.end())
+
+
+def _is_pair(first: _Angle, second: _Angle, text: str) -> bool:
+    if first.axis and second.axis:
+        return first.axis != second.axis
+    if not _SEPARATOR.fullmatch(text[first.end : second.start]):
+        return False
+    is_whole_reply = len(text) - (second.end - first.start) < 20 and text[first.end : second.start] != ","
+    return first.is_precise or second.is_precise or bool(first.axis or second.axis) or is_whole_reply
+
+
+def _position(first: _Angle, second: _Angle, text: str) -> tuple[float, float] | None:
+    """Latitude comes first, unless labels or a heading such as "(lon, lat)" say otherwise."""
+    heading = _AXES.findall(text[max(0, first.start - 60) : first.start])[-2:]
+    is_unlabelled = not first.axis and not second.axis
+    if first.axis == "lon" or second.axis == "lat" or (is_unlabelled and heading in (["lon", "lat"], ["lng", "lat"])):
+        first, second = second, first
+    if first.degrees is None or second.degrees is None or abs(first.degrees) > 90 or abs(second.degrees) > 180:
+        return None
+    return first.degrees, second.degrees
+
+
+def _positions(text: str) -> list[tuple[float, float] | None]:
+    found, waiting = [], None
+    for angle in _angles(text):
+        if waiting and _is_pair(waiting, angle, text):
+            if not _UNDECIDED.search(text[max(0, waiting.start - 50) : waiting.start]):
+                found.append(_position(waiting, angle, text))
+            waiting = None
+        elif angle.axis or not (waiting and waiting.axis and not angle.is_precise):
+            waiting = angle if angle.axis or not _restates(angle, waiting) else waiting
+    return found
+
+
+def _restates(angle: _Angle, earlier: _Angle | None) -> bool:
+    """Whether an angle is the one before it in another notation: "33°52'S (-33.87)"."""
+    if earlier is None or not earlier.axis or earlier.degrees is None or angle.degrees is None:
+        return False
+    return abs(angle.degrees - earlier.degrees) < SAME_POSITION_DEGREES
+
+
+def _last_word(text: str) -> list[tuple[float, float] | None]:
+    """The positions after the last announced answer or correction that has any, or else all of them."""
+    for cue in (FINAL_CUE, CORRECTION, ANSWER_CUE):
+        starts = [match.start() for match in cue.finditer(text)]
+        if starts and (found := _positions(text[starts[-1] :])):
+            return found
+    return _positions(text)
+
+
+def read_coordinates(text: str) -> str:
+    """ "LAT,LON" or "", from lower-case text. Several positions must all be the same one."""
+    if not re.search(r"\d\.\d", text) and len(re.findall(r"\d,\d", text)) > 1:
+        text = re.sub(r"(?<=\d),(?=\d)(?!\d{3}\b(?! ?°))", ".", text)
+    found = _last_word(text)
+    positions = [position for position in found if position]
+    if not positions or len(positions) < len(found):
+        return ""
+    lat, lon = positions[0]
+    spread = max(max(abs(lat - p[0]), abs(wrap(lon - p[1]))) for p in positions)
+    return position_reading(lat, lon) if spread <= SAME_POSITION_DEGREES else ""
