@@ -37,9 +37,9 @@ def stored_version(connection: sa.Connection) -> str | None:
         )
     if found not in versions():
         raise StoreError(
-            f"The database {describe(connection.engine)} comes from a newer version of geobias (its schema is "
-            f"{found}, and this version knows {latest_version()}). It was left as it is. Upgrade geobias, or "
-            "set GEOBIAS_DB to another database."
+            f"The database {describe(connection.engine)} comes from a newer version of geobias (its "
+            f"schema is {found}; this version knows {latest_version()}), and was left as it is. "
+            "Upgrade geobias, or set GEOBIAS_DB to another database."
         )
     return str(found)
 

@@ -1,7 +1,7 @@
 """Study files, and the study's columns in any file."""
 
-from collections.abc import Collection
 from dataclasses import replace
+from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -69,11 +69,19 @@ def _read_place(cells: Cells, slot: str, as_typed: bool) -> Place | str:
     return _place(word(cells, slot), lat, lon, word(cells, f"{slot}_region"), as_typed)
 
 
-def _one_of(cells: Cells, column: str, allowed: Collection[str]) -> str:
-    value = word(cells, column)
-    if value and value.lower() not in allowed:
-        raise FileError(f"{column} must be {', '.join(allowed)} or empty, not {quoted(value)}.")
-    return value.lower()
+@lru_cache(maxsize=256)
+def _bias(cell: str) -> str:
+    """A built-in bias, or the user's own. A near miss is refused as a slip, which would split a study."""
+    bias = cell.lower()
+    if bias not in BIASES and (meant := get_close_matches(bias, BIASES, cutoff=0.75)):
+        raise FileError(f"{quoted(cell)} is not a bias. Did you mean {meant[0]}?")
+    return bias
+
+
+def _role(cell: str) -> str:
+    if cell and cell.lower() not in ROLES:
+        raise FileError(f"role must be {', '.join(ROLES)} or empty, not {quoted(cell)}.")
+    return cell.lower()
 
 
 def read_item(cells: Cells, *, as_typed: bool = False) -> Item:
@@ -87,7 +95,7 @@ def read_item(cells: Cells, *, as_typed: bool = False) -> Item:
     if problems:
         raise FileError(" ".join(problems))
     question = Question(kind, tuple(place for place in found if isinstance(place, Place)))
-    return Item(question, _one_of(cells, "bias", BIASES), _one_of(cells, "role", ROLES), word(cells, "pair"))
+    return Item(question, _bias(word(cells, "bias")), _role(word(cells, "role")), word(cells, "pair"))
 
 
 def item_cells(item: Item) -> list[Any]:
@@ -100,7 +108,7 @@ def item_cells(item: Item) -> list[Any]:
 
 
 def _describe(items: tuple[Item, ...]) -> str:
-    biases = [bias for bias in BIASES if any(item.bias == bias for item in items)]
+    biases = dict.fromkeys(item.bias for item in items if item.bias)
     pairs = len({(item.bias, item.pair) for item in items if item.pair})
     text = f"{len(items):,} question{'s' * (len(items) > 1)}"
     if biases:

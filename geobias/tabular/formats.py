@@ -136,6 +136,17 @@ def _json_lines(path: Path, required: Sequence[str]) -> Iterator[Row]:
                 yield number, "It is not one JSON object on one line."
 
 
+def _geojson(path: Path, required: Sequence[str]) -> Iterator[Row]:
+    """The properties of each feature."""
+    text = path.read_text(encoding="utf-8-sig")
+    try:
+        records = [dict(feature["properties"]) for feature in json.loads(text)["features"]]
+    except (ValueError, RecursionError, LookupError, TypeError):
+        raise FileError("it is not a GeoJSON collection of features with properties.") from None
+    for number, record in enumerate(records, 1):
+        yield number, _record_cells(record, required)
+
+
 def _parquet(path: Path, required: Sequence[str]) -> Iterator[Row]:
     import pyarrow as pa
     import pyarrow.parquet as pq
@@ -155,9 +166,9 @@ TEXT_READERS = {
     **dict.fromkeys((".csv", ".tsv", ".txt"), _delimited),
     **dict.fromkeys((".jsonl", ".ndjson", ".jsonl.gz"), _json_lines),
 }
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+WHOLE_FILE_READERS = {**dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), _workbook), ".geojson": _geojson}
 READERS: dict[str, Callable[[Path, Sequence[str]], Iterator[Row]]] = {
     **TEXT_READERS,
-    **dict.fromkeys(WORKBOOKS, _workbook),
+    **WHOLE_FILE_READERS,
     ".parquet": _parquet,
 }

@@ -8,11 +8,11 @@ from typing import TypeVar
 
 from geobias.errors import FileError, GeobiasError
 from geobias.tabular.cells import Cells
-from geobias.tabular.formats import READERS, TEXT_READERS, WORKBOOKS, open_text
+from geobias.tabular.formats import READERS, TEXT_READERS, WHOLE_FILE_READERS, open_text
 
 MAX_ROWS = 2_000_000
 MAX_BYTES = 4_000_000_000
-MAX_WORKBOOK_BYTES = 200_000_000  # A workbook is compressed, and is read into memory whole.
+MAX_WHOLE_FILE_BYTES = 250_000_000  # For the formats that are read into memory whole.
 MAX_CAUSES = 1000
 _ROW_RANGES_SHOWN = 200
 _NOT_UTF_8 = (
@@ -74,7 +74,7 @@ def _is_past_row_limit(path: Path, suffix: str, required: Sequence[str]) -> bool
 
 
 def _check_size(path: Path, suffix: str, required: Sequence[str]) -> None:
-    limit = MAX_WORKBOOK_BYTES if suffix in WORKBOOKS else MAX_BYTES
+    limit = MAX_WHOLE_FILE_BYTES if suffix in WHOLE_FILE_READERS else MAX_BYTES
     if path.stat().st_size > limit:
         raise FileError(f"it is larger than the limit of {limit / 1e6:,.0f} MB. Split it into several files.")
     if _is_past_row_limit(path, suffix, required):

@@ -75,7 +75,7 @@ def upgrade() -> None:
             "question_id", "condition_id", "repeat", name="uq_answers_question_id_condition_id_repeat"
         ),
     )
-    tallied = ["condition_id", "question_id", "order", "reading", "outcome", "respondent"]
+    tallied = ["condition_id", "question_id", "respondent", "outcome", "order", "reading"]
     op.create_index("ix_answers_tally", "answers", tallied)
     op.create_table(
         "batches",

@@ -1,0 +1,60 @@
+"""`geobias import`, `export` and `template`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from geobias.cli.shell import RunArgument, app, say, show
+from geobias.errors import FileError
+
+
+@app.command("import")
+def import_(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="CSV, TSV, Excel or JSON Lines, or any export.")
+    ],
+    name: Annotated[str, typer.Option(help="A name for the new run.")] = "",
+) -> None:
+    """Make a run of answers collected elsewhere."""
+    from geobias.runs.importing import import_answers, import_summary
+    from geobias.store.database import open_database
+
+    run = import_answers(open_database(), file, name)
+    show(import_summary(run))
+    say(f"See the results with `geobias report {run.ref}`.")
+
+
+@app.command()
+def export(
+    output: Annotated[
+        Path, typer.Option("-o", "--output", metavar="FILE", help=".csv .tsv .jsonl .parquet or .geojson")
+    ],
+    run: RunArgument = None,
+) -> None:
+    """Write a run's answers to a file, one row each."""
+    from geobias.runs.exporting import export_run
+    from geobias.runs.managing import answer_count
+    from geobias.runs.recordings import find_run
+
+    found = find_run(run)
+    export_run(found, output)
+    say(f"Wrote {answer_count(found)} of run {found.ref} to {output}.")
+
+
+@app.command()
+def template(
+    which: Annotated[str, typer.Argument(metavar="[study|answers]", help="Which example.")] = "study",
+    output: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="FILE", help="By default study.csv or answers.csv."),
+    ] = None,
+) -> None:
+    """Write an example file to fill in: a study, or answers to import."""
+    from geobias.runs.templates import write_template
+
+    path = output or Path(f"{which}.csv")
+    if path.exists():
+        raise FileError(f"{path} exists already. Name a new file with -o.")
+    write_template(which, path)
+    say(f"Wrote {path}.")
