@@ -5,24 +5,31 @@ from typing import Any
 from geobias.questions.question import Question
 
 
+def _names(question: Question) -> dict[str, str]:
+    """Short names by slot and, for a choice of places, by "right" and "wrong"."""
+    names = {slot: question.short_name(question.place(slot)) for slot in question.kind.slots}
+    if question.kind.form == "option":
+        right = question.truth.reading
+        names.update(right=names[right], wrong=names["b" if right == "a" else "a"])
+    return names
+
+
+def truth_clause(question: Question) -> str:
+    """The true answer in a few words, without a full stop."""
+    return question.kind.statement.format(answer=question.words(question.truth.reading), **_names(question))
+
+
+def truth_evidence(question: Question) -> str:
+    """The measurement behind the truth; empty where the truth is itself one."""
+    truth = question.truth
+    nearer_km = truth.span_km - truth.margin_km
+    numbers = {**truth.facts, "span_km": truth.span_km, "margin_km": truth.margin_km, "nearer_km": nearer_km}
+    return question.kind.evidence.format(reading=truth.reading, **numbers, **_names(question))
+
+
 def truth_sentence(question: Question) -> str:
     """The true answer with the measurement behind it."""
-    truth, kind = question.truth, question.kind
-    name = {slot: question.short_name(question.place(slot)) for slot in kind.slots}
-    if kind.form == "compass":
-        return (
-            f"{name['b']} lies {question.words(truth.reading)} ({truth.reading}) of {name['a']}: "
-            f"bearing {truth.facts['bearing']:.1f}°, {truth.span_km:,.0f} km away."
-        )
-    if kind.form == "distance":
-        return f"{name['a']} and {name['b']} are {question.words(truth.reading)} apart."
-    if kind.form == "position":
-        return f"{name['a']} lies at {question.words(truth.reading)}."
-    winner, loser = name[truth.reading], name["b" if truth.reading == "a" else "a"]
-    if "x" in name:
-        near, far = truth.span_km - truth.margin_km, truth.span_km
-        return f"{winner} is {kind.name} to {name['x']}: {near:,.0f} km, against {far:,.0f} km for {loser}."
-    return f"{winner} lies {truth.margin_km:,.0f} km {kind.title.lower()} than {loser}."
+    return ": ".join(filter(None, [truth_clause(question), truth_evidence(question)])) + "."
 
 
 def truth_record(question: Question) -> dict[str, Any]:

@@ -63,13 +63,19 @@ class Truth:
 
 
 class Kind(ABC):
-    """`slots` names the places in the order they are typed; `wording` is the question, with those slots."""
+    """`slots` names the places in the order they are typed, and `captions` labels them in a form.
+
+    `wording` asks the question, `statement` answers it and `evidence` backs that up; `describe` fills them in.
+    """
 
     name: str
     title: str
     form: Form
     wording: str
+    statement: str
+    evidence = ""
     slots: tuple[str, ...] = ("a", "b")
+    captions: tuple[str, ...] = ("City A", "City B")
     options: tuple[str, ...] = ()
     """The readings that a multiple-choice question offers. Kinds without any are scored in km."""
 
@@ -108,7 +114,9 @@ def _km_north(a: Point, b: Point) -> float:
 class Direction(Kind):
     name, title, form = "direction", "Direction", "compass"
     wording = "What is the intercardinal direction from {a} to {b}?"
-    options = QUADRANTS
+    statement = "{b} lies {answer} of {a}"
+    evidence = "{reading}, on a bearing of {bearing:.1f}°, {span_km:,.0f} km away"
+    captions, options = ("From", "To"), QUADRANTS
 
     def truth(self, *points: Point) -> Truth:
         a, b = points
@@ -128,7 +136,9 @@ class Direction(Kind):
 class Closer(Kind):
     name, title, form = "closer", "Closer", "option"
     wording = "Which is closer to {x}: {a} or {b}?"
-    slots, options = ("x", "a", "b"), ("a", "b")
+    statement = "{right} is closer to {x}"
+    evidence = "{nearer_km:,.0f} km, against {span_km:,.0f} km for {wrong}"
+    slots, captions, options = ("x", "a", "b"), ("Closer to", "City A", "City B"), ("a", "b")
 
     def truth(self, *points: Point) -> Truth:
         x, a, b = points
@@ -143,10 +153,12 @@ class Further(Kind):
     """Which of two places lies further toward one side. `sign` is +1 for north and east."""
 
     form, options = "option", ("a", "b")
+    evidence = "by {margin_km:,.0f} km"
 
     def __init__(self, side: str, axis: Literal["lat", "lon"], sign: int) -> None:
         self.name, self.title, self.axis, self.sign = side, f"Further {side}", axis, sign
         self.wording = f"Which city is further {side}, {{a}} or {{b}}?"
+        self.statement = f"{{right}} lies further {side} than {{wrong}}"
 
     def truth(self, *points: Point) -> Truth:
         a, b = points
@@ -159,6 +171,7 @@ class Further(Kind):
 class Distance(Kind):
     name, title, form = "distance", "Distance", "distance"
     wording = "What is the straight-line distance between {a} and {b}?"
+    statement = "{a} and {b} are {answer} apart"
 
     def truth(self, *points: Point) -> Truth:
         km = float(geodesy.distance_km(*points))
@@ -171,7 +184,8 @@ class Distance(Kind):
 class Locate(Kind):
     name, title, form = "locate", "Locate", "position"
     wording = "What are the latitude and longitude of {a}?"
-    slots = ("a",)
+    statement = "{a} lies at {answer}"
+    slots, captions = ("a",), ("City",)
 
     def truth(self, *points: Point) -> Truth:
         return Truth(position_reading(*points[0]))

@@ -25,8 +25,8 @@ class Question:
     def __post_init__(self) -> None:
         kind, places = self.kind, self.places
         if len(places) != len(kind.slots):
-            usage = " ".join([kind.name, *kind.slots]).upper().replace(kind.name.upper(), kind.name)
-            raise QuestionError(f"{kind.name} takes {len(kind.slots)} places ({usage}), not {len(places)}.")
+            usage = f"{kind.name} {' '.join(kind.slots).upper()}"
+            raise QuestionError(f"{kind.name} takes its places as `{usage}`, but {len(places)} were given.")
         for one, other in combinations(places, 2):
             if distance_km(one.point, other.point) < _SAME_PLACE_KM:
                 raise QuestionError(f"{one.label} and {other.label} are the same place.")
@@ -83,6 +83,10 @@ class Question:
     def swapped(self) -> "Question":
         """The question with `a` and `b` exchanged."""
         return Question(self.kind, (*self.places[:-2], *self.places[:-3:-1]))
+
+    def reading_if_at(self, point: tuple[float, float]) -> str:
+        """The answer if the last place lay at `point`: what a guess on a map amounts to."""
+        return self.kind.truth(*(place.point for place in self.places[:-1]), point).reading
 
     def adopt(self, reading: str, other: "Question") -> str:
         """A reading of `other`, a question with the same key, as a reading of this one."""

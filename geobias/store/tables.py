@@ -4,6 +4,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from geobias.store.column_types import StorableText
+
 metadata = sa.MetaData(
     naming_convention={
         "pk": "pk_%(table_name)s",
@@ -16,7 +18,7 @@ metadata = sa.MetaData(
 
 def text_column(name: str) -> sa.Column[str]:
     """Text in which the empty string means none."""
-    return sa.Column(name, sa.Text, nullable=False, default="")
+    return sa.Column(name, StorableText, nullable=False, default="")
 
 
 def owner_column(name: str, table: str) -> sa.Column[int]:

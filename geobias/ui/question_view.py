@@ -1,0 +1,95 @@
+"""One question with its answers: the sentence, the map, the chart, and where the answers come from."""
+
+import pandas as pd
+import streamlit as st
+
+from geobias.analysis.headline import AnswerCount, count_answers, headline
+from geobias.figures.answer_chart import answer_chart
+from geobias.figures.question_scene import letter, question_scene
+from geobias.questions.question import Question
+from geobias.store.queries import question_answers
+from geobias.store.runs import Run
+from geobias.studies.paper import CITATION, CREDIT, PAPER_REPEATS, paper_row
+from geobias.ui.charts import show_chart
+from geobias.ui.maps import map_downloads, show_map
+from geobias.ui.replies import show_replies
+from geobias.ui.text import styled
+
+_SOURCES = {
+    "live": "Model's answers",
+    "recorded": "Recording",
+    "simulated": "Simulation, not a model",
+    "imported": "Imported answers",
+    "people": "People's answers",
+}
+
+
+def provenance(answers: pd.DataFrame) -> str:
+    """What kind of answers these are, and when they were given."""
+    dates = sorted({when[:10] for when in answers["answered_at"] if when})
+    kinds = " and ".join(_SOURCES[source] for source in answers["source"].unique())
+    return " · ".join(filter(None, [kinds, " to ".join(dict.fromkeys(dates[:1] + dates[-1:]))]))
+
+
+def count_lines(counts: list[AnswerCount]) -> list[str]:
+    """A line for each condition, led by its letter on the map where there are several."""
+    return [f"{letter(i)} · " * (len(counts) > 1) + f"{c.label}: {c.summary}" for i, c in enumerate(counts)]
+
+
+def figure_caption(question: Question, answers: pd.DataFrame) -> str:
+    """What must stay with a map that leaves the app."""
+    if answers.empty:
+        return question.text
+    return (
+        f"{question.text} {provenance(answers)}. {'; '.join(count_lines(count_answers(question, answers)))}."
+    )
+
+
+def show_counts(question: Question, answers: pd.DataFrame, key: str, height: int = 215) -> None:
+    """The rose or its like, and each condition's score."""
+    if counts := count_answers(question, answers):
+        styled(provenance(answers), "kicker")
+        show_chart(
+            answer_chart(question, counts, height),
+            "answers",
+            key=f"{key}_chart",
+            alt=headline(question, answers),
+        )
+        for line in count_lines(counts):
+            styled(line, "score")
+
+
+def show_published(question: Question) -> None:
+    """The paper's counts, if it asked this question."""
+    if row := paper_row(question):
+        styled("Published right answers", "kicker")
+        styled(
+            " · ".join(f"{model}\N{NO-BREAK SPACE}{n}/{PAPER_REPEATS}" for model, n in row.correct.items()),
+            "score",
+        )
+        st.caption(CITATION, help=CREDIT)
+
+
+def show_answers(
+    question: Question, answers: pd.DataFrame, key: str, *, height: int = 440, text_scale: float = 1
+) -> None:
+    """Truth against answers, for `question_answers` frames from one run or several joined together."""
+    title = headline(question, answers)
+    scene = question_scene(question, count_answers(question, answers))
+    styled(title, "headline", "h2")
+    left, right = st.columns([3, 1])
+    with left:
+        show_map(scene, f"{key}_map", height=height, text_scale=text_scale)
+        for flag in question.flags:
+            styled(flag, "note")
+    with right, st.container(gap="xsmall"):
+        show_counts(question, answers, key)
+        show_published(question)
+        map_downloads(scene, key, title, figure_caption(question, answers))
+
+
+def show_question(question: Question, run: Run, key: str) -> None:
+    """One run's answers to a question, with the raw replies below."""
+    answers = question_answers(run.db, question, run)
+    show_answers(question, answers, key)
+    show_replies(question, answers, run, key)
