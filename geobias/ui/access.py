@@ -1,10 +1,10 @@
 """Who is looking: the host, or a visitor to a shared server."""
 
-import hmac
-import os
+from urllib.parse import urlsplit
 
 import streamlit as st
 
+from geobias import hosting
 from geobias.errors import GeobiasError
 
 VISITOR_NOTE = "You are a visitor here. Only the host of this server can"
@@ -12,8 +12,7 @@ VISITOR_NOTE = "You are a visitor here. Only the host of this server can"
 
 def is_host() -> bool:
     """Whether this browser may spend, download, delete, and see the host's runs."""
-    key = os.environ.get("GEOBIAS_HOST_KEY", "")
-    return not key or hmac.compare_digest(st.context.cookies.get("geobias_host", "").encode(), key.encode())
+    return hosting.admits(st.context.cookies)
 
 
 def require_host() -> None:
@@ -26,3 +25,20 @@ def visitor_note(action: str) -> None:
     """Tell a visitor why controls are disabled: `action` ends "Only the host of this server can"."""
     if not is_host():
         st.caption(f":material/lock: {VISITOR_NOTE} {action}.")
+
+
+def base_path() -> str:
+    """Streamlit's `server.baseUrlPath` as "/path", or ""."""
+    return f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
+
+
+def server_url(address: str) -> str:
+    """The dashboard's URL at a host and port, without a last slash."""
+    return f"{'https' if st.get_option('server.sslCertFile') else 'http'}://{address}{base_path()}"
+
+
+def audience_urls() -> list[str]:
+    """Where other devices may find the dashboard, the likeliest first. Empty on a private server."""
+    if public := hosting.public_url():
+        return [public if urlsplit(public).path else public + base_path()]
+    return [server_url(address) for address in hosting.network_addresses()]

@@ -1,0 +1,116 @@
+"""Where this process can be reached, and the key that tells its host from a visitor."""
+
+import hmac
+import ipaddress
+import os
+import secrets
+import socket
+from collections.abc import Mapping
+from functools import cache
+from urllib.parse import urlsplit
+
+import psutil
+
+from geobias.errors import GeobiasError
+
+HOST_COOKIE = "geobias_host"
+_MADE_KEY = secrets.token_urlsafe(24)
+# Interfaces of containers, virtual machines and VPNs, which a phone in the room is unlikely to reach.
+_VIRTUAL = ("docker", "br-", "bridge", "veth", "virbr", "vmnet", "vmware", "vbox", "tun", "utun", "tap", "wg")
+
+
+def is_loopback(host: str) -> bool:
+    """Whether a name or an address means this machine, and only when used on this machine."""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+
+
+def public_url() -> str:
+    """The address of a tunnel or proxy (`GEOBIAS_PUBLIC_URL`) without its last slash, or ""."""
+    url = os.environ.get("GEOBIAS_PUBLIC_URL", "").strip().rstrip("/")
+    try:
+        parts = urlsplit(url)
+        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        sound = False
+    if url and (not sound or any(character in "?#@ " for character in url)):
+        raise GeobiasError(
+            "The public URL must look like https://quiz.example.org or https://example.org/geobias, "
+            "with no query, space or password."
+        )
+    return url
+
+
+def listening_on() -> list[tuple[str, int]]:
+    """The addresses and ports on which this process takes connections. Empty if the system will not say."""
+    try:
+        sockets = psutil.Process().net_connections("tcp")
+    except (psutil.Error, OSError):
+        return []
+    return sorted((s.laddr.ip, s.laddr.port) for s in sockets if s.status == psutil.CONN_LISTEN)
+
+
+@cache
+def _on_network() -> bool:
+    return any(not is_loopback(address) for address, _ in listening_on())
+
+
+def guard() -> None:
+    """Ask for a key from now on, whatever the sockets say."""
+    os.environ["GEOBIAS_HOST_KEY"] = os.environ.get("GEOBIAS_HOST_KEY") or _MADE_KEY
+
+
+def host_key() -> str:
+    """The key, or "" on a private server. Not to be called before the server listens."""
+    return os.environ.get("GEOBIAS_HOST_KEY") or (_MADE_KEY if public_url() or _on_network() else "")
+
+
+def key_was_made() -> bool:
+    """Whether the key is this process's own, so that the host can learn it only from the printed link."""
+    return host_key() == _MADE_KEY
+
+
+def host_cookie(key: str) -> str:
+    """What the host's browser keeps in place of the key."""
+    return hmac.new(key.encode(errors="replace"), b"geobias host", "sha256").hexdigest()
+
+
+def admits(cookies: Mapping[str, str]) -> bool:
+    """Whether a browser with these cookies is the host's."""
+    key = host_key()
+    return not key or hmac.compare_digest(cookies.get(HOST_COOKIE, "").encode(), host_cookie(key).encode())
+
+
+def _interface_addresses() -> list[str]:
+    """This machine's IPv4 addresses, the likeliest first. They are listed, so nothing is sent."""
+    up = {name for name, stats in psutil.net_if_stats().items() if stats.isup}
+    found = [
+        (name.lower().startswith(_VIRTUAL), ipaddress.ip_address(entry.address))
+        for name, entries in psutil.net_if_addrs().items()
+        for entry in entries
+        if name in up and entry.family == socket.AF_INET
+    ]
+    found.sort(key=lambda pair: (pair[0], pair[1].is_link_local))
+    return [str(address) for _, address in found if not address.is_loopback]
+
+
+def _netloc(address: str, port: int) -> str:
+    return f"[{address}]:{port}" if ":" in address else f"{address}:{port}"
+
+
+def own_address() -> str:
+    """Host and port for a browser on this machine, or "" if there is none, as on a Unix socket."""
+    for address, port in listening_on():
+        return _netloc({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address), port)
+    return ""
+
+
+def network_addresses() -> list[str]:
+    """Hosts and ports at which other devices may reach this server, the likeliest first."""
+    found = []
+    for address, port in listening_on():
+        addresses = _interface_addresses() if ipaddress.ip_address(address).is_unspecified else [address]
+        found += [_netloc(each, port) for each in addresses if not is_loopback(each)]
+    return list(dict.fromkeys(found))

@@ -1,0 +1,130 @@
+"""The first stop of every request. docs/sharing.md states the rules."""
+
+import hmac
+import html
+from contextlib import suppress
+from functools import partial
+from urllib.parse import quote, urlencode, urlsplit
+
+from google.protobuf.message import DecodeError
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+from streamlit.proto.BackMsg_pb2 import BackMsg
+
+from geobias import hosting
+from geobias.ui.access import base_path
+
+_PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
+_HOST_ONLY = ("/_stcore/upload_file", "/_stcore/agent", "/_stcore/metrics")
+_DEVELOPER_MESSAGES = ("clear_cache", "load_git_info", "set_run_on_save")
+_NOT_KEPT = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
+_PRIVATE = (
+    "This geobias server is private: it answers only at 127.0.0.1 or localhost, on its own machine.\n"
+    "To reach it through a tunnel or proxy, start it with: geobias serve --public-url URL\n"
+    "To reach it over the local network, start it with: geobias serve --share\n"
+)
+_WRONG_KEY = (
+    '<!doctype html><html lang="en"><meta name="viewport" content="width=device-width"><title>geobias</title>'
+    '<body style="font: 1.2rem/1.5 sans-serif; max-width: 34rem; margin: 4rem auto; padding: 0 1rem">'
+    "<h1>This presenter link does not work</h1><p>The key changes whenever the server starts, unless "
+    "GEOBIAS_HOST_KEY sets it. Use the link that the server printed last.</p>"
+    '<p><a href="{onward}">Continue as a visitor</a></p></body></html>'
+)
+
+
+class Gate:
+    """ASGI middleware. A request's own address counts for nothing: a tunnel delivers from loopback."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+        self.public = urlsplit(hosting.public_url())
+        self.seen_listening = False
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        handler = None if scope["type"] == "lifespan" else self._intercept(HTTPConnection(scope))
+        if scope["type"] == "websocket" and not hosting.admits(HTTPConnection(scope).cookies):
+            receive = partial(_visitor_message, receive)
+        await (handler or self.app)(scope, receive, send)
+
+    def _intercept(self, request: HTTPConnection) -> ASGIApp | None:
+        """The answer to a request that goes no further."""
+        if not self.seen_listening:
+            self.seen_listening = True
+            if not hosting.listening_on():
+                hosting.guard()
+        if request.scope["type"] == "websocket":
+            return self._check_websocket(request)
+        if not hosting.host_key() and _from_outside(request):
+            return PlainTextResponse(_PRIVATE, 403)
+        if b"key=" in request.scope["query_string"] and "key" in request.query_params:
+            return _trade_key(request)
+        if self._prefix() and request.scope["path"] == self._prefix():
+            return RedirectResponse(_same_page(request, request.scope["query_string"].decode("latin-1"), "/"))
+        self._drop_prefix(request.scope)
+        if any(part in request.scope["path"] for part in _HOST_ONLY) and not hosting.admits(request.cookies):
+            return PlainTextResponse("Only the host of this server can do that.\n", 403)
+        return None
+
+    def _check_websocket(self, request: HTTPConnection) -> ASGIApp | None:
+        headers = request.headers
+        ours = {headers.get("host"), headers.get("x-forwarded-host"), self.public.netloc.lower()} - {""}
+        foreign = "origin" in headers and headers["origin"].partition("://")[2] not in ours
+        if foreign or (not hosting.host_key() and _from_outside(request)):
+            return WebSocketClose(1008)
+        # Shown an origin unlike the Host header, Streamlit would look up this machine's external address.
+        del MutableHeaders(scope=request.scope)["origin"]
+        self._drop_prefix(request.scope)
+        return None
+
+    def _prefix(self) -> str:
+        return "" if base_path() else self.public.path
+
+    def _drop_prefix(self, scope: Scope) -> None:
+        """Some proxies pass on the public URL's path and some take it off. Pages use relative addresses."""
+        if scope["path"].startswith(f"{self._prefix()}/"):
+            scope["path"] = scope["path"].removeprefix(self._prefix())
+
+
+async def _visitor_message(receive: Receive) -> Message:
+    """A visitor's next message to Streamlit, passing over those of its developer menu."""
+    while True:
+        message = await receive()
+        with suppress(DecodeError):  # Streamlit hangs up on what it cannot read.
+            if BackMsg.FromString(message.get("bytes") or b"").WhichOneof("type") in _DEVELOPER_MESSAGES:
+                continue
+        return message
+
+
+def _from_outside(request: HTTPConnection) -> bool:
+    """Whether a request came through a tunnel, or from a page whose name was made to point at loopback."""
+    host = request.headers.get("host", "").lower()
+    name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
+    return not hosting.is_loopback(name) or any(header in request.headers for header in _PROXY_HEADERS)
+
+
+def _same_page(request: HTTPConnection, query: str, suffix: str = "") -> str:
+    """A relative address, which holds behind any proxy and cannot lead to another site."""
+    page = quote(request.scope["path"].rpartition("/")[2])
+    return f"./{page}{suffix}{'?' if query else ''}{query}"
+
+
+def _trade_key(request: HTTPConnection) -> Response:
+    """Give a cookie for the key, and send the browser on to the same address without it."""
+    offered, key = request.query_params["key"], hosting.host_key()
+    query = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "key"])
+    request.scope["query_string"] = query.encode()  # An access log reads this after the response.
+    onward = _same_page(request, query)
+    if key and not hmac.compare_digest(hosting.host_cookie(offered), hosting.host_cookie(key)):
+        headers = {**_NOT_KEPT, "Refresh": f"10; url={onward}"}
+        return HTMLResponse(_WRONG_KEY.format(onward=html.escape(onward)), 403, headers)
+    response = RedirectResponse(onward, 303, _NOT_KEPT)
+    if key:
+        secure = "https" in (request.scope["scheme"], request.headers.get("x-forwarded-proto"))
+        # Without a path, the cookie is for the folder that the browser sees, whatever a proxy made of it.
+        response.set_cookie(
+            hosting.HOST_COOKIE, hosting.host_cookie(key), path=None, secure=secure, httponly=True
+        )
+    return response
