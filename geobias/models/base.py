@@ -1,13 +1,19 @@
 """What every model takes and gives."""
 
+import math
+import zlib
 from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from geobias.errors import ModelError
 from geobias.questions.prompts import Wording
 from geobias.questions.question import Question
 
 Finish = Literal["stop", "length", "refusal"]
+
+REASONING_LEVELS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+MAX_TEMPERATURE = 2.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +24,16 @@ class Settings:
     reasoning: str | None = None
     max_tokens: int | None = None
     seed: int | None = None
+
+    def __post_init__(self) -> None:
+        heat = self.temperature
+        if heat is not None and not (math.isfinite(heat) and 0 <= heat <= MAX_TEMPERATURE):
+            raise ModelError(f"The temperature must be from 0 to {MAX_TEMPERATURE:g}, not {heat}.")
+        if self.reasoning is not None and self.reasoning not in REASONING_LEVELS:
+            levels = ", ".join(REASONING_LEVELS)
+            raise ModelError(f'"{self.reasoning}" is not a level of reasoning. Use {levels}.')
+        if self.max_tokens is not None and self.max_tokens < 1:
+            raise ModelError(f"The token cap (--max-tokens) must be at least 1, not {self.max_tokens}.")
 
     def stated(self) -> dict[str, Any]:
         """The settings that are set."""
@@ -31,6 +47,10 @@ class Request:
     question: Question
     wording: Wording
     repeat: int
+
+    def own_seed(self, seed: int) -> int:
+        """A run's seed as this draw's own, below 2**31. One seed for all would make the repeats copies."""
+        return (zlib.crc32(f"{seed} {self.question.key}".encode()) + self.repeat) % 2**31
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +72,10 @@ class TransientError(Exception):
         super().__init__(message)
         self.retry_after = retry_after
         self.throttled = throttled
+
+
+class RejectedError(Exception):
+    """The provider will not take this one request, though it may take others."""
 
 
 class Model(ABC):

@@ -1,0 +1,104 @@
+"""`geobias ask`."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+from geobias.cli import running
+from geobias.cli.shell import JsonFlag, KindArgument, PlacesArgument, app, say, show, show_json
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from geobias.questions.question import Question
+
+_MOST_READINGS = 8
+
+
+def _results(question: "Question", answers: "pd.DataFrame") -> list[dict[str, Any]]:
+    """One record for each model and prompt."""
+    from geobias.analysis.labels import condition_labels
+    from geobias.questions.kinds import SCORED, Outcome
+
+    results = []
+    answers = answers.sort_values(["condition_id", "repeat"])
+    labels = condition_labels(answers.assign(run=answers["run_id"]))
+    for label, rows in answers.groupby(labels, sort=False):
+        outcomes = Counter(rows["outcome"])
+        scored = sum(outcomes[outcome] for outcome in SCORED)
+        cells = rows["reading"].map(question.to_cell)
+        replies = rows[["repeat", "text", "outcome", "finish", "error"]].assign(reading=cells)
+        results.append(
+            {
+                **rows.iloc[0][["model", "prompt", "source"]],
+                "label": label,
+                "accuracy": outcomes[Outcome.CORRECT] / scored if scored else None,
+                "outcomes": {outcome.value: outcomes[outcome] for outcome in Outcome},
+                "readings": dict(Counter(filter(None, cells)).most_common()),
+                "answers": replies.to_dict("records"),
+            }
+        )
+    return results
+
+
+def _tally(question: "Question", result: dict[str, Any]) -> str:
+    outcomes = ", ".join(f"{count} {outcome}" for outcome, count in result["outcomes"].items() if count)
+    readings = [f"{n} × {question.words(question.from_cell(cell))}" for cell, n in result["readings"].items()]
+    shown = [*readings[:_MOST_READINGS], "…"] if len(readings) > _MOST_READINGS else readings
+    return f"{result['label']}: {outcomes}" + (f" ({'; '.join(shown)})" if shown else "")
+
+
+@app.command()
+def ask(
+    kind: KindArgument,
+    places: PlacesArgument,
+    models: running.ModelsOption = None,
+    repeats: running.RepeatsOption = 10,
+    prompts: running.PromptsOption = None,
+    as_json: JsonFlag = False,
+    temperature: running.TemperatureOption = None,
+    reasoning: running.ReasoningOption = None,
+    max_tokens: running.MaxTokensOption = None,
+    seed: running.SeedOption = None,
+    concurrency: running.ConcurrencyOption = None,
+    max_cost: running.MaxCostOption = None,
+    rpm: running.RpmOption = None,
+    timeout: running.TimeoutOption = None,
+    name: running.NameOption = "",
+) -> None:
+    """Put one question to models, and set their answers against the truth."""
+    from geobias.analysis.headline import headline
+    from geobias.models.base import Settings
+    from geobias.models.registry import default_model
+    from geobias.questions.describe import truth_record, truth_sentence
+    from geobias.questions.question import make_question
+    from geobias.runs.cost import estimate
+    from geobias.runs.plan import RunOptions, check_run, one_question, plan_run
+    from geobias.store.database import open_database
+    from geobias.store.queries import question_answers
+
+    settings = Settings(temperature, reasoning, max_tokens, seed)
+    options = RunOptions(concurrency, max_cost, rpm).but(timeout=timeout)
+    question = make_question(kind, *places)
+    study = one_question(question)
+    models, prompts = check_run(study, models or [default_model()], prompts, repeats, settings, options)
+    db = open_database()
+    say(f"Asking {', '.join(models)}: {estimate(study, models, prompts, repeats, settings).sentence}")
+    running.download_models(models)
+    run = plan_run(db, study, models, prompts, repeats, settings, options, "ask", name)
+    progress = running.carry_out(run)
+
+    answers = question_answers(db, question, run, limit=progress.total)
+    results = _results(question, answers) if len(answers) else []
+    sentence = headline(question, answers) if progress.done else ""
+    if as_json:
+        asked = {"run": run.id, "question": question.text, "truth": truth_record(question)}
+        outcome = {
+            "complete": progress.complete,
+            "cost_usd": progress.cost_usd,
+            "problems": progress.problems,
+        }
+        show_json({**asked, "headline": sentence, "results": results, **outcome})
+    else:
+        truth = [question.text, f"Truth: {truth_sentence(question)}", *question.flags]
+        show("\n".join(filter(None, [*truth, *(_tally(question, result) for result in results), sentence])))
+    running.exit_unless_complete(run, progress)

@@ -1,0 +1,84 @@
+"""What a model with a batch API adds."""
+
+from abc import abstractmethod
+from collections.abc import AsyncIterator, Collection, Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from geobias.models.base import Request
+from geobias.models.hosted import HostedModel
+
+CLOCK_SKEW = timedelta(days=1)
+"""How far this computer's clock may be from the provider's when a lost batch is looked for."""
+
+
+@dataclass(frozen=True, slots=True)
+class Submission:
+    """Enough to know a batch again. Every request's id starts with `token`; `sent_at` is a Unix time."""
+
+    token: str
+    size: int
+    sent_at: float
+
+
+@dataclass(frozen=True, slots=True)
+class BatchStatus:
+    """`reason` says why requests of an ended batch may have no result."""
+
+    ended: bool
+    reason: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class BatchResult:
+    """The body of one request's response, or else the `error` that came in its place."""
+
+    request_id: str
+    body: Any = None
+    error: str = ""
+
+
+class UndecidedError(Exception):
+    """A batch at the provider may be the lost one, and will tell only once it has ended."""
+
+
+class BatchModel(HostedModel):
+    """The limits are the provider's, for one batch. The methods raise what `Model.answer` does."""
+
+    max_batch_requests: int
+    max_batch_bytes: int
+
+    @abstractmethod
+    def batch_entry(self, request_id: str, request: Request) -> Mapping[str, Any]:
+        """One request as a batch holds it."""
+
+    @abstractmethod
+    async def stage(self, entries: list[Mapping[str, Any]]) -> Any:
+        """Prepare a batch for `submit`. This costs nothing, and is safe to repeat."""
+
+    @abstractmethod
+    async def submit(self, staged: Any, token: str) -> str:
+        """Start a batch, and return the provider's id for it. Never safe to repeat."""
+
+    @abstractmethod
+    async def find(self, lost: Submission, known: Collection[str]) -> str | None:
+        """The id of a batch whose submission was not confirmed, or None if it never arrived."""
+
+    @abstractmethod
+    async def status(self, batch_id: str) -> BatchStatus: ...
+
+    @abstractmethod
+    def results(self, batch_id: str) -> AsyncIterator[BatchResult]:
+        """The results of an ended batch, in any order."""
+
+
+async def lines_of(chunks: AsyncIterator[bytes]) -> AsyncIterator[str]:
+    """JSON Lines from a download. The SDKs' `iter_lines` also splits at U+2028, which a reply may hold."""
+    rest = b""
+    async for chunk in chunks:
+        *lines, rest = (rest + chunk).split(b"\n")
+        for line in filter(bytes.strip, lines):
+            yield line.decode(errors="replace")
+    if rest.strip():
+        yield rest.decode(errors="replace")

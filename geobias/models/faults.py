@@ -1,0 +1,92 @@
+"""What a provider's error means. This alone decides what is retried."""
+
+import json
+import math
+import re
+import time
+from collections.abc import Mapping
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from geobias.errors import ModelError
+from geobias.models.base import RejectedError, TransientError
+from geobias.models.providers import Provider
+
+_MAX_QUOTED = 300
+# Not "quota" or "billing": Gemini uses both words for a limit per minute.
+_NO_MONEY = re.compile(
+    r"insufficient[_ ](quota|credit|fund)|credit[_ ]balance|billing_(error|hard|not)"
+    r"|spend(ing)?[_ ](limit|cap)|usage[_ ]limit|PerDay",
+    re.IGNORECASE,
+)
+_BAD_KEY = re.compile(r"api[_ -]?key", re.IGNORECASE)
+_THIS_REQUEST = re.compile(r"content[_ ](policy|filter)|invalid_prompt|moderation|flagged", re.IGNORECASE)
+_RETRY_DELAY = re.compile(r'"retryDelay": "(\d+(?:\.\d+)?)s"')
+
+
+def error_message(body: Any) -> str:
+    """The words in an error body, which Gemini wraps in a list."""
+    if isinstance(body, list) and body:
+        return error_message(body[0])
+    if isinstance(body, dict):
+        return error_message(body.get("error") or body.get("message") or body.get("detail") or "")
+    return str(body or "")
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    """The wait in seconds that a response asks for, as a number or a date."""
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        if (value := headers.get(name)) is None:
+            continue
+        try:
+            seconds = float(value) * unit
+        except ValueError:
+            try:
+                seconds = parsedate_to_datetime(value).timestamp() - time.time()
+            except ValueError:
+                continue
+        if math.isfinite(seconds):
+            return max(seconds, 0)
+    return None
+
+
+def no_money(provider: Provider, said: str) -> ModelError:
+    return ModelError(
+        f"The quota or credit at {provider.title} is spent. Add credit or raise the limit. {said}"
+    )
+
+
+def quoted(status: int, body: Any) -> str:
+    """A provider's error as a short sentence."""
+    words = " ".join(error_message(body).split())
+    if words.startswith("<"):
+        words = "a web page came in place of a reply; is this a Wi-Fi login page?"
+    return f"(HTTP {status}{': ' if words else ''}{words[:_MAX_QUOTED]})"
+
+
+def classify(provider: Provider, status: int, body: Any, wait: float | None = None) -> Exception:
+    """The exception for an error response. `body` is its JSON, or its text if it is not JSON."""
+    said, whole, title = quoted(status, body), json.dumps(body), provider.title
+    from_api = not isinstance(body, str)  # A proxy or a login page also sends 400 and 403.
+    if status == 402 or (from_api and status < 500 and _NO_MONEY.search(whole)):
+        return no_money(provider, said)
+    if status in (400, 403) and from_api and _THIS_REQUEST.search(whole):
+        return RejectedError(f"{title} would not take this question. {said}")
+    if status == 401 or (from_api and (status == 403 or (status == 400 and _BAD_KEY.search(whole)))):
+        remedy = (
+            f"Check {provider.key_variable}, and that it may use this model." if provider.key_variable else ""
+        )
+        return ModelError(f"{title} refused the key. {remedy} {said}")
+    if status in (404, 405):
+        return ModelError(
+            f"{title} does not know this model or address. Check both; the Models page lists the ids. {said}"
+        )
+    if status in (400, 413, 422) and from_api:
+        return ModelError(
+            f"{title} rejected the request. Check the model's id, and leave out any setting it lacks. {said}"
+        )
+    if wait is None and (delay := _RETRY_DELAY.search(whole)):
+        wait = float(delay[1])
+    if status in (429, 529):
+        return TransientError(f"{title} asks for fewer requests. {said}", wait, throttled=True)
+    return TransientError(f"{title} gave no reply. {said}", wait, throttled=wait is not None)

@@ -1,0 +1,158 @@
+"""What the adapters for hosted models share: the key, the address, and one HTTP exchange."""
+
+import asyncio
+import json
+import re
+from abc import abstractmethod
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cached_property
+from types import ModuleType
+from typing import Any
+
+from geobias.errors import ModelError
+from geobias.models import faults
+from geobias.models.base import Model, Reply, Request, Settings, TransientError
+from geobias.models.providers import Keys, ModelName, checked_url
+
+DEFAULT_TIMEOUT = 300.0
+"""Seconds to wait for one reply. Reasoning models can take minutes."""
+
+_CONNECT_TIMEOUT = 10.0
+_SHORTEST_SECRET = 8  # Shorter ones are placeholders such as "x", and replacing them would garble text.
+
+
+def token_count(value: object) -> int | None:
+    """A count from a reply, if it is one."""
+    return value if isinstance(value, int) and 0 <= value < 2**31 else None
+
+
+class HostedModel(Model):
+    """Requests go through the provider's SDK, with its retries off, and replies are read as plain JSON.
+
+    The SDKs do not validate replies, and building their typed objects costs more than all the rest.
+    """
+
+    path: str
+    """Where a request is posted."""
+
+    def __init__(self, name: ModelName, settings: Settings, keys: Keys, timeout: float) -> None:
+        provider = name.provider
+        self.provider, self.id, self.settings, self.timeout = provider, name.id, settings, timeout
+        self.url = name.url or checked_url(provider.base_url(keys), provider.url_variable)
+        self._key = provider.key(keys)
+        if not provider.ready(keys):
+            raise ModelError(
+                f"{provider.title} needs a key. Set {provider.key_variable}, or enter it on the Models page."
+            )
+        if not re.fullmatch(r"[!-~]*", self._key):
+            raise ModelError(f"{provider.key_variable} holds a space or an odd character. Copy it again.")
+        if lacking := [setting for setting in provider.lacks if setting in settings.stated()]:
+            raise ModelError(
+                f"{provider.title} cannot honour {' or '.join(f'--{setting}' for setting in lacking)}. "
+                f"Leave it out, or give {provider.name}:{name.id} a run of its own."
+            )
+
+    @property
+    @abstractmethod
+    def sdk(self) -> ModuleType:
+        """The SDK, imported on first use."""
+
+    @abstractmethod
+    def make_client(self, **options: Any) -> Any:
+        """The SDK's client, holding this provider's key and no other."""
+
+    @abstractmethod
+    def sent(self, request: Request) -> dict[str, Any]:
+        """The settings, under the API's names."""
+
+    @abstractmethod
+    def read(self, body: Any, sent: dict[str, Any]) -> Reply:
+        """The reply in a response's JSON. A body of another shape may raise whatever indexing it does."""
+
+    @cached_property
+    def client(self) -> Any:
+        import httpx2
+
+        # A redirect would carry the key to another host.
+        limits = httpx2.Limits(max_connections=None, max_keepalive_connections=None)
+        http = self.sdk.DefaultAsyncHttpxClient(follow_redirects=False, limits=limits)
+        timeout = httpx2.Timeout(self.timeout, connect=min(self.timeout, _CONNECT_TIMEOUT))
+        return self.make_client(base_url=self.url, http_client=http, timeout=timeout, max_retries=0)
+
+    def body(self, request: Request) -> dict[str, Any]:
+        messages = [{"role": "user", "content": request.wording.text}]
+        return {"model": self.id, "messages": messages, **self.sent(request)}
+
+    def without_key(self, text: str) -> str:
+        """Some servers echo the key in an error."""
+        if len(self._key) < _SHORTEST_SECRET:
+            return text
+        return text.replace(self._key, "[key]").replace(json.dumps(self._key)[1:-1], "[key]")
+
+    def decode(self, text: str) -> Any:
+        """A response's JSON, or its text if it is not JSON. The key is taken out before anything reads it."""
+        try:
+            body = json.loads(text)
+        except (ValueError, RecursionError):
+            return self.without_key(text)
+        plain = json.dumps(body)  # Undoes whatever escapes the server chose.
+        clean = self.without_key(plain)
+        return body if clean == plain else json.loads(clean)
+
+    def fault(self, status: int, body: Any, wait: float | None = None) -> Exception:
+        return faults.classify(self.provider, status, body, wait)
+
+    @asynccontextmanager
+    async def exchange(self) -> AsyncIterator[None]:
+        """Turns the SDK's errors into ours. They are not chained, since they hold the request's headers."""
+        import httpx2
+
+        sdk, where = self.sdk, f"{self.provider.title} at {self.url}"
+        try:
+            yield
+        except sdk.APIStatusError as error:
+            response = error.response
+            wait = faults.retry_after(response.headers)
+            raise self.fault(response.status_code, self.decode(response.text), wait) from None
+        except (sdk.APITimeoutError, httpx2.TimeoutException, TimeoutError):
+            raise TransientError(f"{where} timed out.") from None
+        except (sdk.APIConnectionError, httpx2.HTTPError):
+            raise TransientError(f"The connection to {where} failed. Is it up, and are you online?") from None
+
+    @asynccontextmanager
+    async def typed_exchange(self) -> AsyncIterator[None]:
+        """An exchange that uses the SDK's objects, which are strings when a login page answers."""
+        async with self.exchange():
+            try:
+                yield
+            except (AttributeError, LookupError, TypeError, ValueError):
+                raise TransientError(f"{self.url} sent something other than the API's reply.") from None
+
+    def reply(self, body: Any, sent: dict[str, Any]) -> Reply:
+        """The reply in the body of a success, which may yet hold an error or a login page."""
+        error = body.get("error") if isinstance(body, dict) else None
+        if not error:
+            try:
+                return self.read(body, sent)
+            except (LookupError, TypeError, AttributeError):
+                pass
+        code = error.get("code") if isinstance(error, dict) else None
+        raise self.fault(code if code in (401, 402, 429) else 200, body)
+
+    async def answer(self, request: Request) -> Reply:
+        import httpx2
+
+        client = self.client
+        async with self.exchange(), asyncio.timeout(self.timeout):  # A server may trickle bytes for ever.
+            response = await client.post(self.path, body=self.body(request), cast_to=httpx2.Response)
+        return self.reply(self.decode(response.text), self.sent(request))
+
+    async def list_ids(self) -> list[str]:
+        """The ids of the provider's models."""
+        async with self.typed_exchange():
+            return [model.id.removeprefix("models/") async for model in self.client.models.list()]
+
+    async def close(self) -> None:
+        if client := self.__dict__.pop("client", None):
+            await client.close()

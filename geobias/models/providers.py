@@ -1,0 +1,189 @@
+"""The providers, and the names of models. A new provider is one entry in `PROVIDERS`."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from geobias.errors import ModelError
+
+Keys = Mapping[str, str] | None
+"""Values for variables such as OPENAI_API_KEY. They win over the environment."""
+
+_CHAT = "geobias.models.chat:ChatModel"
+_MAX_NAME_LENGTH = 1000
+
+
+def _variable(name: str, keys: Keys) -> str:
+    return ((keys or {}).get(name) or os.environ.get(name) or "").strip() if name else ""
+
+
+@dataclass(frozen=True)
+class Provider:
+    """`adapter` is "module:Class", imported when used. `example` shows the form of a model's name.
+
+    `price_list` is the provider's id in genai-prices; without one a model is `free` or of unknown price.
+    `cap_field` is what the API calls the token cap, and `lacks` the settings that it cannot honour.
+    """
+
+    name: str
+    title: str
+    adapter: str
+    example: str
+    key_variable: str = ""
+    needs_key: bool = False
+    url: str = ""
+    url_variable: str = ""
+    url_in_name: bool = False
+    price_list: str = ""
+    free: bool = False
+    simulated: bool = False
+    cap_field: str = "max_tokens"
+    lacks: tuple[str, ...] = ()
+
+    @property
+    def hosted(self) -> bool:
+        """Whether its models are reached over HTTP."""
+        return bool(self.url) or self.url_in_name
+
+    def key(self, keys: Keys = None) -> str:
+        """Its own key, or "" if none is set."""
+        return _variable(self.key_variable, keys)
+
+    def ready(self, keys: Keys = None) -> bool:
+        """Whether it has the key that it needs."""
+        return not self.needs_key or bool(self.key(keys))
+
+    def base_url(self, keys: Keys = None) -> str:
+        return _variable(self.url_variable, keys) or self.url
+
+
+PROVIDERS = {
+    provider.name: provider
+    for provider in (
+        Provider(
+            "openai",
+            "OpenAI",
+            "geobias.models.openai_batches:OpenAIModel",
+            "openai:gpt-5-mini",
+            key_variable="OPENAI_API_KEY",
+            needs_key=True,
+            url="https://api.openai.com/v1",
+            url_variable="OPENAI_BASE_URL",
+            price_list="openai",
+            cap_field="max_completion_tokens",
+        ),
+        Provider(
+            "anthropic",
+            "Anthropic",
+            "geobias.models.anthropic_batches:AnthropicModel",
+            "anthropic:claude-haiku-4-5",
+            key_variable="ANTHROPIC_API_KEY",
+            needs_key=True,
+            url="https://api.anthropic.com",
+            url_variable="ANTHROPIC_BASE_URL",
+            price_list="anthropic",
+            lacks=("temperature", "seed"),
+        ),
+        Provider(
+            "gemini",
+            "Google Gemini",
+            _CHAT,
+            "gemini:gemini-flash-latest",
+            key_variable="GEMINI_API_KEY",
+            needs_key=True,
+            url="https://generativelanguage.googleapis.com/v1beta/openai/",
+            url_variable="GEOBIAS_GEMINI_BASE_URL",
+            price_list="google",
+            lacks=("seed",),
+        ),
+        Provider(
+            "openrouter",
+            "OpenRouter",
+            "geobias.models.chat:OpenRouterModel",
+            "openrouter:openai/gpt-5-mini",
+            key_variable="OPENROUTER_API_KEY",
+            needs_key=True,
+            url="https://openrouter.ai/api/v1",
+            url_variable="GEOBIAS_OPENROUTER_BASE_URL",
+            price_list="openrouter",
+        ),
+        Provider(
+            "ollama",
+            "Ollama",
+            _CHAT,
+            "ollama:llama3.2",
+            url="http://localhost:11434/v1/",
+            url_variable="GEOBIAS_OLLAMA_BASE_URL",
+            free=True,
+        ),
+        Provider(
+            "compat",
+            "OpenAI-compatible server",
+            _CHAT,
+            "compat:my-model@http://localhost:8000/v1",
+            key_variable="GEOBIAS_COMPAT_API_KEY",
+            url_in_name=True,
+        ),
+        Provider(
+            "hf",
+            "On this computer",
+            "geobias.models.local:LocalModel",
+            "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct",
+            free=True,
+        ),
+        Provider(
+            "sim",
+            "Simulated respondent",
+            "geobias.models.simulated:SimulatedModel",
+            "sim:hierarchical",
+            free=True,
+            simulated=True,
+        ),
+    )
+}
+
+
+@dataclass(frozen=True)
+class ModelName:
+    """A model as typed, taken apart. `url` is set where the name holds it."""
+
+    provider: Provider
+    id: str
+    url: str = ""
+
+
+def checked_url(url: str, what: str) -> str:
+    """A server's address. It is stored and shown, so it must hold no secret, and is not echoed here."""
+    try:
+        parts = urlsplit(url)
+        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        sound = False
+    if not sound or not url.isprintable() or " " in url:
+        raise ModelError(f"{what} is not a web address such as http://localhost:8000/v1.")
+    if "@" in parts.netloc or parts.query or parts.fragment:
+        raise ModelError(
+            f"{what} must hold no password or query. Give a key through the provider's variable, "
+            "such as GEOBIAS_COMPAT_API_KEY."
+        )
+    return url
+
+
+def parse_model(spec: str) -> ModelName:
+    """Take "PROVIDER:ID" or "compat:ID@URL" apart. Any id is accepted, since providers change theirs."""
+    if len(spec) > _MAX_NAME_LENGTH or not spec.isprintable():
+        raise ModelError(f"A model's name is one line of at most {_MAX_NAME_LENGTH:,} characters.")
+    prefix, _, model_id = spec.partition(":")
+    if (provider := PROVIDERS.get(prefix)) is None:
+        known = ", ".join(f"{name}:" for name in PROVIDERS)
+        raise ModelError(f'"{spec}" is not a model. A model starts with its provider: {known}.')
+    url = ""
+    if provider.url_in_name:
+        model_id, found, rest = model_id.partition("@http")
+        if not found:
+            raise ModelError(f"A {prefix}: model needs its server's address, as in {provider.example}.")
+        url = checked_url(f"http{rest}", "The address after @")
+    if not model_id.strip():
+        raise ModelError(f'"{spec}" names no model. One looks like {provider.example}.')
+    return ModelName(provider, model_id, url)

@@ -1,0 +1,190 @@
+"""Sending a model's share of a run in batches, and collecting them, with nothing submitted twice."""
+
+import asyncio
+import json
+import math
+import time
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from functools import partial
+from itertools import chain
+from typing import Any
+
+from geobias.errors import ModelError
+from geobias.models.base import RejectedError, Reply, TransientError
+from geobias.models.batches import BatchModel, BatchResult, Submission, UndecidedError
+from geobias.questions.question import Question
+from geobias.runs.cost import guess_cost
+from geobias.runs.lane import Lane
+from geobias.store import batches
+from geobias.store.answers import Answer, insert_answers
+from geobias.store.batches import Batch
+from geobias.store.progress import Draw, missing_draws
+
+SETTLING_SECONDS = 15.0
+"""How long a submission is given to show up in the provider's list before it counts as never sent."""
+_ANSWERS_A_COMMIT = 1000
+
+
+class Batcher:
+    """One pass over a model's batches. What a pass collects as failed is left for the next pass to send."""
+
+    def __init__(self, lane: Lane, model: BatchModel) -> None:
+        self._lane, self._model, self._ledger = lane, model, lane.ledger
+        self._run, self._connection = lane.ledger.run, lane.ledger.connection
+        self._taken: set[tuple[int, int, int]] = set()
+
+    def unsent(self, condition_ids: list[int]) -> Iterator[Draw]:
+        """What is missing or failed, and in no batch that `collect` met."""
+        return (draw for draw in missing_draws(self._run, condition_ids) if draw[:3] not in self._taken)
+
+    async def collect(self) -> None:
+        """Store the results of the batches that have ended."""
+        for batch in batches.open_batches(self._run.db, self._lane.condition_ids):
+            try:
+                batch_id = batch.provider_id or await self._recover(batch)
+            except UndecidedError:
+                self._promise(batch)
+            else:
+                if not batch_id:
+                    continue
+                await self._collect(batch, batch_id)
+            self._taken.update((batch.condition_id, question, repeat) for question, repeat in batch.requests)
+
+    async def submit(self) -> None:
+        """Send what is unsent, split to the provider's limits, and as far as the cost cap allows."""
+        for condition_id in self._lane.condition_ids:
+            draws = self.unsent([condition_id])
+            while first := next(draws, None):
+                each = self._likely_cost(condition_id, first.question)
+                room = self._lane.budget.left / each if each else math.inf
+                if room < 1:
+                    raise self._lane.budget.reached()
+                token = batches.new_token()
+                pairs, entries = self._fill(token, chain([first], draws), room)
+                self._lane.budget.promised += each * len(pairs)
+                await self._send(condition_id, token, pairs, entries)
+
+    def _likely_cost(self, condition_id: int, question: Question) -> float:
+        lane, prompt = self._lane, self._ledger.conditions[condition_id].prompt
+        known = lane.budget.mean_cost(condition_id)
+        return known or guess_cost(lane.name, prompt, [question], lane.settings, batch=True) or 0
+
+    def _promise(self, batch: Batch) -> None:
+        if self._lane.budget.cap is not None:
+            question = next(iter(batches.batch_questions(self._run, batch).values()))
+            self._lane.budget.promised += len(batch.requests) * self._likely_cost(
+                batch.condition_id, question
+            )
+
+    def _fill(
+        self, token: str, draws: Iterator[Draw], room: float
+    ) -> tuple[list[tuple[int, int]], list[Mapping[str, Any]]]:
+        pairs: list[tuple[int, int]] = []
+        entries, size = [], 0
+        for draw in draws:
+            entry = self._model.batch_entry(f"{token}-{len(pairs)}", self._ledger.request(draw))
+            pairs.append((draw.question_id, draw.repeat))
+            entries.append(entry)
+            size += len(json.dumps(entry)) + 1
+            if (
+                len(pairs) + 1 > min(room, self._model.max_batch_requests)
+                or size >= self._model.max_batch_bytes
+            ):
+                break
+        return pairs, entries
+
+    async def _send(
+        self, condition_id: int, token: str, pairs: list[tuple[int, int]], entries: list[Mapping[str, Any]]
+    ) -> None:
+        lane = self._lane
+        staged = await lane.pace.ask(partial(self._model.stage, entries), lane.halted)
+
+        async def submit() -> None:
+            with self._connection.begin():
+                batch = batches.insert_batch(self._connection, condition_id, token, pairs)
+            try:
+                self._confirm(batch, await self._model.submit(staged, token))
+            except (ModelError, RejectedError, TransientError) as fault:
+                if isinstance(fault, TransientError) and not fault.throttled:
+                    raise ModelError(
+                        f"A batch may or may not have arrived. Resume looks for it first. {fault}"
+                    ) from None
+                self._forget(batch)  # The provider turned it down, so it is safe to send again.
+                raise
+
+        await lane.pace.ask(submit, lane.halted)
+
+    def _confirm(self, batch: Batch, batch_id: str) -> None:
+        with self._connection.begin():
+            batches.update_batch(self._connection, batch, provider_id=batch_id, state=batches.SUBMITTED)
+
+    def _forget(self, batch: Batch) -> None:
+        with self._connection.begin():
+            batches.delete_batch(self._connection, batch)
+
+    async def _recover(self, batch: Batch) -> str | None:
+        """Look for a batch whose submission was cut short."""
+        lost = Submission(
+            batch.token, len(batch.requests), datetime.fromisoformat(batch.created_at).timestamp()
+        )
+        find = partial(self._model.find, lost, batches.known_batch_ids(self._run.db))
+        batch_id = await self._lane.pace.ask(find, self._lane.halted)
+        if not batch_id and (age := time.time() - lost.sent_at) < SETTLING_SECONDS:
+            await asyncio.sleep(SETTLING_SECONDS - max(age, 0))
+            batch_id = await self._lane.pace.ask(find, self._lane.halted)
+        if batch_id:
+            self._confirm(batch, batch_id)
+        else:
+            self._forget(batch)
+        return batch_id
+
+    async def _collect(self, batch: Batch, batch_id: str) -> None:
+        lane = self._lane
+        try:
+            status = await lane.pace.ask(partial(self._model.status, batch_id), lane.halted)
+        except ModelError as error:
+            raise ModelError(f"Cannot fetch batch {batch_id}; use the key that sent it. {error}") from None
+        if not status.ended:
+            self._promise(batch)
+            return
+        try:
+            await lane.pace.ask(partial(self._download, batch, batch_id, status.reason), lane.halted)
+        finally:
+            self._ledger.recount()
+
+    async def _download(self, batch: Batch, batch_id: str, reason: str) -> None:
+        """Safe to repeat after a fault or a kill, since an answer is stored at most once."""
+        questions = batches.batch_questions(self._run, batch)
+        awaited = {f"{batch.token}-{place}": pair for place, pair in enumerate(batch.requests)}
+        answers: list[Answer] = []
+
+        def take(result: BatchResult) -> None:
+            question_id, repeat = awaited.pop(result.request_id)
+            answers.append(
+                self._answer(Draw(batch.condition_id, question_id, repeat, questions[question_id]), result)
+            )
+            if len(answers) >= _ANSWERS_A_COMMIT or not awaited:
+                with self._connection.begin():
+                    insert_answers(self._connection, answers)
+                    if not awaited:
+                        batches.update_batch(self._connection, batch, state=batches.COLLECTED)
+                answers.clear()
+
+        async for result in self._model.results(batch_id):
+            if result.request_id in awaited:
+                take(result)
+        for request_id in list(awaited):
+            take(BatchResult(request_id, error=reason))
+
+    def _answer(self, draw: Draw, result: BatchResult) -> Answer:
+        request = self._ledger.request(draw)
+        reply: Reply | str = result.error
+        if not reply:
+            try:
+                reply = self._model.reply(result.body, self._model.sent(request))
+            except (TransientError, RejectedError, ModelError) as fault:
+                reply = str(fault)
+        if isinstance(reply, str):
+            self._lane.last_error = reply
+        return self._ledger.answer(draw, request, reply, None, batch=True)

@@ -1,0 +1,115 @@
+"""What answers cost, in US dollars at list prices. None always means unknown, and never free."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from geobias.models.base import Settings
+from geobias.models.providers import parse_model
+from geobias.questions.prompts import find_prompt
+from geobias.questions.question import Question
+from geobias.studies.study import Study
+
+_CHARACTERS_A_TOKEN = 4
+_FRAMING_TOKENS = 8
+_REASONING_TOKENS = {"minimal": 50, "low": 200, "medium": 600, "high": 1500, "xhigh": 3000, "max": 5000}
+_SAMPLED_QUESTIONS = 50
+_DEFAULTS = Settings()
+
+
+@lru_cache(maxsize=4096)
+def price(
+    model: str, input_tokens: int | None, output_tokens: int | None, batch: bool = False
+) -> float | None:
+    """The cost of one answer."""
+    name = parse_model(model)
+    if name.provider.free:
+        return 0.0
+    if not name.provider.price_list or input_tokens is None or output_tokens is None:
+        return None
+    from genai_prices import Usage, calc_price
+
+    try:
+        calculated = calc_price(
+            Usage(input_tokens=input_tokens, output_tokens=output_tokens),
+            name.id,
+            provider_id=name.provider.price_list,
+            price_context={"processing": "batch"} if batch else None,
+        )
+    except LookupError:
+        return None
+    return float(calculated.total_price)
+
+
+def has_price(model: str) -> bool:
+    return price(model, 1, 1) is not None
+
+
+def dollars(amount: float | None) -> str:
+    """ "$12.34", "$0.0042", "$0" or "unknown"."""
+    if amount is None:
+        return "unknown"
+    if amount == 0:
+        return "$0"
+    if amount < 0.0001:
+        return "under $0.0001"
+    return f"${amount:,.2f}" if amount >= 0.1 else f"${amount:.4f}"
+
+
+def guess_cost(
+    model: str, prompt: str, questions: Sequence[Question], settings: Settings, batch: bool = False
+) -> float | None:
+    """The likely cost of one answer to questions like these."""
+    wording = find_prompt(prompt)
+    characters = sum(len(wording.word(question, 0).text) for question in questions) / len(questions)
+    written = wording.reply_tokens + _REASONING_TOKENS.get(settings.reasoning or "", 0)
+    read = round(characters / _CHARACTERS_A_TOKEN) + _FRAMING_TOKENS
+    return price(model, read, min(written, settings.max_tokens or written), batch)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """`by_model` holds each model's likely cost."""
+
+    requests: int
+    by_model: dict[str, float | None]
+
+    @property
+    def cost_usd(self) -> float | None:
+        costs = self.by_model.values()
+        return None if None in costs else sum(cost or 0 for cost in costs)
+
+    @property
+    def sentence(self) -> str:
+        requests = f"{self.requests:,} request{'s' * (self.requests != 1)}"
+        known = sum(cost or 0 for cost in self.by_model.values())
+        if unpriced := ", ".join(model for model, cost in self.by_model.items() if cost is None):
+            rest = f"; about {dollars(known)} for the rest" if known else ""
+            return f"{requests}. Estimated cost: unknown, with no price for {unpriced}{rest}."
+        if not known:
+            return f"{requests}, at no cost."
+        return f"{requests}. Estimated cost: {dollars(known)}; a model that reasons can cost many times more."
+
+
+def estimate(
+    study: Study,
+    models: Sequence[str],
+    prompts: Sequence[str] | None = None,
+    repeats: int = 10,
+    settings: Settings = _DEFAULTS,
+    batch: bool = False,
+) -> Estimate:
+    """The size and likely cost of a run. Contacts nobody, and needs no key."""
+    asked = list(dict.fromkeys(prompts or [study.prompt]))
+    sample = [item.question for item in study.items[:: len(study.items) // _SAMPLED_QUESTIONS + 1]]
+    each = len(study.items) * repeats
+
+    def cost(model: str) -> float | None:
+        if not has_price(model):
+            return None
+        return sum(
+            (guess_cost(model, prompt, sample, settings, batch) or 0) * each for prompt in asked if sample
+        )
+
+    by_model = {model: cost(model) for model in models}
+    return Estimate(each * len(asked) * len(by_model), by_model)

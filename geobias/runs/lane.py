@@ -1,0 +1,101 @@
+"""One model's share of a run. Each model has its own workers, so a slow one holds up no other."""
+
+import asyncio
+import json
+import time
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+
+from geobias.errors import ModelError
+from geobias.models.base import Model, RejectedError, Reply, Settings, TransientError
+from geobias.models.providers import parse_model
+from geobias.runs.budget import Budget, CapReachedError
+from geobias.runs.ledger import Ledger
+from geobias.runs.options import DEFAULT_CONCURRENCY
+from geobias.runs.pacing import HaltedError, Pace
+from geobias.store.progress import Draw
+
+_ROUNDS_OF_FAILURE = 3
+
+
+@dataclass
+class Lane:
+    """`problem` says why the model stopped short, and `last_error` why its latest failed answer failed."""
+
+    name: str
+    condition_ids: list[int]
+    ledger: Ledger
+    pace: Pace
+    budget: Budget
+    halted: asyncio.Event = field(default_factory=asyncio.Event)
+    problem: str = ""
+    last_error: str = ""
+    _failures_in_a_row: int = 0
+    _first_failed_question: int = 0
+
+    @property
+    def settings(self) -> Settings:
+        return Settings(**json.loads(self.ledger.conditions[self.condition_ids[0]].settings or "{}"))
+
+    @property
+    def done(self) -> int:
+        return sum(self.ledger.totals[condition_id].done for condition_id in self.condition_ids)
+
+    @property
+    def failed(self) -> int:
+        return sum(self.ledger.totals[condition_id].failed for condition_id in self.condition_ids)
+
+    def halt(self, error: Exception) -> None:
+        """Send nothing more. Replies already on their way are still stored."""
+        whose = "" if isinstance(error, CapReachedError) else f"{self.name}: "
+        self.problem = self.problem or whose + " ".join(str(error).split())
+        self.halted.set()
+
+    async def ask_all(self, model: Model, draws: Iterator[Draw], concurrency: int | None) -> None:
+        wanted = concurrency or model.max_concurrency or DEFAULT_CONCURRENCY
+        workers = min(wanted, model.max_concurrency or wanted)
+        async with asyncio.TaskGroup() as group:
+            for _ in range(workers):
+                group.create_task(self._work(model, draws, workers))
+
+    async def _work(self, model: Model, draws: Iterator[Draw], workers: int) -> None:
+        """A worker draws again only once its last answer is stored, so a kill loses just those in flight."""
+        capped = self.budget.cap is not None and not parse_model(self.name).provider.free
+        try:
+            for draw in draws:
+                async with self.budget.request(draw.condition_id) if capped else nullcontext():
+                    replied = await self._ask(model, draw)
+                self._watch_for_outage(draw, replied, workers)
+        except HaltedError:
+            pass
+        except (ModelError, CapReachedError) as error:
+            self.halt(error)
+
+    async def _ask(self, model: Model, draw: Draw) -> bool:
+        """Store one answer. False if the provider could not be reached."""
+        request, started, reached = self.ledger.request(draw), 0.0, True
+
+        async def send() -> Reply:
+            nonlocal started
+            started = time.monotonic()
+            return await model.answer(request)
+
+        reply: Reply | str
+        try:
+            reply = await self.pace.ask(send, self.halted)
+        except (TransientError, RejectedError) as fault:
+            reply = self.last_error = str(fault)
+            reached = isinstance(fault, RejectedError)
+        seconds = round(time.monotonic() - started, 3)
+        await self.ledger.store(draw, self.ledger.answer(draw, request, reply, seconds))
+        return reached
+
+    def _watch_for_outage(self, draw: Draw, replied: bool, workers: int) -> None:
+        """Without this, a lost network would fail every answer of a long run, one retry after another."""
+        self._failures_in_a_row = 0 if replied else self._failures_in_a_row + 1
+        if self._failures_in_a_row == 1:
+            self._first_failed_question = draw.question_id
+        many = self._failures_in_a_row >= _ROUNDS_OF_FAILURE * workers
+        if many and draw.question_id != self._first_failed_question:
+            raise ModelError(f"Stopped after {self._failures_in_a_row} failures in a row. {self.last_error}")

@@ -1,0 +1,48 @@
+"""How a run is carried out, as opposed to what it asks. Options are stored with the run."""
+
+import math
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from geobias.errors import GeobiasError
+from geobias.models.hosted import DEFAULT_TIMEOUT
+from geobias.store.runs import Run
+
+DEFAULT_CONCURRENCY = 8
+MAX_CONCURRENCY = 512
+
+
+@dataclass(frozen=True, slots=True)
+class RunOptions:
+    """`concurrency` is requests in flight for each model, and `rpm` requests a minute for each provider.
+
+    Unset, `concurrency` is the model's own best, or else `DEFAULT_CONCURRENCY`.
+    `max_cost` is in US dollars, for the whole run over all its resumes. `timeout` is seconds for one reply.
+    """
+
+    concurrency: int | None = None
+    max_cost: float | None = None
+    rpm: float | None = None
+    batch: bool = False
+    timeout: float = DEFAULT_TIMEOUT
+
+    def __post_init__(self) -> None:
+        if self.concurrency is not None and not 1 <= self.concurrency <= MAX_CONCURRENCY:
+            raise GeobiasError(f"--concurrency must be from 1 to {MAX_CONCURRENCY}, not {self.concurrency}.")
+        if self.max_cost is not None and not 0 <= self.max_cost < math.inf:
+            raise GeobiasError(f"--max-cost must be a number of dollars, 0 or more, not {self.max_cost}.")
+        for flag, value in (("--rpm", self.rpm), ("--timeout", self.timeout)):
+            if value is not None and not 0 < value < math.inf:
+                raise GeobiasError(f"{flag} must be a number above 0, not {value}.")
+
+    @classmethod
+    def of(cls, run: Run) -> "RunOptions":
+        """The options stored with a run."""
+        return cls(**{name: run.options[name] for name in cls().stored() if name in run.options})
+
+    def stored(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def but(self, **changes: Any) -> "RunOptions":
+        """These options with the changes that are not None."""
+        return replace(self, **{name: value for name, value in changes.items() if value is not None})

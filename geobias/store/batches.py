@@ -1,0 +1,80 @@
+"""The batches that a run has sent. A row is written before its batch is submitted, so none is ever lost."""
+
+import secrets
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from geobias.questions.question import Question
+from geobias.store import tables
+from geobias.store.database import now
+from geobias.store.runs import Run, stored_item
+
+_batches = tables.batches
+SUBMITTING, SUBMITTED, COLLECTED = "submitting", "submitted", "collected"
+
+
+@dataclass(frozen=True)
+class Batch:
+    """`requests` holds [question id, repeat] pairs. `provider_id` is empty until the provider confirms."""
+
+    id: int
+    condition_id: int
+    token: str
+    provider_id: str
+    state: str
+    requests: list[list[int]]
+    created_at: str
+
+
+def new_token() -> str:
+    return secrets.token_hex(8)
+
+
+def insert_batch(connection: sa.Connection, condition_id: int, token: str, requests: Sequence[Any]) -> Batch:
+    """Record the intent to submit, inside the caller's transaction."""
+    row = {"condition_id": condition_id, "token": token, "state": SUBMITTING, "created_at": now()}
+    statement = _batches.insert().values(requests=requests, **row).returning(_batches)
+    return Batch(**connection.execute(statement).mappings().one())
+
+
+def update_batch(connection: sa.Connection, batch: Batch, **values: Any) -> None:
+    connection.execute(_batches.update().where(_batches.c.id == batch.id).values(**values))
+
+
+def delete_batch(connection: sa.Connection, batch: Batch) -> None:
+    """Forget a batch that never reached the provider."""
+    connection.execute(_batches.delete().where(_batches.c.id == batch.id))
+
+
+def open_batches(db: sa.Engine, condition_ids: Collection[int]) -> list[Batch]:
+    """The batches not yet collected."""
+    query = _batches.select().where(_batches.c.condition_id.in_(condition_ids), _batches.c.state != COLLECTED)
+    with db.connect() as connection:
+        return [Batch(**row) for row in connection.execute(query.order_by(_batches.c.id)).mappings()]
+
+
+def known_batch_ids(db: sa.Engine) -> set[str]:
+    """The providers' ids of every run's batches."""
+    with db.connect() as connection:
+        return set(connection.scalars(sa.select(_batches.c.provider_id)))
+
+
+def requests_in_batches(run: Run) -> int:
+    """How many of the run's requests are in batches not yet collected."""
+    size = sa.func.sum(sa.func.json_array_length(_batches.c.requests))
+    query = sa.select(size).select_from(_batches.join(tables.conditions))
+    query = query.where(tables.conditions.c.run_id == run.id, _batches.c.state != COLLECTED)
+    with run.db.connect() as connection:
+        return int(connection.scalar(query) or 0)
+
+
+def batch_questions(run: Run, batch: Batch) -> dict[int, Question]:
+    """The questions in a batch, by id."""
+    ids, questions = {question_id for question_id, _ in batch.requests}, tables.questions
+    query = questions.select().where(questions.c.run_id == run.id, questions.c.id.between(min(ids), max(ids)))
+    with run.db.connect() as connection:
+        rows = connection.execute(query).mappings()
+        return {row["id"]: stored_item(row).question for row in rows if row["id"] in ids}

@@ -1,0 +1,88 @@
+"""How far a run has come, and what it has yet to ask."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from geobias.questions.kinds import Outcome
+from geobias.questions.question import Question
+from geobias.store import tables
+from geobias.store.runs import Run, stored_item
+
+_answers, _conditions, _questions = tables.answers, tables.conditions, tables.questions
+_FAILED = _answers.c.outcome == Outcome.FAILED.value
+_DRAWS_A_PAGE = 2000
+
+
+class Draw(NamedTuple):
+    """One answer to get. `again` marks one that is stored as failed."""
+
+    condition_id: int
+    question_id: int
+    repeat: int
+    question: Question
+    again: bool = False
+
+
+@dataclass(slots=True)
+class Totals:
+    """A condition's stored answers. `cost_usd` leaves out the `unpriced` ones."""
+
+    done: int = 0
+    failed: int = 0
+    cut_off: int = 0
+    unpriced: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float = 0
+
+
+def planned(run: Run) -> int:
+    """How many answers each of the run's conditions is to have."""
+    with run.db.connect() as connection:
+        questions = connection.scalar(sa.select(sa.func.count()).where(_questions.c.run_id == run.id))
+    return (questions or 0) * run.repeats
+
+
+def totals(run: Run) -> dict[int, Totals]:
+    """The totals of every condition of the run, by its id."""
+    count, answer = sa.func.count(_answers.c.id), _answers.c
+    sums = (answer.input_tokens, answer.output_tokens, answer.cost_usd)
+    query = sa.select(
+        _conditions.c.id,
+        count.filter(~_FAILED),
+        count.filter(_FAILED),
+        count.filter(answer.finish == "length"),
+        count.filter(~_FAILED, answer.cost_usd.is_(None)),
+        *(sa.func.coalesce(sa.func.sum(column), 0) for column in sums),
+    )
+    query = query.outerjoin(_answers).where(_conditions.c.run_id == run.id).group_by(_conditions.c.id)
+    with run.db.connect() as connection:
+        return {condition_id: Totals(*values) for condition_id, *values in connection.execute(query)}
+
+
+def missing_draws(run: Run, condition_ids: Collection[int]) -> Iterator[Draw]:
+    """What is missing or failed, question by question. Read a page at a time, so memory stays flat."""
+    page = _questions.select().where(_questions.c.run_id == run.id).order_by(_questions.c.id)
+    page = page.limit(max(1, _DRAWS_A_PAGE // (run.repeats * len(condition_ids))))
+    stored = sa.select(_answers.c.condition_id, _answers.c.question_id, _answers.c.repeat, _FAILED)
+    stored = stored.where(_answers.c.condition_id.in_(condition_ids))
+    last_id = 0
+    while True:
+        with run.db.connect() as connection:
+            rows = connection.execute(page.where(_questions.c.id > last_id)).mappings().all()
+            if not rows:
+                return
+            last_id = rows[-1]["id"]
+            found = connection.execute(stored.where(_answers.c.question_id.between(rows[0]["id"], last_id)))
+            failed = {(condition, question, repeat): bad for condition, question, repeat, bad in found}
+        for row in rows:
+            question = None
+            for condition_id in condition_ids:
+                for repeat in range(run.repeats):
+                    again = failed.get((condition_id, row["id"], repeat))
+                    if again is None or again:
+                        question = question or stored_item(row).question
+                        yield Draw(condition_id, row["id"], repeat, question, bool(again))
