@@ -1,4 +1,4 @@
-"""Build assets/shortcuts/, the geodata that the shortcuts look up, from Natural Earth and the region outlines.
+"""Build assets/shortcuts/, the geodata that the shortcuts look up, from Natural Earth.
 
 python scripts/build_shortcuts.py NATURAL_EARTH_FOLDER
 """
@@ -14,8 +14,8 @@ import shapely
 
 from geobias.geo.geodesy import distance_km
 from geobias.geo.regions import outlines
-from geobias.studies.shortcuts.base import GEODATA, offset_km
 from geobias.studies.shortcuts.coasts import STEP_KM, STRETCH_KM, TILTS
+from geobias.studies.shortcuts.geometry import GEODATA, offset_km
 
 # Bays and sounds up to twice this wide, in degrees, are closed: nobody's mental coast enters the Chesapeake.
 BAY_DEGREES = 0.3

@@ -25,7 +25,7 @@ DEFAULT_STRENGTH = 0.5
 
 @dataclass(frozen=True)
 class Simulation:
-    """`blur_km` is how far off a city lies on average; `strength` is the share of `bias`'s full distortion."""
+    """`blur_km` is the standard error on each axis; `strength` is a share of the full distortion."""
 
     description: str
     blur_km: float = 0
@@ -38,8 +38,8 @@ class Simulation:
         lat, lon = BIASES[self.bias].distort(place, self.strength) if self.bias else place.point
         if not self.blur_km:
             return np.full(len(seeds), lat), np.full(len(seeds), lon)
-        # A round Gaussian error, as a bearing and a Rayleigh distance whose mean is `blur_km`.
-        km = self.blur_km * np.sqrt(-4 / np.pi * np.log(_uniform(place, "km", seeds)))
+        # A round Gaussian error, as a bearing and a Rayleigh distance.
+        km = self.blur_km * np.sqrt(-2 * np.log(_uniform(place, "km", seeds)))
         return geodesy.destination((lat, lon), 360 * _uniform(place, "bearing", seeds), km)
 
 
@@ -89,7 +89,7 @@ def find_simulation(name: str) -> Simulation:
 
 
 class SimulatedModel(Model):
-    """`name` is what follows "sim:". The seed picks the map, which is the same for every repeat and prompt."""
+    """`name` is what follows "sim:". The seed picks the map, the same for every repeat and prompt."""
 
     def __init__(self, name: str, settings: Settings) -> None:
         self._name, self._simulation = name, find_simulation(name)

@@ -37,8 +37,8 @@ def role_of(question: Question, bias: str) -> str:
 def with_role(item: Item) -> Item:
     """The item with its bias and role, where they are not stated, taken from the geometry.
 
-    Of several biases, the one that gives the stated role wins, then one that sets a trap, then one that speaks
-    at all. A kind that no shortcut speaks on has no bias, and a bias of the user's own gets no role.
+    Of several biases, the one that gives the stated role wins, then one that sets a trap, then one that
+    speaks at all. A kind that no shortcut speaks on has no bias, and a bias of the user's own gets no role.
     """
     question = item.question
     if item.bias:

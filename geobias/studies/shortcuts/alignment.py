@@ -4,12 +4,20 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from geobias.geo.basemap import Bounds
 from geobias.geo.gazetteer import cities
-from geobias.geo.geodesy import Point
+from geobias.geo.geodesy import Point, distance_km
 from geobias.geo.place import Place
 from geobias.questions.question import Question
 from geobias.studies.shortcuts.base import Shortcut, reading_at
+from geobias.studies.shortcuts.candidates import Candidates, Pool, distinct
+from geobias.studies.shortcuts.geometry import offset_km
+
+_GAP_DEGREES = (1, 4.5)
+_OVERLAP = 2
 
 
 @cache
@@ -34,6 +42,11 @@ class Landmass:
     def holds(self, place: Place) -> bool:
         return self.spans(*place.point) and _continents().get(place.region) == self.name
 
+    def rows(self, table: pd.DataFrame) -> np.ndarray:
+        """`holds`, for a table of cities."""
+        on_continent = table["region"].map(_continents()) == self.name
+        return np.asarray(self.spans(table["lat"], table["lon"]) & on_continent)
+
 
 @dataclass(frozen=True)
 class Lineup:
@@ -43,6 +56,11 @@ class Lineup:
     anchor: Landmass
     shift: tuple[float, float]
     sides: tuple[str, str]
+
+    @property
+    def axis(self) -> int:
+        """The coordinate that is misremembered: 0 for latitude, 1 for longitude."""
+        return int(self.shift[0] == 0)
 
     def shifted(self, point: Point, share: float = 1) -> Point:
         return point[0] + share * self.shift[0], point[1] + share * self.shift[1]
@@ -62,10 +80,22 @@ def _lineup(a: Place, b: Place) -> Lineup | None:
     return None
 
 
+def _lineup_among(table: pd.DataFrame) -> Lineup | None:
+    """The first whose landmasses both have cities here. A study keeps to one, as each has its own offset."""
+    return next(
+        (one for one in LINEUPS if one.mover.rows(table).any() and one.anchor.rows(table).any()), None
+    )
+
+
 class Alignment(Shortcut):
     name, title = "alignment", "Alignment"
     rule = "Europe lies level with the United States, and South America straight below North America."
     kinds = ("direction", "north", "south", "west", "east")
+    needs = (
+        "It compares two landmasses, so it needs regions on both that lie level with each other (Europe and "
+        "North America) or one above the other (South America and North America)."
+    )
+    close_call_km = 300
     precedence = 1  # Across an ocean people think in continents, not in states.
 
     def _predict(self, question: Question) -> str:
@@ -81,3 +111,40 @@ class Alignment(Shortcut):
     def scope(self, a: Place, b: Place) -> str:
         lineup = _lineup(a, b)
         return f"{lineup.mover.name} and {lineup.anchor.name}" if lineup else ""
+
+    def usable(self, cities: pd.DataFrame) -> pd.DataFrame:
+        """Cities that have the other landmass in line with them, the two landmasses taking turns."""
+        lineup = _lineup_among(cities)
+        if lineup is None:
+            return cities[:0]
+        along = ("lat", "lon")[lineup.axis]
+        mover, anchor = cities[lineup.mover.rows(cities)], cities[lineup.anchor.rows(cities)]
+        sides = [
+            side[side[along].between(other[along].min() - _OVERLAP, other[along].max() + _OVERLAP)]
+            for side, other in ((mover, anchor), (anchor, mover))
+        ]
+        return pd.concat([side.reset_index(drop=True) for side in sides]).sort_index(kind="stable")
+
+    def candidates(self, pool: Pool) -> Candidates:
+        """A city on each landmass. Controls mirror the gap of traps: there is no trap on the other side."""
+        lineup = _lineup_among(pool.table)
+        assert lineup is not None, "the pool is drawn from usable cities"
+        axis, movers = lineup.axis, lineup.mover.rows(pool.table)
+        along = pool.point(slice(None))[axis]
+        anchors = np.flatnonzero(~movers)[np.argsort(along[~movers], kind="stable")]
+        a = pool.sample(np.flatnonzero(movers))
+        wanted = along[a] + pool.spread(*_GAP_DEGREES) * pool.rng.choice([-1, 1], pool.draws)
+        a, b = distinct(a, anchors.take(np.searchsorted(along[anchors], wanted), mode="clip"))
+        mover, anchor = pool.point(a), pool.point(b)
+        true, believed, by_centres = (
+            offset_km(*points)[1 - axis]
+            for points in ((mover, anchor), (lineup.shifted(mover), anchor), (pool.centre(a), pool.centre(b)))
+        )
+        return Candidates(
+            lineup.sides,
+            np.column_stack([a, b]),
+            trap=true * believed < 0,
+            margin_km=abs(true),
+            span_km=distance_km(mover, anchor),
+            same=(true * by_centres > 0,),
+        ).where(abs(believed) > abs(true))

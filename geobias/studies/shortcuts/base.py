@@ -1,17 +1,14 @@
 """What every shortcut provides."""
 
 from abc import ABC, abstractmethod
-from typing import Any
 
-import numpy as np
+import pandas as pd
 
 from geobias.errors import QuestionError
-from geobias.geo.geodesy import KM_PER_DEGREE, Point, eastward, wrap
+from geobias.geo.geodesy import Point
 from geobias.geo.place import Place
-from geobias.paths import ASSETS
 from geobias.questions.question import Question
-
-GEODATA = ASSETS / "shortcuts"
+from geobias.studies.shortcuts.candidates import Candidates, Pool
 
 
 class Shortcut(ABC):
@@ -21,6 +18,10 @@ class Shortcut(ABC):
     title: str
     rule: str
     kinds: tuple[str, ...]
+    needs: str
+    """What a part of the world must have for a study to be designed there."""
+    close_call_km: float
+    """The widest margin that the designer wants. Far beyond it nobody errs, and a question tells nothing."""
     precedence = 0
     """Where several shortcuts give a question the same role, it is filed under the highest."""
 
@@ -35,6 +36,14 @@ class Shortcut(ABC):
     def distort(self, place: Place, strength: float) -> Point:
         """Where a place lies on a map with this bias, from 0 (the true map) to 1 (the rule holds in full)."""
 
+    def usable(self, cities: pd.DataFrame) -> pd.DataFrame:
+        """The rows of `askable_cities()` that can take part in this bias's questions."""
+        return cities
+
+    @abstractmethod
+    def candidates(self, pool: Pool) -> Candidates:
+        """A random sample of the clear traps and controls among usable cities."""
+
     def scope(self, a: Place, b: Place) -> str:
         """What a finding on two places is limited to, in words; empty if it speaks for the bias at large."""
         return ""
@@ -46,15 +55,3 @@ def reading_at(question: Question, *points: Point) -> str:
         return question.kind.truth(*points).reading
     except QuestionError:
         return ""
-
-
-def offset_km(start: Any, end: Point) -> tuple[Any, Any]:
-    """How far `end` lies (east, north) of `start`, measured as the kinds of question measure it."""
-    east = eastward(start, end) * np.cos(np.radians((start[0] + end[0]) / 2))
-    return east * KM_PER_DEGREE, (end[0] - start[0]) * KM_PER_DEGREE
-
-
-def moved(start: Point, east: Any, north: Any) -> Point:
-    """The point that lies so many km east and north of `start`: the inverse of `offset_km`."""
-    lat = start[0] + north / KM_PER_DEGREE
-    return lat, wrap(start[1] + east / KM_PER_DEGREE / np.cos(np.radians((start[0] + lat) / 2)))

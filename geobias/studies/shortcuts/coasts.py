@@ -8,18 +8,12 @@ import numpy as np
 import pandas as pd
 
 from geobias.geo.geodesy import Point
-from geobias.studies.shortcuts.base import GEODATA
+from geobias.studies.shortcuts.geometry import GEODATA, on_sphere
 
 STEP_KM = 25
 STRETCH_KM = 800
 TILTS = (15, 60)
 """The degrees off north–south between which a coast is remembered as running north–south."""
-
-
-def on_sphere(point: Point) -> np.ndarray:
-    """Points as unit vectors, along the last axis."""
-    lat, lon = np.radians(point[0]), np.radians(point[1])
-    return np.array([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)]).T
 
 
 @dataclass(frozen=True)
@@ -43,6 +37,13 @@ class Coasts:
     def nearest(self, *points: Point) -> int:
         """The station nearest to a point, or to the middle of several."""
         return int((self.vectors @ sum(map(on_sphere, points))).argmax())
+
+    def nearest_each(self, *points: Point) -> Any:
+        """`nearest`, for arrays of points."""
+        from scipy.spatial import KDTree
+
+        middle = np.sum([on_sphere(point) for point in points], axis=0)
+        return KDTree(self.vectors).query(middle / np.linalg.norm(middle, axis=1, keepdims=True))[1]
 
     def stretch(self, station: int) -> np.ndarray:
         """The stations of the `STRETCH_KM` of coast around one."""

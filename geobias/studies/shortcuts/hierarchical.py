@@ -1,16 +1,32 @@
 """Hierarchical bias: cities inherit the direction between their states or countries."""
 
-from geobias.geo.geodesy import Point
+import numpy as np
+
+from geobias.geo.geodesy import Point, distance_km, eastward, great_circle_bearing, map_bearing
 from geobias.geo.place import Place
 from geobias.questions.question import Question
 from geobias.studies.shortcuts.base import Shortcut, reading_at
-from geobias.studies.shortcuts.homes import home_centre, pulled_home
+from geobias.studies.shortcuts.candidates import Candidates, Pool, distinct
+from geobias.studies.shortcuts.geometry import offset_km
+from geobias.studies.shortcuts.homes import STATES_NOTE, home_centre, pulled_home
+
+_SPAN_KM = (150, 2000)
+# Centres closer than this on either axis give no direction that anyone would remember.
+_CLEAR_KM = 60
+
+
+def _routes_agree(a: Point, b: Point) -> np.ndarray:
+    return np.asarray(map_bearing(a, b) // 90 == great_circle_bearing(a, b) // 90)
 
 
 class Hierarchical(Shortcut):
     name, title = "hierarchical", "Hierarchical"
     rule = "The direction between two cities is the direction between their states or countries."
     kinds = ("direction", "west", "east", "north", "south")
+    needs = (
+        f"A trap needs cities in two states or countries that overlap in latitude or longitude. {STATES_NOTE}"
+    )
+    close_call_km = 200
 
     def _predict(self, question: Question) -> str:
         a, b = (home_centre(place.region, *place.point) for place in question.places)
@@ -18,3 +34,30 @@ class Hierarchical(Shortcut):
 
     def distort(self, place: Place, strength: float) -> Point:
         return pulled_home(place, strength)
+
+    def candidates(self, pool: Pool) -> Candidates:
+        """Directions close to a compass axis, from the western city; a trap errs on that close call alone."""
+        one = pool.sample()
+        bearing = 90 * pool.rng.integers(4, size=pool.draws) + pool.rng.normal(0, 12, pool.draws)
+        other = pool.near(one, bearing, pool.spread(*_SPAN_KM))
+        eastbound = eastward(pool.point(one), pool.point(other)) > 0
+        a, b = distinct(np.where(eastbound, one, other), np.where(eastbound, other, one))
+        start, end = pool.point(a), pool.point(b)
+        true = np.array(offset_km(start, end))
+        believed = np.array(offset_km(pool.centre(a), pool.centre(b)))
+        agrees, close_axis, rows = true * believed > 0, abs(true).argmin(axis=0), np.arange(len(a))
+        span = distance_km(start, end)
+        return Candidates(
+            ("direction",),
+            np.column_stack([a, b]),
+            trap=~agrees[close_axis, rows],
+            margin_km=abs(true).min(axis=0),
+            span_km=span,
+            same=(true[1] > 0, close_axis, pool.continent[a], pool.american[a], pool.american[b]),
+        ).where(
+            agrees[1 - close_axis, rows]
+            & (abs(believed).min(axis=0) > _CLEAR_KM)
+            & (span < 2 * _SPAN_KM[1])
+            & _routes_agree(start, end)
+            & _routes_agree(end, start)
+        )

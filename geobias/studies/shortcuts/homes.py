@@ -7,8 +7,12 @@ import pandas as pd
 from geobias.geo.geodesy import Point, eastward, wrap
 from geobias.geo.place import Place
 from geobias.geo.regions import region_centre
-from geobias.studies.shortcuts.base import GEODATA
+from geobias.studies.shortcuts.geometry import GEODATA
 
+STATES_NOTE = (
+    "States count only in the United States, Canada, Australia, Brazil, India and China; any other country, "
+    "like a single state, is one region with no border inside it."
+)
 _OFFSHORE_DEGREES = 2
 
 

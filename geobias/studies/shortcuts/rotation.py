@@ -3,15 +3,22 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from geobias.geo.geodesy import Point
+from geobias.geo.geodesy import Point, distance_km, eastward
 from geobias.geo.place import Place
 from geobias.questions.question import Question
-from geobias.studies.shortcuts.base import Shortcut, moved, offset_km, reading_at
-from geobias.studies.shortcuts.coasts import STRETCH_KM, coasts
+from geobias.studies.shortcuts.base import Shortcut, reading_at
+from geobias.studies.shortcuts.candidates import Candidates, Pool, distinct
+from geobias.studies.shortcuts.coasts import STRETCH_KM, TILTS, coasts
+from geobias.studies.shortcuts.geometry import moved, offset_km
 
-INLAND_KM = 300
+INLAND_KM = 250
 """How far from a coast people still take their bearings from it."""
+_SPAN_KM = (80, 750)
+# A study keeps to cities that are plainly on the coast.
+_COASTAL_KM = 200
+_CLEAR_KM = 25
 
 
 def _turned_offset(point: Point, pivot: Point, degrees: Any) -> tuple[Any, Any]:
@@ -35,6 +42,11 @@ class Rotation(Shortcut):
     name, title = "rotation", "Rotation"
     rule = "A tilted coast runs north–south, so that inland means due east or due west."
     kinds = ("west", "east")
+    needs = (
+        f"Its cities must lie within {_COASTAL_KM} km of a long coast that tilts {TILTS[0]}–{TILTS[1]}° from "
+        "north–south, as those of California, Brazil and Italy do."
+    )
+    close_call_km = 200
 
     def _predict(self, question: Question) -> str:
         points = [place.point for place in question.places]
@@ -51,3 +63,34 @@ class Rotation(Shortcut):
             return place.point
         run = np.flatnonzero(coasts().run == coasts().run[station])
         return _turned(place.point, coasts().point(run[len(run) // 2]), strength * coasts().tilt[run].mean())
+
+    def usable(self, cities: pd.DataFrame) -> pd.DataFrame:
+        points = cities["lat"].to_numpy(), cities["lon"].to_numpy()
+        station = coasts().nearest_each(points)
+        coastal = distance_km(points, coasts().point(station)) <= _COASTAL_KM
+        return cities.assign(run=coasts().run[station])[coastal & _is_beside(points, station)]
+
+    def candidates(self, pool: Pool) -> Candidates:
+        """Two cities on one coast, the western first. A pair agrees on what hierarchical bias would say."""
+        one = pool.sample()
+        bearing = 180 * pool.rng.integers(2, size=pool.draws) + pool.rng.normal(0, 25, pool.draws)
+        other = pool.near(one, bearing, pool.spread(*_SPAN_KM))
+        eastbound = eastward(pool.point(one), pool.point(other)) > 0
+        a, b = distinct(np.where(eastbound, one, other), np.where(eastbound, other, one))
+        west, east = pool.point(a), pool.point(b)
+        station = coasts().nearest_each(west, east)
+        pivot, tilt, run = coasts().point(station), coasts().tilt[station], coasts().run[station]
+        true = offset_km(west, east)[0]
+        believed = offset_km(_turned(west, pivot, tilt), _turned(east, pivot, tilt))[0]
+        return Candidates(
+            self.kinds,
+            np.column_stack([a, b]),
+            trap=believed < 0,
+            margin_km=true,
+            span_km=distance_km(west, east),
+            same=(pool.continent[a], np.sign(eastward(pool.centre(a), pool.centre(b)))),
+        ).where(
+            (abs(believed) > np.maximum(_CLEAR_KM, true / 4))
+            & (_is_beside(west, station) & (pool.values("run", a) == run))
+            & (_is_beside(east, station) & (pool.values("run", b) == run))
+        )

@@ -1,0 +1,92 @@
+"""Pairing each trap with a control that is as like it as can be."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+
+from geobias.studies.shortcuts.candidates import Candidates, Pool
+
+MAX_ROWS_A_CITY = 2
+# The largest ratio between a trap's measure and its control's.
+MARGIN_RATIO = 1.25
+DISTANCE_RATIO = 1.33
+POPULATION_RATIO = 3
+
+_CHOICES = 24
+_RENOWN_WEIGHT = 2
+_SHUFFLE = 0.3
+# Traps are matched in rounds, and the cities used up are cleared away between them.
+_ROUNDS = 20
+_SMALLEST_ROUND = 1000
+
+
+def _likeness(found: Candidates, pool: Pool) -> np.ndarray:
+    """Coordinates in which a trap and a control can be paired if they are within 1 on every axis."""
+    measures = [(found.margin_km, MARGIN_RATIO)]
+    measures += [(km, DISTANCE_RATIO) for km in (found.span_km, *found.also_km)]
+    people = pool.values("population", found.cities)
+    if len(found.kinds) > 1:  # Asked both ways round, it is no matter which of the cities is the larger.
+        people = np.sort(people, axis=1)
+    measures += [(column, POPULATION_RATIO) for column in people.T]
+    scaled = [np.log(values) / np.log(ratio) for values, ratio in measures]
+    return np.column_stack([*scaled, *(10.0 * column for column in found.same)])
+
+
+class _Ledger:
+    """Which cities are used up. No two questions may share two cities, as they would share their errors."""
+
+    def __init__(self, found: Candidates, pool: Pool) -> None:
+        self._cities = found.cities
+        self._uses_left = np.full(len(pool.table), MAX_ROWS_A_CITY // len(found.kinds))
+        self._met: set[tuple[int, int]] = set()
+
+    def _meetings(self, row: int) -> Iterator[tuple[int, int]]:
+        return combinations(sorted(self._cities[row].tolist()), 2)
+
+    def unspent(self, rows: np.ndarray) -> np.ndarray:
+        """The rows whose cities can all be used again."""
+        return np.asarray(rows[self._uses_left[self._cities[rows]].all(axis=1)])
+
+    def is_free(self, row: int) -> bool:
+        return self._uses_left[self._cities[row]].all() and self._met.isdisjoint(self._meetings(row))
+
+    def partners(self, trap: int, controls: np.ndarray) -> list[int]:
+        """The free controls that share no city with the trap."""
+        controls = self.unspent(controls)
+        shares = (self._cities[controls, :, None] == self._cities[trap]).any(axis=(1, 2))
+        return [row for row in controls[~shares].tolist() if self._met.isdisjoint(self._meetings(row))]
+
+    def spend(self, *rows: int) -> None:
+        for row in rows:
+            self._uses_left[self._cities[row]] -= 1
+            self._met.update(self._meetings(row))
+
+
+def matched_pairs(found: Candidates, pool: Pool) -> Iterator[tuple[int, int]]:
+    """Rows of (trap, control), the best-known cities first, until no trap can be matched.
+
+    Of the controls that fit a trap, it favours those that even out the differences so far, so that these
+    cannot add up to a tilt.
+    """
+    from scipy.spatial import KDTree
+
+    likeness, ledger = _likeness(found, pool), _Ledger(found, pool)
+    renown = np.log(pool.values("renown", found.cities)).min(axis=1)
+    traps = np.argsort(pool.rng.normal(-renown, _SHUFFLE), kind="stable")
+    traps, controls = traps[found.trap[traps]], np.flatnonzero(~found.trap)
+    imbalance = np.zeros(likeness.shape[1])
+    batch = max(_SMALLEST_ROUND, len(traps) // _ROUNDS)
+    while len(traps) and len(controls):
+        tree = KDTree(likeness[controls], balanced_tree=False)
+        nearest = tree.query(likeness[traps[:batch]], _CHOICES, p=np.inf, distance_upper_bound=1)[1]
+        for trap, near in zip(traps[:batch].tolist(), nearest, strict=True):
+            if near[0] == len(controls) or not ledger.is_free(trap):
+                continue
+            if fits := ledger.partners(trap, controls[near[near < len(controls)]]):
+                after = imbalance + likeness[trap] - likeness[fits]
+                best = int(((after**2).sum(axis=1) - _RENOWN_WEIGHT * renown[fits]).argmin())
+                imbalance = after[best]
+                ledger.spend(trap, fits[best])
+                yield trap, fits[best]
+        traps, controls = ledger.unspent(traps[batch:]), ledger.unspent(controls)
