@@ -9,15 +9,18 @@ import pandas as pd
 
 from geobias.geo.basemap import Bounds
 from geobias.geo.gazetteer import cities
-from geobias.geo.geodesy import Point, distance_km
+from geobias.geo.geodesy import Point, distance_km, map_bearing
 from geobias.geo.place import Place
+from geobias.geo.regions import outlines
 from geobias.questions.question import Question
 from geobias.studies.shortcuts.base import Shortcut, reading_at
 from geobias.studies.shortcuts.candidates import Candidates, Pool, distinct
 from geobias.studies.shortcuts.geometry import offset_km
+from geobias.studies.shortcuts.sketch import Note, Path, Sketch, rings
 
 _GAP_DEGREES = (1, 4.5)
 _OVERLAP = 2
+_SPEAKS = "the rule speaks only between two lined-up landmasses"
 
 
 @cache
@@ -56,6 +59,7 @@ class Lineup:
     anchor: Landmass
     shift: tuple[float, float]
     sides: tuple[str, str]
+    belief: str
 
     @property
     def axis(self) -> int:
@@ -68,9 +72,31 @@ class Lineup:
 
 _NORTH_AMERICA = Landmass("North America", (24, -130, 60, -52))
 LINEUPS = (
-    Lineup(Landmass("Europe", (34, -25, 72, 60)), _NORTH_AMERICA, (-11, 0), ("north", "south")),
-    Lineup(Landmass("South America", (-56, -82, 13, -34)), _NORTH_AMERICA, (0, -38), ("west", "east")),
+    Lineup(
+        Landmass("Europe", (34, -25, 72, 60)),
+        _NORTH_AMERICA,
+        (-11, 0),
+        ("north", "south"),
+        "level with the United States, 11° south of where it is",
+    ),
+    Lineup(
+        Landmass("South America", (-56, -82, 13, -34)),
+        _NORTH_AMERICA,
+        (0, -38),
+        ("west", "east"),
+        "straight below North America, 38° west of where it is",
+    ),
 )
+
+
+@cache
+def _outline(landmass: Landmass) -> list[Path]:
+    south, west, north, east = landmass.bounds
+    parts = outlines()[outlines().index.map(_continents()) == landmass.name].clip_by_rect(
+        west, south, east, north
+    )
+    # Swelling and shrinking closes the slivers between countries.
+    return rings(parts.make_valid().union_all().buffer(0.1).buffer(-0.1).simplify(0.1))
 
 
 def _lineup(a: Place, b: Place) -> Lineup | None:
@@ -91,6 +117,7 @@ class Alignment(Shortcut):
     name, title = "alignment", "Alignment"
     rule = "Europe lies level with the United States, and South America straight below North America."
     kinds = ("direction", "north", "south", "west", "east")
+    speaks_on = "north and south between Europe and North America, and east and west between the Americas"
     needs = (
         "It compares two landmasses, so it needs regions on both that lie level with each other (Europe and "
         "North America) or one above the other (South America and North America)."
@@ -103,6 +130,31 @@ class Alignment(Shortcut):
         if lineup is None or question.kind.name not in ("direction", *lineup.sides):
             return ""
         return reading_at(question, *(self.distort(place, 1) for place in question.places))
+
+    def reason(self, question: Question) -> str:
+        lineup = _lineup(question.a, question.b)
+        assert lineup is not None, _SPEAKS
+        return f"{lineup.mover.name} is remembered as lying {lineup.belief}"
+
+    def sketch(self, question: Question) -> Sketch:
+        lineup = _lineup(question.a, question.b)
+        assert lineup is not None, _SPEAKS
+        anchor, mover = sorted(question.places, key=lineup.mover.holds)
+        ghost = lineup.shifted(mover.point)
+        areas = [ring + lineup.shift for ring in _outline(lineup.mover)]
+        mainland = max(areas, key=len)
+        foot = mainland[mainland[:, 0].argmin()]
+        level = (ghost[0], anchor.lon) if lineup.axis == 0 else (anchor.lat, ghost[1])
+        return Sketch(
+            areas=areas,
+            lines=[[ghost, level]],
+            arrows=[(mover.point, ghost)],
+            spots=[
+                Note(ghost, f"{question.short_name(mover)},\nas remembered", map_bearing(mover.point, ghost))
+            ],
+            notes=[Note(foot, f"{lineup.mover.name} as remembered", 180 if lineup.axis == 0 else 270)],
+            in_view=[foot, level],
+        )
 
     def distort(self, place: Place, strength: float) -> Point:
         lineup = next((lineup for lineup in LINEUPS if lineup.mover.holds(place)), None)

@@ -9,6 +9,7 @@ from geobias.geo.geodesy import Point
 from geobias.geo.place import Place
 from geobias.questions.question import Question
 from geobias.studies.shortcuts.candidates import Candidates, Pool
+from geobias.studies.shortcuts.sketch import Sketch
 
 
 class Shortcut(ABC):
@@ -18,6 +19,8 @@ class Shortcut(ABC):
     title: str
     rule: str
     kinds: tuple[str, ...]
+    speaks_on: str
+    """Ends the sentence "It speaks only on ..."."""
     needs: str
     """What a part of the world must have for a study to be designed there."""
     close_call_km: float
@@ -31,6 +34,14 @@ class Shortcut(ABC):
 
     @abstractmethod
     def _predict(self, question: Question) -> str: ...
+
+    @abstractmethod
+    def reason(self, question: Question) -> str:
+        """Where the rule speaks, the belief that leads to its answer, as a clause."""
+
+    @abstractmethod
+    def sketch(self, question: Question) -> Sketch:
+        """Where the rule speaks, what to draw to show why."""
 
     @abstractmethod
     def distort(self, place: Place, strength: float) -> Point:

@@ -4,15 +4,18 @@ import numpy as np
 
 from geobias.geo.geodesy import Point, distance_km, eastward, great_circle_bearing, map_bearing
 from geobias.geo.place import Place
+from geobias.geo.regions import region_name, regions
 from geobias.questions.question import Question
 from geobias.studies.shortcuts.base import Shortcut, reading_at
 from geobias.studies.shortcuts.candidates import Candidates, Pool, distinct
 from geobias.studies.shortcuts.geometry import offset_km
-from geobias.studies.shortcuts.homes import STATES_NOTE, home_centre, pulled_home
+from geobias.studies.shortcuts.homes import STATES_NOTE, home_centre, home_outline, pulled_home
+from geobias.studies.shortcuts.sketch import Note, Sketch
 
 _SPAN_KM = (150, 2000)
 # Centres closer than this on either axis give no direction that anyone would remember.
 _CLEAR_KM = 60
+_WHOLE_IN_VIEW_DEGREES = 30
 
 
 def _routes_agree(a: Point, b: Point) -> np.ndarray:
@@ -23,6 +26,7 @@ class Hierarchical(Shortcut):
     name, title = "hierarchical", "Hierarchical"
     rule = "The direction between two cities is the direction between their states or countries."
     kinds = ("direction", "west", "east", "north", "south")
+    speaks_on = "directions between the main landmasses of two different states or countries"
     needs = (
         f"A trap needs cities in two states or countries that overlap in latitude or longitude. {STATES_NOTE}"
     )
@@ -31,6 +35,30 @@ class Hierarchical(Shortcut):
     def _predict(self, question: Question) -> str:
         a, b = (home_centre(place.region, *place.point) for place in question.places)
         return reading_at(question, a, b) if a and b else ""
+
+    def reason(self, question: Question) -> str:
+        reading = self._predict(question)
+        a, b = (region_name(place.region) for place in question.places)
+        if question.kind.form == "compass":
+            return f"Taken as a whole, {b} lies {question.words(reading)} of {a}"
+        leader, other = (a, b) if reading == "a" else (b, a)
+        return f"Taken as a whole, {leader} lies {question.kind.title.lower()} than {other}"
+
+    def sketch(self, question: Question) -> Sketch:
+        start, end = (regions()[place.region] for place in question.places)
+        assert start.centre and end.centre, "the rule speaks only where both regions have a centre"
+        bearing = float(map_bearing(start.centre, end.centre))
+        areas = home_outline(start.code) + home_outline(end.code)
+        small = [ring for ring in areas if np.ptp(ring, axis=0).max() < _WHOLE_IN_VIEW_DEGREES]
+        return Sketch(
+            areas=areas,
+            arrows=[(start.centre, end.centre)],
+            spots=[
+                Note(start.centre, f"Centre of {start.name}", bearing + 180),
+                Note(end.centre, f"Centre of {end.name}", bearing),
+            ],
+            in_view=[corner for ring in small for corner in (ring.min(axis=0), ring.max(axis=0))],
+        )
 
     def distort(self, place: Place, strength: float) -> Point:
         return pulled_home(place, strength)

@@ -6,8 +6,9 @@ import pandas as pd
 
 from geobias.geo.geodesy import Point, eastward, wrap
 from geobias.geo.place import Place
-from geobias.geo.regions import region_centre
+from geobias.geo.regions import outlines, region_centre
 from geobias.studies.shortcuts.geometry import GEODATA
+from geobias.studies.shortcuts.sketch import Path, rings
 
 STATES_NOTE = (
     "States count only in the United States, Canada, Australia, Brazil, India and China; any other country, "
@@ -38,3 +39,8 @@ def pulled_home(place: Place, share: float) -> Point:
     centre = home_centre(place.region, *place.point) or place.point
     lon = wrap(place.lon + share * eastward(place.point, centre))
     return place.lat + share * (centre[0] - place.lat), lon
+
+
+def home_outline(region: str) -> list[Path]:
+    """The rings of a region's main landmass; none for a region of the user's own."""
+    return rings(outlines()[region]) if region in outlines().index else []

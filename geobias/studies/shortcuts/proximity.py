@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from geobias.geo.geodesy import Point, distance_km
+from geobias.geo.geodesy import Point, distance_km, eastward, map_bearing
 from geobias.geo.place import Place
+from geobias.geo.regions import region_name
 from geobias.questions.question import Question
 from geobias.studies.shortcuts.base import Shortcut
 from geobias.studies.shortcuts.candidates import Candidates, Pool, distinct
-from geobias.studies.shortcuts.homes import STATES_NOTE, pulled_home
+from geobias.studies.shortcuts.homes import STATES_NOTE, home_outline, pulled_home
+from geobias.studies.shortcuts.sketch import Note, Sketch
 
 _SPAN_KM = (80, 800)
 
@@ -16,6 +18,7 @@ class Proximity(Shortcut):
     name, title = "proximity", "Proximity"
     rule = "The city in the same state or country is the closer one."
     kinds = ("closer",)
+    speaks_on = "which city is closer, where just one of the two shares the third's state or country"
     needs = f"It needs two cities in one state or country and a third over the border. {STATES_NOTE}"
     close_call_km = 150
 
@@ -24,6 +27,30 @@ class Proximity(Shortcut):
         if not (x and a and b) or (a == x) == (b == x):
             return ""
         return "a" if a == x else "b"
+
+    def _options(self, question: Question) -> tuple[Place, Place]:
+        """The option at home, and the one over the border."""
+        return (question.a, question.b) if self._predict(question) == "a" else (question.b, question.a)
+
+    def reason(self, question: Question) -> str:
+        x, home, away = map(question.short_name, (question.x, *self._options(question)))
+        return f"{home} is in {region_name(question.x.region)}, like {x}, and {away} is not"
+
+    def sketch(self, question: Question) -> Sketch:
+        x, (home, away) = question.x, self._options(question)
+
+        def midway(place: Place, text: str, other: Place) -> Note:
+            middle = (x.lat + place.lat) / 2, x.lon + eastward(x.point, place.point) / 2
+            return Note(middle, text, float(map_bearing(other.point, middle)))
+
+        return Sketch(
+            areas=home_outline(x.region),
+            arrows=[(x.point, home.point)],
+            notes=[
+                midway(home, f"Both in {region_name(x.region)}:\nseems nearer", away),
+                midway(away, "Over the border:\nseems further", home),
+            ],
+        )
 
     def distort(self, place: Place, strength: float) -> Point:
         return pulled_home(place, strength)

@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from geobias.geo.geodesy import Point, distance_km, eastward
+from geobias.geo.geodesy import Point, distance_km, eastward, map_bearing
 from geobias.geo.place import Place
 from geobias.questions.question import Question
 from geobias.studies.shortcuts.base import Shortcut, reading_at
 from geobias.studies.shortcuts.candidates import Candidates, Pool, distinct
-from geobias.studies.shortcuts.coasts import STRETCH_KM, TILTS, coasts
+from geobias.studies.shortcuts.coasts import STEP_KM, STRETCH_KM, TILTS, coasts
 from geobias.studies.shortcuts.geometry import moved, offset_km
+from geobias.studies.shortcuts.sketch import Note, Sketch
 
 INLAND_KM = 250
 """How far from a coast people still take their bearings from it."""
@@ -38,10 +39,15 @@ def _is_beside(point: Point, station: Any) -> Any:
     return (abs(across) <= INLAND_KM) & (abs(along) <= STRETCH_KM / 2)
 
 
+def _km_to(shore: Point, place: Place) -> Any:
+    return np.hypot(*offset_km(place.point, shore))
+
+
 class Rotation(Shortcut):
     name, title = "rotation", "Rotation"
     rule = "A tilted coast runs north–south, so that inland means due east or due west."
     kinds = ("west", "east")
+    speaks_on = "which city is further west or east, where both lie along one tilted coast"
     needs = (
         f"Its cities must lie within {_COASTAL_KM} km of a long coast that tilts {TILTS[0]}–{TILTS[1]}° from "
         "north–south, as those of California, Brazil and Italy do."
@@ -55,6 +61,40 @@ class Rotation(Shortcut):
             return ""
         pivot, tilt = coasts().point(station), coasts().tilt[station]
         return reading_at(question, *(_turned(point, pivot, tilt) for point in points))
+
+    def reason(self, question: Question) -> str:
+        tilt = coasts().tilt[coasts().nearest(question.a.point, question.b.point)]
+        course = "southwest to northeast" if tilt > 0 else "southeast to northwest"
+        return f"This coast is remembered as running north–south, but runs {abs(tilt):.0f}° off, {course}"
+
+    def sketch(self, question: Question) -> Sketch:
+        """The turned map is slid so that the city nearer the sea stays put, and only the other moves."""
+        station = coasts().nearest(question.a.point, question.b.point)
+        pivot, tilt = coasts().point(station), coasts().tilt[station]
+        shore = coasts().point(coasts().stretch(station))
+        fixed, mover = sorted(question.places, key=lambda place: _km_to(shore, place).min())
+        slide = np.subtract(fixed.point, _turned(fixed.point, pivot, tilt))
+        ghost = tuple(_turned(mover.point, pivot, tilt) + slide)
+        # As much of the coast as suits the distance between the cities, and the same length straightened.
+        reach = min(max(question.truth.span_km, 3 * STEP_KM), STRETCH_KM / 2) * 1.2
+        beach = int(_km_to(shore, fixed).argmin())
+        real, straight = np.column_stack(shore), np.column_stack(_turned(shore, pivot, tilt)) + slide
+        north = 1 if ghost[0] > fixed.lat else -1
+        root = straight[beach]
+        ends = [moved(root, 0, north * km) for km in (-reach / 2, max(reach, 1.25 * question.truth.span_km))]
+        alongside = np.flatnonzero(north * (straight[:, 0] - root[0]) >= 0)
+        tip = real[alongside[abs(np.hypot(*offset_km(real[beach], real[alongside].T)) - reach).argmin()]]
+        return Sketch(
+            lines=[ends],
+            arrows=[(mover.point, ghost)],
+            spots=[
+                Note(ghost, f"{question.short_name(mover)},\nas remembered", map_bearing(mover.point, ghost))
+            ],
+            notes=[Note(ends[1], "The coast as remembered", 90 - 90 * north)],
+            real=[real],
+            real_notes=[Note(tip, "The real coast", 90 * np.sign(tilt) * north)],
+            in_view=[*ends, tip],
+        )
 
     def distort(self, place: Place, strength: float) -> Point:
         """Each run of tilted coast turns about its middle as one piece, with the land beside it."""

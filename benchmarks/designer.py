@@ -1,0 +1,79 @@
+"""How long the designer, the shortcuts and "find me a trap" take.
+
+python -m benchmarks.designer [PAIRS]
+"""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from geobias.cli.shell import show, show_table
+from geobias.studies.catalog import load_study
+from geobias.studies.designer import design
+from geobias.studies.shortcuts import BIASES, with_role
+from geobias.studies.study import Item
+from geobias.studies.traps import find_trap
+
+TARGET_SECONDS = 5
+VIEWS = [(-60, -180, 75, 180), (24, -125, 50, -66), (35, -10, 60, 30), (-50, 140, 0, 200)]
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def command(bias: str, pairs: int) -> None:
+    with TemporaryDirectory() as folder:
+        options = [
+            "--bias",
+            bias,
+            "--region",
+            "world",
+            "--pairs",
+            str(pairs),
+            "-o",
+            Path(folder, "study.csv"),
+        ]
+        subprocess.run(
+            [sys.executable, "-m", "geobias", "design", *map(str, options)], check=True, capture_output=True
+        )
+
+
+def timings(work: Callable[[int], object], pairs: int) -> list[str]:
+    few, many = (seconds(partial(work, n)) for n in (pairs, 10 * pairs))
+    return [f"{few:.2f}", f"{many:.2f}", f"{many / few:.1f}"]
+
+
+def main(pairs: int = 200) -> None:
+    find_trap(VIEWS[0], 0)  # Loads the geodata.
+    show(f"Seconds, worldwide. Targets: 200 pairs in under {TARGET_SECONDS} s, and a ratio up to about 10.")
+    show_table(
+        [
+            "bias",
+            f"command, {pairs}",
+            f"{10 * pairs}",
+            "ratio",
+            f"data loaded, {pairs}",
+            f"{10 * pairs}",
+            "ratio",
+        ],
+        (
+            [bias, *timings(partial(command, bias), pairs), *timings(partial(design, bias, ["world"]), pairs)]
+            for bias in BIASES
+        ),
+    )
+    items = [Item(item.question) for bias in BIASES for item in load_study(bias).items]
+    show(f"with_role: {seconds(lambda: list(map(with_role, items))) / len(items) * 1e6:.0f} µs a question")
+    searches = [seconds(partial(find_trap, view, seed)) for view in VIEWS for seed in range(5)]
+    show(f"find_trap: median {median(searches):.2f} s, slowest {max(searches):.2f} s")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
