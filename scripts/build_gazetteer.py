@@ -113,9 +113,12 @@ def is_borough(table: pd.DataFrame) -> np.ndarray:
     lat, lon = np.radians(table["lat"]), np.radians(table["lon"])
     points = 6371 * np.c_[np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)]
     reach = np.minimum(0.009 * np.sqrt(table["population"].to_numpy()), 30)
-    country = table["country"].to_numpy()
+    country, names, people = (table[column].to_numpy() for column in ("country", "name", "population"))
     borough = np.zeros(len(table), dtype=bool)
     for row, near in enumerate(KDTree(points).query_ball_point(points, reach)):
+        # GeoNames gives some districts their city's population: New South Memphis outranks Memphis.
+        if any(names[row].endswith(f" {names[other]}") and people[other] > 0.8 * people[row] for other in near):
+            borough[row] = True
         if not borough[row]:
             borough[[other for other in near if other > row and country[other] == country[row]]] = True
     return borough

@@ -24,11 +24,14 @@ def score_reading(question: Question, reading: str) -> Score:
 
 
 @lru_cache(maxsize=2048)
-def score_reply(question: Question, text: str, finish: str = "") -> Score:
-    """Read and score a reply. `finish` is why it ended: "stop", "length", "refusal", or "" if not known."""
+def score_reply(question: Question, text: str, finish: str = "", order: str = "") -> Score:
+    """Read and score a reply.
+
+    `finish` is why it ended ("stop", "length", "refusal") and `order` the options as shown ("b,a"), if known.
+    """
     if finish == "refusal":
         return Score("", Outcome.REFUSED)
-    reading = read_reply(question, text)
+    reading = read_reply(question, text, order.split(",") if order else ())
     if not reading and is_refusal(text):
         return Score("", Outcome.REFUSED)
     return score_reading(question, reading)

@@ -68,7 +68,7 @@ def _set_score(connection: sa.Connection, answer_id: int, score: Score, *, corre
 
 def correct_reading(db: sa.Engine, answer_id: int, reading: str | None) -> None:
     """Set a reading by hand, marked as corrected. "" is unreadable, and None takes the correction back."""
-    query = sa.select(tables.questions, _answers.c.text, _answers.c.finish).join(_answers)
+    query = sa.select(tables.questions, _answers.c.text, _answers.c.finish, _answers.c.order).join(_answers)
     query = query.where(_answers.c.id == answer_id, _answers.c.outcome != Outcome.FAILED.value)
     with db.connect() as connection:
         row = connection.execute(query).mappings().first()
@@ -76,7 +76,7 @@ def correct_reading(db: sa.Engine, answer_id: int, reading: str | None) -> None:
         raise StoreError("That answer has no reply to read.")
     question = stored_item(row).question
     if reading is None:
-        score = score_reply(question, row["text"], row["finish"])
+        score = score_reply(question, row["text"], row["finish"], row["order"])
     else:
         score = score_reading(question, question.from_cell(reading))
     with db.begin() as connection:
@@ -97,7 +97,7 @@ def rescore(run: Run) -> int:
             rows = connection.execute(query.where(_answers.c.id > last_id)).all()
         if not rows:
             return changed
-        scores = [score_reply(items[row.question_id].question, row.text, row.finish) for row in rows]
+        scores = [score_reply(items[row.question_id].question, row.text, row.finish, row.order) for row in rows]
         with run.db.begin() as connection:
             for row, score in zip(rows, scores, strict=True):
                 if (score.reading, score.outcome) != (row.reading, row.outcome):

@@ -100,7 +100,7 @@ answers = sa.Table(
     text_column("answered_at"),
     sa.UniqueConstraint("question_id", "condition_id", "repeat"),
     # Covers `queries.tallies`, so that counting never touches the replies.
-    sa.Index("ix_answers_tally", "condition_id", "question_id", "order", "reading", "outcome", "respondent"),
+    sa.Index("ix_answers_tally", "condition_id", "question_id", "respondent", "outcome", "order", "reading"),
 )
 
 batches = sa.Table(
@@ -118,7 +118,7 @@ batches = sa.Table(
 tours = sa.Table(
     "tours",
     metadata,
-    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("name", StorableText, primary_key=True),
     sa.Column("questions", sa.JSON, nullable=False),
     text_column("created_at"),
 )
