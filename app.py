@@ -4,6 +4,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from geobias.server.gate import Gate
+from geobias.server.join import JoinRoutes
 from geobias.server.startup import lifespan
 from geobias.ui.shell import dashboard, show_error
 
@@ -13,4 +14,6 @@ def main() -> None:
     dashboard()
 
 
-app = st.App(main, middleware=[Middleware(Gate)], lifespan=lifespan, on_script_error=show_error)
+app = st.App(
+    main, middleware=[Middleware(Gate), Middleware(JoinRoutes)], lifespan=lifespan, on_script_error=show_error
+)

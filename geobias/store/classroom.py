@@ -1,0 +1,207 @@
+"""Rooms, seats and votes. A room is the live state of a run whose one model is a class of people."""
+
+import threading
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
+
+import sqlalchemy as sa
+
+from geobias.store import tables
+from geobias.store.answers import Answer, insert_answers
+from geobias.store.classroom_tables import rooms, seats
+from geobias.store.runs import Condition, insert_conditions, insert_items, insert_run, stored_item
+from geobias.studies.study import Item, Study
+
+Phase = Literal["lobby", "open", "closed", "revealed", "ended"]
+CLASS = Condition("class", "choice", source="people")
+MAX_SEATS = 5000
+
+_answers = tables.answers
+# Waiting here is fair and prompt. Left to SQLite, writers sleep for ever longer and some starve.
+_writing = threading.Lock()
+
+
+class Quiz(NamedTuple):
+    """The part of a room that never changes."""
+
+    condition_id: int
+    question_ids: tuple[int, ...]
+    items: tuple[Item, ...]
+
+
+@dataclass(frozen=True)
+class Room:
+    """`position` is the question on show, from 0. `revealed` counts those whose truth has been shown.
+
+    `rivals` are the models whose stored answers are shown beside the class's.
+    """
+
+    db: sa.Engine = field(repr=False)
+    id: int
+    run_id: int
+    code: str
+    phase: Phase
+    position: int
+    revealed: int
+    rivals: tuple[Condition, ...]
+
+    @property
+    def quiz(self) -> Quiz:
+        return _quiz(self.db, self.run_id)
+
+    @property
+    def item(self) -> Item:
+        return self.quiz.items[self.position]
+
+    @property
+    def moment(self) -> str:
+        """Changes whenever the phones have something new to show."""
+        return f"{self.phase} {self.position}"
+
+
+@lru_cache(maxsize=32)
+def _quiz(db: sa.Engine, run_id: int) -> Quiz:
+    conditions, questions = tables.conditions, tables.questions
+    with db.connect() as connection:
+        condition_id = connection.scalar(sa.select(conditions.c.id).where(conditions.c.run_id == run_id))
+        asked = questions.select().where(questions.c.run_id == run_id).order_by(questions.c.id)
+        rows = connection.execute(asked).mappings().all()
+    return Quiz(condition_id or 0, tuple(row["id"] for row in rows), tuple(map(stored_item, rows)))
+
+
+def _room(db: sa.Engine, row: Mapping[Any, Any]) -> Room:
+    return Room(db, **{**row, "rivals": tuple(Condition(**rival) for rival in row["rivals"])})
+
+
+def create_room(db: sa.Engine, code: str, study: Study, name: str, rivals: Sequence[Condition]) -> Room:
+    """Store a class's run and its room, which starts in the lobby."""
+    with db.begin() as connection:
+        run = insert_run(connection, study.name, "class", name=name)
+        insert_items(connection, run, study.items)
+        insert_conditions(connection, run, [CLASS])
+        row = {"run_id": run.id, "code": code, "phase": "lobby", "position": 0, "revealed": 0}
+        stored = connection.execute(
+            rooms.insert().returning(rooms), {**row, "rivals": list(map(asdict, rivals))}
+        )
+        return _room(db, stored.mappings().one())
+
+
+def _rooms(db: sa.Engine, where: sa.ColumnElement[bool]) -> list[Room]:
+    with db.connect() as connection:
+        rows = connection.execute(rooms.select().where(where).order_by(rooms.c.id.desc())).mappings()
+        return [_room(db, row) for row in rows]
+
+
+def find_room(db: sa.Engine, code: str) -> Room | None:
+    """The room with exactly this code."""
+    return next(iter(_rooms(db, rooms.c.code == code)), None)
+
+
+def rooms_in(db: sa.Engine, *phases: Phase) -> list[Room]:
+    """The rooms in any of these phases, the latest first."""
+    return _rooms(db, rooms.c.phase.in_(phases))
+
+
+def _unmoved(room: Room) -> sa.Update:
+    same = rooms.c.code == room.code, rooms.c.phase == room.phase, rooms.c.position == room.position
+    return rooms.update().where(*same)
+
+
+def update_room(room: Room, **values: Any) -> None:
+    """Change a room, unless it has moved on since it was read, as it has at the second of a double click."""
+    with _writing, room.db.begin() as connection:
+        connection.execute(_unmoved(room).values(**values))
+
+
+def set_rivals(room: Room, rivals: Sequence[Condition]) -> None:
+    update_room(room, rivals=list(map(asdict, rivals)))
+
+
+@contextmanager
+def _durably(db: sa.Engine) -> Iterator[sa.Connection]:
+    """A transaction that is on the disk when it ends. Others may be lost in a power cut, and asked again."""
+    with _writing, db.connect() as connection:
+        is_sqlite = db.dialect.name == "sqlite"
+        if is_sqlite:
+            connection.exec_driver_sql("PRAGMA synchronous=FULL")
+        try:
+            yield connection
+            connection.commit()
+        finally:
+            connection.rollback()
+            if is_sqlite:
+                connection.exec_driver_sql("PRAGMA synchronous=NORMAL")
+
+
+def _seat_of(room: Room, respondent: str) -> sa.Select[int]:
+    return sa.select(seats.c.number).where(seats.c.room_id == room.id, seats.c.respondent == respondent)
+
+
+def _seats_taken(room: Room) -> sa.Select[int]:
+    return sa.select(sa.func.count()).select_from(seats).where(seats.c.room_id == room.id)
+
+
+def find_seat(room: Room, respondent: str) -> int | None:
+    """A person's number in the order of arrival, from 0. It is the `repeat` of each of their answers."""
+    with room.db.connect() as connection:
+        return connection.scalar(_seat_of(room, respondent))
+
+
+def take_seat(room: Room, respondent: str) -> int | None:
+    """A person's seat, a new one if need be. None if the room is full or gone."""
+    with _writing, room.db.begin() as connection:
+        # Changes nothing, but holds the room against other processes.
+        if not connection.execute(
+            rooms.update().where(rooms.c.code == room.code).values(code=room.code)
+        ).rowcount:
+            return None
+        if (number := connection.scalar(_seat_of(room, respondent))) is not None:
+            return number
+        if (taken := connection.scalar(_seats_taken(room)) or 0) >= MAX_SEATS:
+            return None
+        connection.execute(seats.insert(), {"room_id": room.id, "number": taken, "respondent": respondent})
+        return taken
+
+
+def add_vote(room: Room, answer: Answer) -> None:
+    """Store a seat's first vote on the open question. One that comes after the close is left out."""
+    with _durably(room.db) as connection:
+        if room.phase == "open" and connection.execute(_unmoved(room).values(phase="open")).rowcount:
+            insert_answers(connection, [answer])
+
+
+def seat_votes(room: Room, seat: int, positions: slice) -> Sequence[sa.Row[str, str, float | None]]:
+    """The `reading`, `outcome` and `error_km` of one person's votes on some of the questions."""
+    query = sa.select(_answers.c.reading, _answers.c.outcome, _answers.c.error_km).where(
+        _answers.c.question_id.in_(room.quiz.question_ids[positions]),
+        _answers.c.condition_id == room.quiz.condition_id,
+        _answers.c.repeat == seat,
+    )
+    with room.db.connect() as connection:
+        return connection.execute(query).all()
+
+
+def turnout(room: Room) -> tuple[int, int]:
+    """How many have voted on the question on show, and how many have joined."""
+    voted = sa.select(sa.func.count()).where(_answers.c.question_id == room.quiz.question_ids[room.position])
+    with room.db.connect() as connection:
+        return connection.scalar(voted) or 0, connection.scalar(_seats_taken(room)) or 0
+
+
+def latest_runs(db: sa.Engine, keys: Collection[str]) -> dict[tuple[Condition, str], int]:
+    """For each condition and question key, the latest run that holds a reply."""
+    conditions, questions = tables.conditions, tables.questions
+    who = conditions.c.model, conditions.c.prompt, conditions.c.settings, conditions.c.source
+    replied = sa.exists().where(
+        _answers.c.question_id == questions.c.id,
+        _answers.c.condition_id == conditions.c.id,
+        _answers.c.outcome != "failed",
+    )
+    query = sa.select(*who, questions.c.key, sa.func.max(conditions.c.run_id))
+    query = query.where(questions.c.run_id == conditions.c.run_id, questions.c.key.in_(keys), replied)
+    with db.connect() as connection:
+        rows = connection.execute(query.group_by(*who, questions.c.key))
+        return {(Condition(*condition), key): run_id for *condition, key, run_id in rows}
