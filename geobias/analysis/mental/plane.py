@@ -1,0 +1,74 @@
+"""The flat map on which positions are compared, as complex numbers: km east + i × km north."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from geobias.geo import geodesy
+from geobias.geo.geodesy import KM_PER_DEGREE, Point, wrap
+
+Positions = NDArray[np.complex128]
+
+_WORLD_BEYOND_KM = 7500
+_KM_PER_DEGREE_EAST = KM_PER_DEGREE * np.cos(np.radians(30))
+
+
+def unit_vectors(points: Point) -> np.ndarray:
+    """Points as rows (x, y, z) on the unit sphere."""
+    lat, lon = np.radians(points[0]), np.radians(points[1])
+    return np.stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)], axis=-1)
+
+
+def vector_points(vectors: np.ndarray) -> Point:
+    """The (lat, lon) that vectors of any length point to."""
+    x, y, z = vectors.T
+    return np.degrees(np.arctan2(z, np.hypot(x, y))), np.degrees(np.arctan2(y, x))
+
+
+@dataclass(frozen=True)
+class Plane:
+    """An azimuthal equidistant projection about (`lat`, `lon`), or for the world an equirectangular one."""
+
+    lat: float
+    lon: float
+    world: bool = False
+
+    @classmethod
+    def around(cls, points: Point) -> "Plane":
+        """The plane that suits these points. A world map is cut where they leave the widest gap."""
+        lat, lon = (round(float(v), 6) for v in vector_points(unit_vectors(points).mean(axis=0)))
+        if abs(cls(lat, lon).project(points)).max() < _WORLD_BEYOND_KM:
+            return cls(lat, lon)
+        meridians = np.sort(points[1])
+        gaps = np.diff(meridians, append=meridians[0] + 360)
+        return cls(0, float(wrap(meridians[gaps.argmax()] + gaps.max() / 2 + 180)), world=True)
+
+    @property
+    def name(self) -> str:
+        if self.world:
+            return f"equirectangular, true to scale at 30°, centred on longitude {self.lon:.1f}"
+        return f"azimuthal equidistant, centred on {self.lat:.2f}, {self.lon:.2f}"
+
+    def project(self, points: Point, near: Positions | float = 0) -> Positions:
+        """Arrays of (lat, lon) as positions. A world map repeats, and the copy nearest to `near` is taken."""
+        lat, lon = np.asarray(points[0], float), np.asarray(points[1], float)
+        if self.world:
+            middle = np.real(near) / _KM_PER_DEGREE_EAST
+            east = middle + wrap(lon - self.lon - middle)
+            return np.asarray(east * _KM_PER_DEGREE_EAST + 1j * lat * KM_PER_DEGREE)
+        centre = np.full(lat.shape, self.lon), np.full(lat.shape, self.lat)
+        bearing, _, metres = geodesy.WGS84.inv(*centre, lon, lat)
+        return np.asarray(metres / 1000 * 1j * np.exp(-1j * np.radians(bearing)))
+
+    def project_line(self, line: np.ndarray) -> Positions:
+        """Rows of (lat, lon) whose longitudes may run past ±180, as a line with no jump in it."""
+        return self.project((line[:, 0], line[:, 1]), near=(line[:, 1] - self.lon) * _KM_PER_DEGREE_EAST + 0j)
+
+    def points(self, positions: Positions) -> Point:
+        """Positions as arrays of (lat, lon)."""
+        if self.world:
+            lat = np.clip(positions.imag / KM_PER_DEGREE, -90, 90)
+            return lat, wrap(self.lon + positions.real / _KM_PER_DEGREE_EAST)
+        bearing = np.degrees(np.arctan2(positions.real, positions.imag))
+        return geodesy.destination((self.lat, self.lon), bearing, abs(positions))
