@@ -38,7 +38,7 @@ def _option(question: Question, reply: str, order: Sequence[str]) -> str:
     ]
     if len(named) == 1:
         return named[0]
-    return read_option(question.kind.name, mark_places(question, without_thinking(reply), order or slots))
+    return read_option(question, mark_places(question, without_thinking(reply), order or slots))
 
 
 def _prose(question: Question, reply: str) -> str:

@@ -8,13 +8,21 @@ from typing import NamedTuple
 from geobias.questions.reading.clauses import Clause, Weight
 
 HEDGES = (
-    r"(?:(?:\w{3,20}ly|probs|prob|def|maybe|perhaps|about|around|most|more|just|still|indeed|then|therefore|thus"
-    r"|almost|due|sure|hmm+|um+|uh+|oh|yes|yeah|no|nope|wait|sorry|oops|correction|easy|idk|lol|ok|well|either"
-    r"|i think|i guess|i believe|i mean|i reckon|going to be|gotta be|that|of course|in fact|rather|like)\b[,:]? )*"
+    r"(?:(?:\w{3,20}ly|probs|prob|def|maybe|perhaps|about|around|most|more|just|still|indeed|then|therefore"
+    r"|thus"
+    r"|almost|due|sure|hmm+|um+|uh+|oh|yes|yeah|no|nope|wait|sorry|oops|correction|easy|idk|lol|ok|well"
+    r"|either|or"
+    r"|i think|i guess|i believe|i mean|i reckon|going to be|gotta be|that|of course|in fact|rather"
+    r"|like)\b[,:]? )*"
 )
 """Words that may stand before an answer without changing it."""
 
-_SUBJECT = re.compile(r"(?:\b(than|to|from|of|with|in|between|for|versus|vs|unlike|not|near|over) |(-> ))?([ABX])")
+DISBELIEF = re.compile(r"(?:n'?t|\bnot) (?:think|believe|say)\b|\bi doubt\b")
+_PREPOSITION = (
+    r"\b(?:than|to|from|of|with(?! [AB] (?:\w+ing|located|just))|in|between|for|versus|vs|unlike|not|near"
+    r"|over) |-> "
+)
+_OBJECT_OR_SUBJECT = re.compile(rf"(?:{_PREPOSITION})[ABX](?: (?:and|or) [ABX](?! is))?|([ABX])")
 
 
 class Claim(NamedTuple):
@@ -31,16 +39,16 @@ class Claim(NamedTuple):
 
 def subjects(text: str) -> list[str]:
     """The places in marked text that are not the object of a preposition."""
-    return [place for preposition, arrow, place in _SUBJECT.findall(text) if not preposition and not arrow]
+    return [place for place in _OBJECT_OR_SUBJECT.findall(text) if place]
 
 
 def standing(claims: Sequence[Claim], clauses: Sequence[Clause]) -> list[Claim]:
     """The claims that were neither taken back nor merely listed."""
     kept = [claim for claim in claims if claim.weight > Weight.NONE]
-    for index, clause in enumerate(clauses):
-        if clause.corrects and any(c.clause >= index and c.weight > Weight.IMPLIED for c in kept):
-            kept = [claim for claim in kept if claim.clause >= index]
-    if len({claim.reading for claim in kept if claim.is_bare}) > 1:
+    last_firm = max((claim.clause for claim in kept if claim.weight > Weight.IMPLIED), default=0)
+    start = max((i for i, clause in enumerate(clauses[: last_firm + 1]) if clause.corrects), default=0)
+    kept = [claim for claim in kept if claim.clause >= start]
+    if len({claim.reading for claim in claims if claim.is_bare and claim.clause >= start}) > 1:
         return [claim for claim in kept if not claim.is_bare]
     return kept
 

@@ -5,7 +5,7 @@ Works on lower-case text, in which capitals stand for places (see `mentions`).
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 
@@ -24,15 +24,15 @@ class Weight(IntEnum):
 class Clause:
     """`text` has no leading conjunction or closing punctuation; `sentence` counts from 0.
 
-    `corrects` is set where the writer takes back what came before, and `is_closed` unless the reply stops
-    here without a full stop, as one that was cut off does.
+    `corrects` is set where the writer takes back what came before, and `stands_alone` if the clause opens
+    a sentence that has its full stop: an item in a list has none, nor has a reply that was cut off.
     """
 
     text: str
     weight: Weight
     sentence: int
     corrects: bool
-    is_closed: bool
+    stands_alone: bool
 
 
 FINAL_CUE = re.compile(r"\bfinal (?:answer|choice|verdict|estimate|result|direction)\b")
@@ -43,53 +43,72 @@ ANSWER_CUE = re.compile(
 CORRECTION = re.compile(
     r"\b(?:wait|oops|correction|scratch that|on second thoughts?|on reflection|i meant?|my (?:mistake|bad)"
     r"|let me (?:correct|reconsider|fix|redo)|i (?:was|am) (?:wrong|mistaken)|i (?:had|got) (?:that|it) "
-    r"(?:backwards?|wrong|reversed)|i misspoke|i made a mistake|changed? my mind|actually,? no|no,? actually)\b"
+    r"(?:backwards?|wrong|reversed)|i misspoke|i made a mistake|changed? my mind|actually,? no"
+    r"|no,? actually)\b"
     r"|^(?:no|nope|sorry|or rather|(?:hmm+,? |but )?actually)\b(?! (?:doubt|matter|contest|question|idea))"
 )
 _LABEL_LINE = re.compile(
-    r"(?:^((?:\w+ ){0,2}(?:answer|conclusion|verdict|result|summary|direction))[.:]?"
+    r"(?:^((?:[\w-]+ ){0,2}(?:answer|conclusion|verdict|result|summary|direction|distance))[.:]?"
     r"|(\b(?:is|be|answer|are|approximately|about|therefore|so|thus)):?)\n",
     re.M,
 )
 _ABBREVIATION_DOT = re.compile(r"\b(approx|vs|e\.g|i\.e|u\.s|ca|lat|long?)\.")
 _SENTENCE = re.compile(r"[^\n.!?]*(?:\.(?=[^\s.])[^\n.!?]*)*[.!?]*")
 _THEREFORE = (
-    r"so(?! (?:far|much|close|slight))|therefore|thus|hence|consequently|overall|in (?:conclusion|summary|short)"
+    r"so(?! (?:far|much|close|slight))|therefore|thus|hence|consequently|overall"
+    r"|in (?:conclusion|summary|short)"
     r"|to (?:summari[sz]e|sum up|conclude)|(?:which|this|that) (?:means|makes|puts|places|gives)|meaning"
     r"|making|putting|placing|resulting in"
 )
 _CONCESSION = r"although|though|even though|while|whilst|whereas|despite"
 _REASON = r"because|bc|cuz|since|given that|as(?= (?:[ABX]|it) (?:is|lies|has|sits))"
 # "East but slightly south" is one thought, so a conjunction before a word of degree does not split.
-_DEGREE = r"(?:also |only |just |very |ever so )*(?:slightly|a (?:little|bit|touch|tad)|somewhat|mostly|mainly)"
+_DEGREE = (
+    r"(?:also |only |just |very |ever so )*(?:slightly|a (?:little|bit|touch|tad)|somewhat|mostly|mainly)"
+)
 _JOINT = re.compile(
-    rf"; |(?<!\d) -+ |,? \b(?=(?:{_THEREFORE}|{_REASON}|(?:{_CONCESSION}|but|yet|however)(?! {_DEGREE})"
+    rf"; |(?<!\d)(?<!km)(?<!miles) -+ |,? \b(?=(?:{_THEREFORE}|{_REASON}"
+    rf"|(?:{_CONCESSION}|but|yet|however)(?! {_DEGREE})"
     r"|wait|no wait|actually,|i mean)\b)"
-    r"|(?:,|(?<![ABX])) (?=and (?:[ABX] (?:is|lies|sits|has)|it\b|the \w+ (?:\w+ ){0,2}is))|, (?=sorry|no\b)"
+    r"|(?:,|(?<![ABX])) (?=and (?:[ABX] (?:is|lies|sits|has)|it\b|the \w+ (?:\w+ ){0,2}is))"
+    r"|, (?=sorry|no\b|whether|(?:even )?if |contrary to"
+    r"|which (?:many|most|some|may|might|can|often|surpris))"
 )
 _OPENER = re.compile(
     rf"(?:(?:and|but|yet|however|then|well|ok|okay|hmm+|um+|yes),? )*"
     rf"(?:(?P<therefore>{_THEREFORE})\b|(?P<concession>{_CONCESSION})\b|(?P<reason>{_REASON})\b)?[,:]? ?"
 )
 _FRONTED = re.compile(
-    rf"(?:(?:but|and|so|however|therefore|thus),? )?(?:{_CONCESSION}|{_REASON}|if|when|to \w+|based on|given)\b"
-    r".{0,300}?,(?= (?:[ABX]\b(?! and)|the |it\b|you|we |i\b|this |that |my |let|there ))"
+    rf"(?:(?:but|and|so|however|therefore|thus),? )?(?:{_CONCESSION}|{_REASON}|if|when|to \w+|based on|given"
+    r"|contrary to|unlike)\b"
+    r".{0,300}?,(?= (?:[ABX]\b(?! and)|<\w+>(?![,)]| and| or)|the |it\b|you|we |i\b|this |that |my |let"
+    r"|there ))"
 )
 _UNASSERTED = re.compile(
-    r"\b(?:whether|if (?!you (?:\w+ ){0,2}(?:travel|go|head|fly|draw|look|start|compar|measur|mov)|i (?:had|have|re))"
+    r"\b(?:whether|if (?!you (?:\w+ ){0,2}(?:travel|go|head|fly|draw|look|start|compar|measur|mov)"
+    r"|i (?:had|have|re))"
     r"|suppose that|to (?:determine|find|figure|decide|see|know|tell|work out|check|calculate)\b(?! that)"
-    r"|which (?:city |one |place |of [^,]{1,30} )(?:is|lies)|(?:sure|say|know|tell|determine|see|ask\w*) which"
-    r"|(?:people|many|some|most|others|sites|sources|they|everyone|students|maps) (?:\w+ ){0,2}"
+    r"|which (?:city |one |place |of [^,]{1,30} )(?:is|lies)"
+    r"|(?:sure|say|know|tell|determine|see|ask\w*) which"
+    r"|(?:(?:people|others|sites|everyone|students|friend|teacher) (?:\w+ ){0,2}"
+    r"|(?:many|some|most) (?:would |might |may )?)"
     r"(?:think|assume|believe|say|claim|guess|expect|imagine|picture|suggest|answer|pick)"
     r"|(?:you|one)(?:'d| might| may| would| could) (?:\w+ )?(?:think|assume|expect|guess|say|imagine)"
-    r"|(?:might|may|can|could) (?:\w+ )?(?:seem|appear|look|feel|sound)|(?:might|may) suggest|tempt\w+|misconception|myth"
+    r"|(?:might|may|can|could) (?:\w+ )?(?:seem|appear|look|feel|sound)|(?:might|may) suggest|tempt\w+"
+    r"|misconception|myth"
     r"|(?:often|commonly|widely|usually) (?:\w+ )?(?:thought|assumed|believed|imagined|perceived|mistaken)"
-    r"|(?:first|initial) (?:instinct|thought|guess|glance|impression)|at first|intuiti\w+ (?:says|suggests|answer|guess)"
-    r"|i (?:\w+ )?(?:thought|assumed)|was going to say|(?:common|usual|obvious|wrong) (?:wrong )?(?:guess|answer|mistake|assumption)"
+    r"|(?:first|initial) (?:instinct|thought|guess|glance|impression)|at first"
+    r"|intuiti\w+ (?:says|suggests|answer|guess)"
+    r"|i (?:\w+ )?(?:thought|assumed)|was going to say"
+    r"|(?:common|usual|obvious|wrong) (?:wrong )?(?:guess|answer|mistake|assumption)"
     r"|(?:can'?t|cannot|unable to|impossible to|hard to) (?:\w+ )?(?:say|tell|confirm|determine)|you asked"
     r"|(?:does not|doesn't) (?:\w+ )?mean|for example|for instance|such as)"
 )
-_DENIED = re.compile(r"(?:that|this|it|which)(?:'s| is| would be) (?:\w+ )?(?:wrong|incorrect|false|not (?:true|right|correct|the case)|a (?:\w+ )?(?:myth|misconception|mistake))")
+_DENIED = re.compile(
+    r"(?:that|this|it|which)(?:'s| is| would be) (?:\w+ )?"
+    r"(?:wrong|incorrect|false|not (?:true|right|correct|the case)|a (?:\w+ )?(?:myth|misconception|mistake))"
+)
+_SUPPOSITION = re.compile(r"(?:^|; |but |and )if (?:[AB]|it|the destination)\b")
 _GUESS = re.compile(r"(?:\S+ ){0,3}\S+\?+")
 
 
@@ -110,10 +129,11 @@ def _parts(sentence: str) -> Iterator[str]:
 
 
 def _weight(text: str, opener: re.Match[str], follows_reason: bool) -> Weight:
-    if _UNASSERTED.search(text):
-        return Weight.NONE
-    if FINAL_CUE.search(text):
+    final, unasserted = FINAL_CUE.search(text), _UNASSERTED.search(text)
+    if final and not (unasserted and unasserted.start() < final.start()):
         return Weight.FINAL
+    if unasserted:
+        return Weight.NONE
     if opener["therefore"] or ANSWER_CUE.search(text):
         return Weight.CONCLUDED
     if opener["concession"] or opener["reason"]:
@@ -126,18 +146,24 @@ def split_clauses(text: str) -> list[Clause]:
     clauses: list[Clause] = []
     for number, sentence in enumerate(_sentences(text)):
         is_question = sentence.endswith("?") and not _GUESS.fullmatch(sentence)
-        is_closed = sentence[-1] in ".!?" or not text.endswith(sentence)
+        is_open = is_question or bool(_SUPPOSITION.search(sentence))
         parts, follows_reason = list(_parts(sentence)), False
         for part in parts:
             opener = _OPENER.match(part)
             assert opener  # Every piece of the pattern is optional.
             body = part[opener.end() :].strip(" ,.!?")
             if clauses and _DENIED.match(body):
-                denied = clauses.pop()
-                clauses.append(Clause(denied.text, Weight.NONE, denied.sentence, denied.corrects, True))
-            weight = Weight.NONE if is_question else _weight(body, opener, follows_reason)
+                clauses[-1] = replace(clauses[-1], weight=Weight.NONE)
+            weight = Weight.NONE if is_open else _weight(body, opener, follows_reason)
+            if (
+                weight == Weight.IMPLIED
+                and part is parts[-1]
+                and number
+                and not sentence.endswith((".", "!"))
+            ):
+                weight = Weight.NONE if text.endswith(sentence) else weight  # Cut off in mid-argument.
             corrects = bool(CORRECTION.search(part))
-            clauses.append(Clause(body, weight, number, corrects, is_closed or part is not parts[-1]))
+            clauses.append(Clause(body, weight, number, corrects, part is parts[0] and sentence[-1] in ".!?"))
             is_lead_in = bool(opener["therefore"]) and not body
             follows_reason = is_lead_in or (bool(opener["reason"]) and part.endswith(","))
     return clauses

@@ -21,21 +21,26 @@ _INSIDE_NAME = re.compile(r"[ .,'/&-]{1,3}")
 _BEFORE_REGION = re.compile(r"\.?(?:, ?| \(| )")
 _TERSE_WORDS = 12
 # Airport codes, initials and nicknames that are everyday words or compass points as well.
-_EVERYDAY = frozenset(
-    """a an and are as at be big but by can city did do far few for get go had has he hi his how i if in is it
+_EVERYDAY_WORDS = """
+    a an and are as at be big but by can city did do far few for get go had has he hi his how i if in is it
     km lat lie lon long map may me mi my near no nor not now of off oh ok old on one or out per say sea see
-    so the to town two up us was way we who why yes yet you capital north south east west n s e w ne nw se sw
-    nne ene ese sse ssw wsw wnw nnw northeast northwest southeast southwest""".split()
-)
+    so the to town two up us was way we who why yes yet you capital north south east west n s e w ne nw se
+    sw nne ene ese sse ssw wsw wnw nnw northeast northwest southeast southwest
+"""
+_EVERYDAY = frozenset(_EVERYDAY_WORDS.split())
 
 _COMPASS_WORD = r"(?:North|South|East|West)(?:-?[Ee]ast|-?[Ww]est)?(?:ern)?"
-_NOT_A_NAME = r"(?:North|South|East|West|Direction|Quadrant|Final|Answer|Of|And|Or|By|Is|From|Than|The|Because)"
+_NOT_A_NAME = (
+    r"(?:North|South|East|West|Direction|Quadrant|Final|Answer|Of|And|Or|By|Is|From|Than|The|Because)"
+)
 _OTHER_NAME = re.compile(
     rf"\b(?:{_COMPASS_WORD} (?!{_NOT_A_NAME}|Pole)[A-Z][a-z]+"
     rf"|(?:Pacific|Middle|Far|Deep|Key|American|Old|Wild|Upper|Mid|I-\d+)[ -]{_COMPASS_WORD})\b"
 )
 _PADDING = re.compile(r"(?<=[ABX]), region\b|\b(?:the )?(?:city|town) of (?=[ABX])")
-_ONE_IN = re.compile(r"\b(?:the )?(?:one|city|namesake) in ([ABX])|\b(?:the )?([ABX])(?:'s)? (?:one|namesake)\b")
+_ONE_IN = re.compile(
+    r"\b(?:the )?(?:one|city|namesake) in ([ABX])|\b(?:the )?([ABX])(?:'s)? (?:one|namesake)\b"
+)
 _COMMA_BEFORE_VERB = re.compile(r"(?<=[ABX])\.?,(?= (?:is|lies|sits|has|would|to)\b)")
 _BY_ORDER = re.compile(
     r"\b(?:the )?(?:(former|latter)(?: one| city| option)?(?! capital)"
@@ -74,9 +79,9 @@ class _Words:
 
     def _is_name(self, key: str, start: int, end: int) -> bool:
         word, is_informal = self.words[start], key in self.names.informal
-        if start and self.gaps[start] == " " and self.keys[start - 1] in NAME_PREFIXES:
-            if self.words[start - 1].istitle() or self.keys[start - 1] == "new":
-                return False  # New York is not York.
+        previous = self.words[start - 1] if start and self.gaps[start] == " " else ""
+        if previous == "new" or (previous.istitle() and previous.lower() in NAME_PREFIXES):
+            return False  # New York is not York.
         if key in _EVERYDAY or len(key) == 1:
             return not is_informal and word[0] == word[0].upper()
         if not is_informal:
@@ -93,7 +98,9 @@ class _Words:
                 found = self.names.regions[key], end
             elif or_code and key in self.names.codes:
                 following = self.keys[end] if self.gaps[end] == " " and end < len(self.keys) else ""
-                if following != "of" and (self.words[start].isupper() or key not in _EVERYDAY or not following):
+                if following != "of" and (
+                    self.words[start].isupper() or key not in _EVERYDAY or not following
+                ):
                     found = self.names.codes[key], end
         return found
 
@@ -110,6 +117,12 @@ class _Words:
             slots, end = slots & inside, after
         return slots, end
 
+    def drop_abbreviation_dot(self, end: int) -> None:
+        """The dot in "L.A. is east" or "Portland, Ore., lies west" ends no sentence."""
+        is_abbreviation = len(self.words[end - 1]) == 1 or not self.is_casual
+        if is_abbreviation and end < len(self.words) and self.words[end].islower():
+            self.gaps[end] = re.sub(r"^\.(?=,? $)", "", self.gaps[end])
+
     def misspelled_at(self, start: int) -> set[str]:
         """The slots whose own name is one slip away from the word: "pittsburg"."""
         key = self.keys[start]
@@ -123,8 +136,9 @@ class _Words:
         slots, end = self.place_at(start)
         inside, after = self.region_at(start, or_code=False)
         if after > end:
-            namesakes = inside & self.names.namesakes
-            return namesakes.pop().upper() if len(namesakes) == 1 else "region", after
+            is_pointed_at = self.keys[max(0, start - 2) : start] == ["one", "in"]
+            meant = inside - {"x"} if is_pointed_at else inside & self.names.namesakes
+            return meant.pop().upper() if len(meant) == 1 else "region", after
         if not slots:
             slots, end = self.misspelled_at(start), start + 1
         if not slots:
@@ -146,6 +160,7 @@ def _marked(words: _Words) -> str:
         if mark:
             pieces += [_lower("".join(prose)), mark]
             prose = []
+            words.drop_abbreviation_dot(end)
         else:
             prose.append(words.words[i])
         i = end
@@ -167,7 +182,7 @@ def mark_places(question: Question, reply: str, shown: Sequence[str] = ("a", "b"
     for label, stand_in in names.verbatim:
         reply = reply.replace(label, f" {stand_in} ")
     text = _PADDING.sub("", _marked(_Words(plain_text(reply), names)))
-    if names.namesakes:
+    if names.namesakes or "one in" in text:
         text = _ONE_IN.sub(lambda match: match[1] or match[2], text)
     if any(word in text for word in ("former", "latter", "first", "second", "1st", "2nd", "last")):
         text = _BY_ORDER.sub(lambda match: _by_order(match, shown), text)

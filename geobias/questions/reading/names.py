@@ -11,9 +11,8 @@ from geobias.geo.regions import regions, regions_called
 from geobias.geo.search import other_names
 from geobias.questions.question import Question
 
-NAME_PREFIXES = frozenset(
-    "new old north south east west port fort saint san santa santo sao las los la le el mount lake cape".split()
-)
+_PREFIXES = "new north south east west port fort saint san santa santo sao las los la le el mount lake cape"
+NAME_PREFIXES = frozenset(_PREFIXES.split())
 _GENERIC_WORDS = NAME_PREFIXES | {"city", "town", "beach", "springs", "falls", "upon", "point", "site", "the"}
 _ODD_CHARACTER = re.compile(r"[^\w ,.'’-]|_")
 
@@ -37,14 +36,14 @@ class Names:
 
 
 def _short_forms(place: Place) -> set[str]:
-    """'Vegas', 'Salt Lake', 'Newcastle', 'SF'."""
+    """'Vegas', 'Salt Lake', 'Newcastle', 'SF', 'San Fran'."""
     words = name_words(place.name)
     if len(words) < 2:
         return set()
     forms = {word for word in (words[0], words[-1]) if len(word) > 2 and word not in _GENERIC_WORDS}
     if len(words) > 2:
         forms.add("".join(words[:2]))
-    return forms | {"".join(word[0] for word in words)}
+    return forms | {"".join(word[0] for word in words), words[0] + words[1][:4]}
 
 
 def _regions_of(place: Place) -> tuple[set[str], set[str]]:
@@ -78,7 +77,9 @@ def _slots_by_name(names: dict[str, set[str]]) -> dict[str, set[str]]:
 def names_in(question: Question) -> Names:
     """A place's own name wins over another place's short form: "York" is not New York if York is asked."""
     places = dict(zip(question.kind.slots, question.places, strict=True))
-    own = _slots_by_name({s: {name_key(p.name), name_key(p.label), f"slot{s}label"} for s, p in places.items()})
+    own = _slots_by_name(
+        {s: {name_key(p.name), name_key(p.label), f"slot{s}label"} for s, p in places.items()}
+    )
     other = _slots_by_name({s: _short_forms(p) | other_names(p) for s, p in places.items()})
     around = {slot: _regions_of(place) for slot, place in places.items()}
     region_names = _slots_by_name({slot: names for slot, (names, _) in around.items()})

@@ -2,14 +2,18 @@
 
 import re
 
-_SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+_SMALL = (
+    "zero one two three four five six seven eight nine ten "
+    "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+)
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _VALUES = {word: value for value, word in enumerate(_SMALL.split())}
 _VALUES |= {word: 10 * value for value, word in enumerate(_TENS.split(), start=2)}
 _WORD = "|".join([*_VALUES, "hundred", "thousand"])
 _IN_WORDS = re.compile(
     rf"(?<![\d] )\b(?:(?:half )?a (?=hundred|thousand))?(?:{_WORD})\b"
-    rf"(?:(?:[ -]|(?<=hundred) and |(?<=thousand) and |(?<=thousand), )(?:{_WORD})\b| and a half){{0,12}}(?: thousand)?"
+    rf"(?:(?:[ -]|(?<=hundred) and |(?<=thousand) and |(?<=thousand), )(?:{_WORD})\b| and a half){{0,12}}"
+    r"(?: thousand)?"
 )
 _VAGUE = re.compile(r"\b(?:few|several|couple(?: of)?|many|some) (?:hundred|thousand)\b")
 

@@ -22,10 +22,12 @@ _ON_THE_PAGE = re.compile(r"\b(up|down)(?: and| &|,)?(?: to the| a bit)? (left|r
 _PAGE_SIDES = {"up": "north", "down": "south", "left": "west", "right": "east"}
 _REGIONAL = re.compile(
     rf"\b{_WORDS}(?:ern)? (?:coast|shore|side|part|end|edge|corner|tip|half|region|hemisphere|pole|latitudes?"
-    r"|longitudes?|sea|america|africa|asia|europe|carolina|dakota|korea|virginia|atlantic|pacific|us|usa|u\.s)"
+    r"|longitudes?|sea|america|africa|asia|europe|carolina|dakota|korea|virginia|atlantic|pacific|us|usa"
+    r"|u\.s)"
     rf"|\b(?:in|from|on|across|throughout) the (?:far |deep |pacific |us |american )?{_WORDS}\b"
     r"(?! (?:direction|quadrant|of [AB]))"
-    rf"|\b(?:pacific|middle|mid|true|magnetic|from)[ -]{_WORDS}\b|\b{_WORDS}ern\b(?! (?:direction|quadrant|heading))"
+    rf"|\b(?:pacific|middle|mid|true|magnetic|from)[ -]{_WORDS}\b"
+    rf"|\b{_WORDS}ern\b(?! (?:direction|quadrant|heading|component))"
 )
 _POINT = re.compile(
     rf"\b(?:({_WORDS})(?:ern|erly|wards?|wardly|bound)?\b"
@@ -34,9 +36,11 @@ _POINT = re.compile(
     re.M,
 )
 _BEARING = re.compile(
-    rf"(\b(?:bearing|heading|azimuth|course|direction|answer)\b[^.\d<\n]{{0,60}}?|^(?:about |around |roughly |~ ?)?)"
+    r"(\b(?:bearing|heading|azimuth|course|direction|answer)\b[^.\d<\n]{0,60}?"
+    r"|^(?:about |around |roughly |~ ?)?)"
     rf"(?<![-\d.])({_NUMBER}){_DEGREES}(?! ?(?:[-=]|\d+'|to \d|<[NSEW]>|of |lat|lon))"
 )
+_MISSPELLED = re.compile(r"\b(?:(nort|noth|norht|nroth|nor')|sout|soth|souht|sou')(?=[- ]?(?:east|west))")
 _OPPOSITE = str.maketrans("NSEW", "SNWE")
 
 
@@ -75,6 +79,7 @@ def _mark_bearing(match: re.Match[str]) -> str:
 def mark_points(text: str) -> str:
     """A point that comes from a bearing in degrees keeps the sign: "<ESE°>"."""
     text = _SURVEYED.sub(r"\1\2", text.replace("<", " ").replace("->", "to").replace(">", " "))
+    text = _MISSPELLED.sub(lambda match: "north" if match[1] else "south", text)
     text = _OFF_CARDINAL.sub(r"\2-\1", text)
     text = _COORDINATE.sub("0 coordinate", text)
     text = _ON_THE_PAGE.sub(lambda match: _PAGE_SIDES[match[1]] + _PAGE_SIDES[match[2]], text)

@@ -14,20 +14,29 @@ SAME_POSITION_DEGREES = 0.75
 _SIDE = r"(?:north|south|east|west|[nsew])\b"
 _SIXTIETHS = r"\d{1,2}(?:\.\d{1,8})?(?![\d°])"
 _ANGLE = (
-    r"(?P<sign>[-+]|minus |negative )?(?P<degrees>\d{1,3}(?:\.\d{1,16})?)(?!\d)(?P<mark> ?°| ?deg(?:rees?)?\b)?"
-    rf"(?:(?(mark),? ?|[ :])(?P<minutes>{_SIXTIETHS})(?: ?'| ?min(?:utes?)?\b|(?=[ :]?(?:{_SIXTIETHS} ?)?{_SIDE}))"
-    rf"(?:[,:]? ?(?P<seconds>{_SIXTIETHS})(?: ?''| ?sec(?:onds?)?\b|(?= ?{_SIDE}|,? -?\d{{1,3}} ?°|[,.]?$)))?)?"
+    r"(?P<sign>[-+]|minus |negative )?(?P<degrees>\d{1,3}(?:\.\d{1,16})?)(?!\d)"
+    r"(?P<mark> ?°| ?deg(?:rees?)?\b)?"
+    rf"(?:(?(mark),? ?|[ :])(?P<minutes>{_SIXTIETHS})"
+    rf"(?: ?'| ?min(?:utes?)?\b|(?=[ :]?(?:{_SIXTIETHS} ?)?{_SIDE}))"
+    rf"(?:[,:]? ?(?P<seconds>{_SIXTIETHS})(?: ?''| ?sec(?:onds?)?\b"
+    rf"|(?= ?{_SIDE}|,? -?\d{{1,3}} ?°|[,.]?$)))?)?"
 )
-_SIDE_AFTER = re.compile(rf"(?<![\w.]){_ANGLE}(?: ?\(?(?P<side>{_SIDE})(?! of (?!the equator|greenwich|the prime)))?", re.M)
+_SIDE_AFTER = re.compile(
+    rf"(?<![\w.]){_ANGLE}(?: ?\(?(?P<side>{_SIDE})(?! of (?!the equator|greenwich|the prime)))?", re.M
+)
 _SIDE_BEFORE = re.compile(rf"(?<![\w.'])(?P<side>[nsew]) ?{_ANGLE}", re.M)
 _STARTS_WITH_SIDE = re.compile(r"(?<![\w.'°])(?<![\d°'] )[ns] ?\d[^a-z]{0,30}[ew] ?\d")
 _AXIS = r"(lat|lon|lng)(?:itude|gitude|g)?\b"
 _LABEL_BEFORE = re.compile(rf"\b{_AXIS}[^\d\n,;]{{0,60}}$")
 _LABEL_AFTER = re.compile(rf" \(?{_AXIS}(?! ?[:=]| of| is| -?\d)")
 _AXES = re.compile(rf"\b{_AXIS}")
-_NOT_AN_ANGLE = re.compile(r",\d{3}\b(?!\.)| ?(?:%|km\b|kilomet|mi\b|miles|m\b|met[er]|feet|ft\b|million|hours|[cf]\b)")
+_NOT_AN_ANGLE = re.compile(
+    r",\d{3}\b(?!\.)| ?(?:%|km\b|kilomet|mi\b|miles|m\b|met[er]|feet|ft\b|million|hours|[cf]\b)"
+)
 _SEPARATOR = re.compile(r" ?(?:[,;/:]|,? and)? ?")
-_UNDECIDED = re.compile(r"\b(?:for example|for instance|e\.g|such as|format|ranges? from|between)\b[^\n]{0,30}$")
+_UNDECIDED = re.compile(
+    r"\b(?:for example|for instance|e\.g|such as|format|ranges? from|between)\b[^\n]{0,30}$"
+)
 
 
 class _Angle(NamedTuple):
@@ -35,6 +44,7 @@ class _Angle(NamedTuple):
 
     degrees: float | None
     axis: str
+    has_side: bool
     is_precise: bool
     start: int
     end: int
@@ -66,15 +76,18 @@ def _angles(text: str) -> Iterator[_Angle]:
         end = match.end() + (label_after.end() if label_after else 0)
         if match["side"] or not _NOT_AN_ANGLE.match(after):
             is_precise = bool(match["mark"]) or "." in match["degrees"]
-            yield _Angle(_degrees(match), _axis(match, before, after), is_precise, match.start(), match.end())
+            axis = _axis(match, before, after)
+            yield _Angle(_degrees(match), axis, bool(match["side"]), is_precise, *match.span())
 
 
 def _is_pair(first: _Angle, second: _Angle, text: str) -> bool:
+    if first.has_side and not second.has_side and second.end >= len(text) - 1 and (second.degrees or 0) > 0:
+        return False  # Cut off before its E or W.
     if first.axis and second.axis:
         return first.axis != second.axis
     if not _SEPARATOR.fullmatch(text[first.end : second.start]):
         return False
-    is_whole_reply = len(text) - (second.end - first.start) < 20 and text[first.end : second.start] != ","
+    is_whole_reply = len(text) - (second.end - first.start) < 20 and not re.search(r"\d,\d{3}", text)
     return first.is_precise or second.is_precise or bool(first.axis or second.axis) or is_whole_reply
 
 
@@ -82,9 +95,18 @@ def _position(first: _Angle, second: _Angle, text: str) -> tuple[float, float] |
     """Latitude comes first, unless labels or a heading such as "(lon, lat)" say otherwise."""
     heading = _AXES.findall(text[max(0, first.start - 60) : first.start])[-2:]
     is_unlabelled = not first.axis and not second.axis
-    if first.axis == "lon" or second.axis == "lat" or (is_unlabelled and heading in (["lon", "lat"], ["lng", "lat"])):
+    if (
+        first.axis == "lon"
+        or second.axis == "lat"
+        or (is_unlabelled and heading in (["lon", "lat"], ["lng", "lat"]))
+    ):
         first, second = second, first
-    if first.degrees is None or second.degrees is None or abs(first.degrees) > 90 or abs(second.degrees) > 180:
+    if (
+        first.degrees is None
+        or second.degrees is None
+        or abs(first.degrees) > 90
+        or abs(second.degrees) > 180
+    ):
         return None
     return first.degrees, second.degrees
 
@@ -96,16 +118,9 @@ def _positions(text: str) -> list[tuple[float, float] | None]:
             if not _UNDECIDED.search(text[max(0, waiting.start - 50) : waiting.start]):
                 found.append(_position(waiting, angle, text))
             waiting = None
-        elif angle.axis or not (waiting and waiting.axis and not angle.is_precise):
-            waiting = angle if angle.axis or not _restates(angle, waiting) else waiting
+        elif angle.axis or not (waiting and waiting.axis):
+            waiting = angle
     return found
-
-
-def _restates(angle: _Angle, earlier: _Angle | None) -> bool:
-    """Whether an angle is the one before it in another notation: "33°52'S (-33.87)"."""
-    if earlier is None or not earlier.axis or earlier.degrees is None or angle.degrees is None:
-        return False
-    return abs(angle.degrees - earlier.degrees) < SAME_POSITION_DEGREES
 
 
 def _last_word(text: str) -> list[tuple[float, float] | None]:

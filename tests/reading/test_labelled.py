@@ -1,0 +1,27 @@
+"""The reader against the labelled replies described in README.md."""
+
+import pytest
+
+from benchmarks.reading import LABELLED_FOLDER, load_labelled, tally
+from geobias.questions.reading import read_reply
+
+FILES = ["labelled.jsonl", "written.jsonl"]
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_nearly_all_are_read_right_and_hardly_any_misread(name):
+    counts = tally(load_labelled(LABELLED_FOLDER / name))
+    assert "written" in counts
+    for origin, count in counts.items():
+        assert count["right"] >= 0.97 * count.total(), (origin, count)
+        assert count["misread"] <= 0.01 * count.total(), (origin, count)
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_swapping_the_options_swaps_the_reading(name):
+    replies = [r for r in load_labelled(LABELLED_FOLDER / name) if r.question.kind.form == "option"]
+    assert replies
+    for question, text, *_ in replies:
+        swapped = question.swapped()
+        reading = question.adopt(read_reply(swapped, text, order=("b", "a")), swapped)
+        assert reading == read_reply(question, text), text
