@@ -19,12 +19,17 @@ DEFAULT_TIMEOUT = 300.0
 """Seconds to wait for one reply. Reasoning models can take minutes."""
 
 _CONNECT_TIMEOUT = 10.0
-_SHORTEST_SECRET = 8  # Shorter ones are placeholders such as "x", and replacing them would garble text.
+_SHORTEST_SECRET = 6  # Shorter ones are placeholders such as "x", and replacing them would garble text.
 
 
 def token_count(value: object) -> int | None:
     """A count from a reply, if it is one."""
     return value if isinstance(value, int) and 0 <= value < 2**31 else None
+
+
+def _timed_out(error: BaseException | None) -> bool:
+    """Judged by the first cause, since the SDKs also report a dropped connection as a time-out."""
+    return error is not None and (isinstance(error, TimeoutError) or _timed_out(error.__cause__))
 
 
 class HostedModel(Model):
@@ -74,9 +79,9 @@ class HostedModel(Model):
     def client(self) -> Any:
         import httpx2
 
-        # A redirect would carry the key to another host.
-        limits = httpx2.Limits(max_connections=None, max_keepalive_connections=None)
-        http = self.sdk.DefaultAsyncHttpxClient(follow_redirects=False, limits=limits)
+        # The aiohttp transport takes half the processor time of the default. A redirect would carry the
+        # key to another host.
+        http = self.sdk.DefaultAioHttpClient(follow_redirects=False)
         timeout = httpx2.Timeout(self.timeout, connect=min(self.timeout, _CONNECT_TIMEOUT))
         return self.make_client(base_url=self.url, http_client=http, timeout=timeout, max_retries=0)
 
@@ -106,18 +111,20 @@ class HostedModel(Model):
     @asynccontextmanager
     async def exchange(self) -> AsyncIterator[None]:
         """Turns the SDK's errors into ours. They are not chained, since they hold the request's headers."""
+        import aiohttp
         import httpx2
 
-        sdk, where = self.sdk, f"{self.provider.title} at {self.url}"
+        sdk = self.sdk
         try:
             yield
         except sdk.APIStatusError as error:
             response = error.response
             wait = faults.retry_after(response.headers)
             raise self.fault(response.status_code, self.decode(response.text), wait) from None
-        except (sdk.APITimeoutError, httpx2.TimeoutException, TimeoutError):
-            raise TransientError(f"{where} timed out.") from None
-        except (sdk.APIConnectionError, httpx2.HTTPError):
+        except (sdk.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError, TimeoutError) as error:
+            where = f"{self.provider.title} at {self.url}"
+            if _timed_out(error):
+                raise TransientError(f"{where} timed out.") from None
             raise TransientError(f"The connection to {where} failed. Is it up, and are you online?") from None
 
     @asynccontextmanager

@@ -143,13 +143,15 @@ class Batcher:
         lane = self._lane
         try:
             status = await lane.pace.ask(partial(self._model.status, batch_id), lane.halted)
+            if status.ended:
+                await lane.pace.ask(partial(self._download, batch, batch_id, status.reason), lane.halted)
+            else:
+                self._promise(batch)
         except ModelError as error:
-            raise ModelError(f"Cannot fetch batch {batch_id}; use the key that sent it. {error}") from None
-        if not status.ended:
-            self._promise(batch)
-            return
-        try:
-            await lane.pace.ask(partial(self._download, batch, batch_id, status.reason), lane.halted)
+            raise ModelError(
+                f"Cannot fetch batch {batch_id}. Use the key that sent it or, if it is gone for good, resume "
+                f"with --abandon-batches to pay for it again. {error}"
+            ) from None
         finally:
             self._ledger.recount()
 

@@ -39,7 +39,7 @@ class Ledger:
             row.error = reply
             return row
         row.text, row.model_id, row.finish = reply.text, reply.model_id, reply.finish
-        row.reading, outcome, row.error_km = score_reply(draw.question, row.text, reply.finish)
+        row.reading, outcome, row.error_km = score_reply(draw.question, row.text, reply.finish, row.order)
         row.outcome, row.sent = outcome.value, json.dumps(reply.sent, sort_keys=True) if reply.sent else ""
         row.input_tokens, row.output_tokens = reply.input_tokens, reply.output_tokens
         model = self.conditions[draw.condition_id].model

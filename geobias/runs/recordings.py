@@ -3,10 +3,12 @@
 Each is an export, assets/recordings/NAME.jsonl.gz. They are loaded once into a file in the cache folder.
 """
 
+import gzip
 import hashlib
 import json
 import re
 import time
+import zlib
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -37,7 +39,6 @@ from geobias.store.runs import (
 from geobias.store.schema import latest_version
 from geobias.store.streaming import outcome_counts
 from geobias.studies.files import STUDY_COLUMNS
-from geobias.tabular.formats import open_text
 from geobias.tabular.writing import replacing
 
 FOLDER = ASSETS / "recordings"
@@ -49,8 +50,10 @@ _condition_cells = itemgetter("model", "prompt", "settings", "source")
 
 def _load(connection: sa.Connection, path: Path) -> None:
     """Unlike an import, this trusts the file and its readings, which is what keeps a first launch quick."""
-    with open_text(path) as file:
-        rows = [json.loads(line) for line in file]
+    try:
+        rows = [json.loads(line) for line in gzip.decompress(path.read_bytes()).splitlines()]
+    except (ValueError, OSError, EOFError, zlib.error):
+        raise StoreError(f"The recording {path} is damaged. Install geobias again.") from None
     date = min(row["answered_at"] for row in rows)
     run = insert_run(
         connection, rows[0]["study"], "recording", name=path.name[: -len(SUFFIX)], created_at=date

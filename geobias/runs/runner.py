@@ -127,6 +127,8 @@ def _first_cause(error: BaseException) -> BaseException:
 def _carry_out(run: Run, keys: Keys, stop: threading.Event, publish: Callable[[Progress], None]) -> Progress:
     with lock_run(run) as connection:
         run = get_run(run.db, run.id)  # Its options may have changed since the caller read it.
+        if run.note:
+            run = update_run(run, note="")
         runner = _Runner(run, connection, keys)
         try:
             asyncio.run(runner.work(stop, publish))
@@ -136,7 +138,7 @@ def _carry_out(run: Run, keys: Keys, stop: threading.Event, publish: Callable[[P
                 raise StoreError(f"Run {run.ref} was deleted while it was running.") from None
             raise cause from None
         note = "\n".join(runner.problems())
-        return stored_progress(run if note == run.note else update_run(run, note=note))
+        return stored_progress(update_run(run, note=note) if note else run)
 
 
 def execute(

@@ -97,7 +97,9 @@ def rescore(run: Run) -> int:
             rows = connection.execute(query.where(_answers.c.id > last_id)).all()
         if not rows:
             return changed
-        scores = [score_reply(items[row.question_id].question, row.text, row.finish, row.order) for row in rows]
+        scores = [
+            score_reply(items[row.question_id].question, row.text, row.finish, row.order) for row in rows
+        ]
         with run.db.begin() as connection:
             for row, score in zip(rows, scores, strict=True):
                 if (score.reading, score.outcome) != (row.reading, row.outcome):

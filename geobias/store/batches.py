@@ -10,10 +10,12 @@ import sqlalchemy as sa
 from geobias.questions.question import Question
 from geobias.store import tables
 from geobias.store.database import now
+from geobias.store.locks import lock_run
 from geobias.store.runs import Run, stored_item
 
 _batches = tables.batches
-SUBMITTING, SUBMITTED, COLLECTED = "submitting", "submitted", "collected"
+SUBMITTING, SUBMITTED, COLLECTED, ABANDONED = "submitting", "submitted", "collected", "abandoned"
+_OPEN = _batches.c.state.in_((SUBMITTING, SUBMITTED))
 
 
 @dataclass(frozen=True)
@@ -49,9 +51,18 @@ def delete_batch(connection: sa.Connection, batch: Batch) -> None:
     connection.execute(_batches.delete().where(_batches.c.id == batch.id))
 
 
+def abandon_batches(run: Run) -> None:
+    """Give up a stopped run's open batches, so that their requests count as missing again."""
+    own = sa.select(tables.conditions.c.id).where(tables.conditions.c.run_id == run.id)
+    with lock_run(run) as connection, connection.begin():
+        connection.execute(
+            _batches.update().where(_batches.c.condition_id.in_(own), _OPEN).values(state=ABANDONED)
+        )
+
+
 def open_batches(db: sa.Engine, condition_ids: Collection[int]) -> list[Batch]:
     """The batches not yet collected."""
-    query = _batches.select().where(_batches.c.condition_id.in_(condition_ids), _batches.c.state != COLLECTED)
+    query = _batches.select().where(_batches.c.condition_id.in_(condition_ids), _OPEN)
     with db.connect() as connection:
         return [Batch(**row) for row in connection.execute(query.order_by(_batches.c.id)).mappings()]
 
@@ -66,7 +77,7 @@ def requests_in_batches(run: Run) -> int:
     """How many of the run's requests are in batches not yet collected."""
     size = sa.func.sum(sa.func.json_array_length(_batches.c.requests))
     query = sa.select(size).select_from(_batches.join(tables.conditions))
-    query = query.where(tables.conditions.c.run_id == run.id, _batches.c.state != COLLECTED)
+    query = query.where(tables.conditions.c.run_id == run.id, _OPEN)
     with run.db.connect() as connection:
         return int(connection.scalar(query) or 0)
 

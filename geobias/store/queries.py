@@ -71,6 +71,17 @@ def stored_questions(run: Run, ids: Iterable[int]) -> dict[int, Question]:
         return {row["id"]: stored_item(row).question for row in connection.execute(query).mappings()}
 
 
+def place_names(run: Run) -> pd.DataFrame:
+    """The `name`, `lat` and `lon` of every place in a run's questions."""
+    columns = _questions.c
+    slots = [
+        sa.select(columns[s].label("name"), *(columns[f"{s}_{v}"].label(v) for v in ("lat", "lon")))
+        .where(columns.run_id == run.id, columns[s] != "")
+        for s in "abx"
+    ]  # fmt: skip
+    return _frame(run.db, sa.select(sa.union(*slots).subquery())).astype({"lat": float, "lon": float})
+
+
 def question_answers(
     db: sa.Engine, question: Question, run: Run | None = None, limit: int = 5000
 ) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Reading a file row by row, within the size limits, and reporting all its bad rows at once."""
 
+import csv
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
@@ -90,7 +91,7 @@ def _rows(path: Path, required: Sequence[str]) -> Iterator[tuple[int, Cells | st
         yield from READERS[suffix](path, required)
     except UnicodeDecodeError:
         raise FileError(f"Cannot read {path.name}: {_NOT_UTF_8}") from None
-    except (FileError, OSError, EOFError, zlib.error) as error:
+    except (FileError, OSError, csv.Error, EOFError, zlib.error) as error:
         raise FileError(f"Cannot read {path.name}: {error}") from None
 
 

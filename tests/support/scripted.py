@@ -60,10 +60,10 @@ def scripted_run(db, items, scripts, repeats=2, study="made-up"):
             for repeat in range(repeats):
                 if (said := script(item, repeat)) is None:
                     continue
-                score = score_reading(item.question, said)
+                outcome = score_reading(item.question, said).outcome.value
                 answers.append(
                     Answer(
-                        condition_id, question_id, repeat, item.question.to_cell(said), said, score.outcome.value,
+                        condition_id, question_id, repeat, item.question.to_cell(said), said, outcome,
                         order=",".join(find_prompt(condition.prompt).word(item.question, repeat).order),
                         respondent=f"person {repeat}" if condition.source == "people" else "",
                     )

@@ -2,7 +2,6 @@
 
 import asyncio
 import hashlib
-import math
 import secrets
 from collections import deque
 from collections.abc import Callable
@@ -50,8 +49,6 @@ class LocalModel(Model):
             )
         self._temperature = DEFAULT_TEMPERATURE if settings.temperature is None else settings.temperature
         self._max_tokens = DEFAULT_MAX_TOKENS if settings.max_tokens is None else settings.max_tokens
-        if not 0 <= self._temperature < math.inf or self._max_tokens < 1:
-            raise ModelError("The temperature must be 0 or more, and the most tokens 1 or more.")
         self._id, self._seed = model_id, settings.seed
         # Answers are shared, and a folder's whole path is nobody else's business.
         self._name = folder.resolve().name if (folder := own_folder(model_id)) else model_id

@@ -1,0 +1,37 @@
+"""Testing that a hosted model answers."""
+
+import asyncio
+import time
+from typing import NamedTuple
+
+from geobias.errors import ModelError
+from geobias.models.base import RejectedError, Reply, Request, TransientError
+from geobias.models.registry import Keys, open_model
+from geobias.questions.prompts import DEFAULT_PROMPT, PROMPTS
+from geobias.questions.question import make_question
+
+_TIMEOUT = 60.0
+
+
+class Trial(NamedTuple):
+    question: str
+    reply: Reply
+    seconds: float
+
+
+def try_model(spec: str, keys: Keys = None) -> Trial:
+    """Ask one easy question, once, and store nothing. A list of models proves neither id nor quota."""
+    question = make_question("north", "Oslo, Norway", "Rome, Italy")
+    model = open_model(spec, keys=keys, timeout=_TIMEOUT)
+
+    async def ask() -> Trial:
+        started = time.monotonic()
+        try:
+            reply = await model.answer(Request(question, PROMPTS[DEFAULT_PROMPT].word(question, 0), 0))
+        except (TransientError, RejectedError) as fault:
+            raise ModelError(str(fault)) from None
+        finally:
+            await model.close()
+        return Trial(question.text, reply, time.monotonic() - started)
+
+    return asyncio.run(ask())

@@ -1,0 +1,39 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.hub import REPOSITORY, running_hub
+
+
+@pytest.fixture
+def hub(tmp_path):
+    with running_hub() as hub:
+        hub.env |= {"HF_HOME": str(tmp_path / "hub"), "HF_HUB_CACHE": str(tmp_path / "hub" / "cache")}
+        yield hub
+
+
+def download(hub):
+    code = f"from geobias.models.local.weights import download_aloud; download_aloud({REPOSITORY!r})"
+    environment = {**os.environ, **hub.env}
+    return subprocess.run(
+        [sys.executable, "-c", code], env=environment, capture_output=True, encoding="utf-8"
+    )
+
+
+def test_the_size_comes_first_then_progress_then_never_a_request(hub):
+    first = download(hub)
+    assert first.returncode == 0, first.stderr
+    assert first.stderr.startswith(f"Downloading {REPOSITORY} (3 MB)")
+    assert "100%" in first.stderr
+    assert not any("onnx" in path for path in hub.paths)
+    hub.paths.clear()
+    assert (download(hub).stderr, hub.paths) == ("", [])
+
+
+def test_an_unknown_repository_is_named(hub, cli):
+    result = cli("ask", "west", "Reno, NV", "Los Angeles", "-m", "hf:nobody/nothing", env=hub.env)
+    assert result.returncode == 1
+    assert "nobody/nothing" in result.stderr
+    assert "no such model" in result.stderr

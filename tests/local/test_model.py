@@ -1,0 +1,145 @@
+import asyncio
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from geobias.errors import ModelError
+from geobias.models.base import Request, Settings
+from geobias.models.local import LocalModel, weights, worker
+from geobias.questions.prompts import PROMPTS
+from geobias.questions.question import make_question
+
+TINY = weights.TINY_MODEL.removeprefix("hf:")
+DIRECTION = ("direction", "Portland, OR", "Toronto")
+PORTLANDS = ("west", "Portland, OR", "Portland, ME")
+
+
+def requests(asked, repeats, prompt="choice"):
+    question = make_question(*asked)
+    return [Request(question, PROMPTS[prompt].word(question, repeat), repeat) for repeat in repeats]
+
+
+def ask(asked, repeats, prompt="choice", **settings):
+    async def together():
+        model = LocalModel(TINY, Settings(**settings))
+        return await asyncio.gather(*map(model.answer, requests(asked, repeats, prompt)))
+
+    return asyncio.run(together())
+
+
+@pytest.fixture
+def passes():
+    """The shape of the input of each pass through the network."""
+    shapes = []
+    network = worker.submit(TINY, lambda engine: engine.network).result()
+    hook = network.register_forward_pre_hook(
+        lambda _, __, inputs: shapes.append(tuple(inputs["input_ids"].shape)), with_kwargs=True
+    )
+    yield shapes
+    hook.remove()
+
+
+@pytest.mark.local_model
+def test_repeats_are_separate_draws_from_one_pass_for_each_order(passes):
+    replies = ask(DIRECTION, range(40), seed=1)
+    assert len(passes) == 4
+    assert all(length < replies[0].input_tokens / 2 for _, length in passes[1:])
+    assert len({reply.text for reply in replies[::4]}) > 1
+    assert {reply.text for reply in replies} <= {"northeast", "southeast", "southwest", "northwest"}
+    sent = replies[0].sent
+    assert "constrained" in sent["decoding"]
+    assert sum(sent["probabilities"]) == pytest.approx(1, abs=0.001)
+    assert sent["option_mass"] > 0.5
+    assert (replies[0].model_id, replies[0].finish, replies[0].output_tokens) == (TINY, "stop", 1)
+
+
+@pytest.mark.local_model
+def test_a_reused_cache_gives_the_distribution_of_a_fresh_one():
+    first, second = (request.wording for request in requests(PORTLANDS, range(2)))
+
+    def weigh_both_ways(engine):
+        engine.weigh(first.text, first.choices)
+        reused = engine.weigh(second.text, second.choices)
+        engine._cache = None
+        return reused.distribution, engine.weigh(second.text, second.choices).distribution
+
+    reused, fresh = worker.submit(TINY, weigh_both_ways).result()
+    assert reused.probabilities == pytest.approx(fresh.probabilities, abs=0.04)
+    assert abs(fresh.probabilities[0] - 0.5) > 0.1
+
+
+@pytest.mark.local_model
+def test_a_seed_fixes_each_repeat_whatever_the_order_of_asking():
+    forward, backward = ask(PORTLANDS, [0, 2, 4], seed=5), ask(PORTLANDS, [4, 2, 0], seed=5)
+    assert [(r.text, r.sent["seed"]) for r in forward] == [(r.text, r.sent["seed"]) for r in backward[::-1]]
+    unseeded = [*ask(PORTLANDS, [0]), *ask(PORTLANDS, [0])]
+    assert len({reply.sent["seed"] for reply in forward + unseeded}) == 5
+
+
+@pytest.mark.local_model
+def test_free_replies_are_written_together_and_differ(passes):
+    replies = ask(DIRECTION, range(4), "paper", max_tokens=6, seed=1, temperature=1.5)
+    assert passes[0][0] == 4
+    assert len(passes) <= 6
+    assert len({reply.text for reply in replies}) > 1
+    assert (replies[0].finish, replies[0].output_tokens) == ("length", 6)
+    assert len({reply.text for reply in ask(DIRECTION, range(2), "paper", max_tokens=4, temperature=0)}) == 1
+
+
+@pytest.mark.local_model
+def test_a_cap_on_tokens_cuts_a_choice_too():
+    (reply,) = ask(PORTLANDS, [0], max_tokens=1)
+    assert (reply.text, reply.finish) == ("Portland", "length")
+
+
+@pytest.mark.local_model
+def test_threads_share_one_loaded_model(passes):
+    with ThreadPoolExecutor(3) as threads:
+        replies = list(threads.map(lambda _: ask(PORTLANDS, [0], temperature=0)[0].text, range(3)))
+    assert len(set(replies)) == 1
+    assert len(passes) == 3
+
+
+@pytest.mark.local_model
+def test_the_event_loop_runs_while_the_model_is_busy():
+    released = threading.Event()
+    busy = worker.submit(TINY, lambda engine: released.wait(60))
+
+    async def meanwhile():
+        answer = asyncio.create_task(LocalModel(TINY).answer(requests(PORTLANDS, [0])[0]))
+        await asyncio.sleep(0.01)
+        released.set()
+        return await answer
+
+    assert asyncio.run(meanwhile()).text.startswith("Portland")
+    assert busy.result()
+
+
+def test_making_a_model_imports_no_torch():
+    code = f"import sys, geobias.models.local as m; m.LocalModel({TINY!r}); sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_without_the_extra_it_says_what_to_install(monkeypatch):
+    monkeypatch.setattr(weights, "find_spec", lambda package: None)
+    with pytest.raises(ModelError, match=r"pip install.*\[local\]"):
+        LocalModel(TINY)
+
+
+def test_what_cannot_work_is_refused_at_once(tmp_path):
+    with pytest.raises(ModelError, match="reasoning"):
+        LocalModel(TINY, Settings(reasoning="high"))
+    with pytest.raises(ModelError, match="holds no model"):
+        LocalModel(str(tmp_path))
+    with pytest.raises(ModelError, match="neither a folder nor"):
+        LocalModel(str(tmp_path / "gone"))
+
+
+def test_damaged_weights_are_an_error_with_a_cause(tmp_path):
+    (tmp_path / "config.json").write_text("{}")
+    (tmp_path / "model.safetensors").write_text("not weights")
+    with pytest.raises(ModelError, match="could not be loaded"):
+        worker.warm_up(str(tmp_path)).result()

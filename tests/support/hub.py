@@ -1,0 +1,52 @@
+"""A model hub on loopback that holds one repository, `REPOSITORY`. Its weights are only bytes."""
+
+import hashlib
+import json
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+REPOSITORY = "someone/tiny-chat"
+FILES = {"config.json": b"{}", "model.safetensors": bytes(3_000_000), "onnx/model.onnx": bytes(9_000_000)}
+_COMMIT = "a" * 40
+
+
+def _body(path):
+    if path.startswith(f"/api/models/{REPOSITORY}/tree/"):
+        listed = [{"type": "file", "path": name, "size": len(data), "oid": hashlib.sha1(data).hexdigest()}
+                  for name, data in FILES.items()]  # fmt: skip
+        return json.dumps(listed).encode()
+    if path.startswith(f"/api/models/{REPOSITORY}"):
+        siblings = [{"rfilename": name, "size": len(data)} for name, data in FILES.items()]
+        return json.dumps({"id": REPOSITORY, "sha": _COMMIT, "siblings": siblings}).encode()
+    return FILES.get(path.removeprefix(f"/{REPOSITORY}/resolve/{_COMMIT}/"))
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        self.server.paths.append(self.path)
+        body = _body(self.path)
+        self.send_response(404 if body is None else 200)
+        self.send_header("Content-Length", str(len(body or b"")))
+        self.send_header("ETag", hashlib.sha1(body or b"").hexdigest())
+        self.send_header("X-Repo-Commit", _COMMIT)
+        self.end_headers()
+        return body or b""
+
+    def do_GET(self):
+        self.wfile.write(self.do_HEAD())
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def running_hub():
+    """`hub.env` points a new process at it, and `hub.paths` lists what was asked of it."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as hub:
+        hub.paths, hub.env = [], {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HUB_OFFLINE": "0"}
+        threading.Thread(target=hub.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield hub
+        finally:
+            hub.shutdown()
