@@ -6,20 +6,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from geobias.analysis.accuracy import WHO, spread_outcomes
+from geobias.analysis.accuracy import spread_outcomes
 from geobias.analysis.conclusions import bounds, points
 from geobias.analysis.interval import ALPHA, Term, corrected, interval
 from geobias.analysis.sample import MIN_UNITS, Sample, complete_pairs
 from geobias.analysis.scopes import SCORED_KINDS, SIDES, TOPIC, in_topic_order, with_scopes
 from geobias.analysis.verdict import gap_terms
 from geobias.errors import GeobiasError
+from geobias.store.queries import CONDITION
 
 MEASURES = {"gap": "Gap", "trap": "Traps", "control": "Controls", "accuracy": "All questions"}
 _COLUMNS = [*TOPIC, "measure", "questions", "first", "second", "difference", "ci_low", "ci_high", "p_value"]
 
 
 def _scored(tallies: pd.DataFrame) -> pd.DataFrame:
-    if len(tallies[WHO].drop_duplicates()) > 1:
+    if len(tallies[CONDITION].drop_duplicates()) > 1:
         raise GeobiasError("A comparison takes one model under one prompt on each side.")
     rows = spread_outcomes(tallies[tallies["kind"].isin(SCORED_KINDS)])
     return rows[rows["scored"] > 0]

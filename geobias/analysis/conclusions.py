@@ -119,8 +119,8 @@ def caveats(row: Any) -> list[str]:
     trap, control = _lost_share(row, "trap"), _lost_share(row, "control")
     if row.trap_questions and row.control_questions and abs(trap - control) >= UNEVEN_LOSS:
         found.append(
-            f"Unreadable or refused replies fall unevenly: {trap:.0%} on traps and {control:.0%} on controls. "
-            "They are left out of accuracy, which may distort the gap."
+            f"Unreadable or refused replies fall unevenly: {trap:.0%} on traps and {control:.0%} on "
+            "controls. They are left out of accuracy, which may distort the gap."
         )
     if failed := row.trap_failed + row.control_failed:
         found.append(f"No reply came to {failed:,} of the requests; resuming the run asks them again.")

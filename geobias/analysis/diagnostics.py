@@ -1,4 +1,4 @@
-"""How the errors come about: their direction, their steadiness, the order of options, the closeness of the call.
+"""How the errors come about: their direction, their steadiness, the order shown, the closeness of the call.
 
 Everything here takes `queries.tallies`, since it needs the readings.
 """
@@ -59,7 +59,7 @@ def diagnostics(tallies: pd.DataFrame) -> pd.DataFrame:
     """One row for each condition, `bias` and `scope` that has scored answers. NaN where nothing can be said.
 
     shortcut_share          of the wrong answers on traps and controls, those that the shortcut leads to
-    shortcut_share_chance   the same for errors that fall blindly
+    shortcut_errors         how many wrong answers that is a share of
     consistency             the chance that two answers to one question agree
     first_option_share      answers that pick the option listed first, and `first_option_chance`
     order_effect            accuracy with the truth listed first, minus accuracy with it listed later
@@ -74,8 +74,6 @@ def diagnostics(tallies: pd.DataFrame) -> pd.DataFrame:
     parts = rows[[*WHO, *TOPIC]].assign(
         errors=rows["wrong"] * known,
         lured=rows["wrong"] * np.array(lured, dtype=bool),
-        known=n * known,
-        lured_blindly=n * known * (rows["role"] == "trap") / (rows["options"] - 1),
         listed=n * listed,
         picked_first=n * (rows["choice"] == rows["first"]),
         first_blindly=n * listed / rows["options"],
@@ -87,7 +85,7 @@ def diagnostics(tallies: pd.DataFrame) -> pd.DataFrame:
     sums = parts.groupby([*WHO, *TOPIC], sort=False).sum()
     table = sums[[]].assign(
         shortcut_share=rate(sums["lured"], sums["errors"]),
-        shortcut_share_chance=rate(sums["lured_blindly"], sums["known"]),
+        shortcut_errors=sums["errors"],
         consistency=_consistency(rows),
         first_option_share=rate(sums["picked_first"], sums["listed"]),
         first_option_chance=rate(sums["first_blindly"], sums["listed"]),

@@ -4,16 +4,19 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 import pandas as pd
 
 from geobias.analysis import diagnostics
 from geobias.analysis.accuracy import WHO, accuracy
+from geobias.analysis.compare import compare, judged_together
 from geobias.analysis.labels import condition_labels
 from geobias.analysis.published import published_outcomes
 from geobias.analysis.scopes import SCORED_KINDS, TOPIC, in_topic_order
 from geobias.analysis.verdict import effects
+from geobias.errors import GeobiasError
 from geobias.store import queries
 from geobias.store.runs import Run
 from geobias.studies.paper import CREDIT
@@ -21,10 +24,10 @@ from geobias.studies.paper import CREDIT
 
 def records(table: pd.DataFrame) -> list[dict[str, Any]]:
     """A table as JSON holds it, with null for NaN."""
-    rows: list[dict[str, Any]] = table.astype(object).where(table.notna(), None).to_dict("records")
-    return [
-        {**row, "settings": json.loads(row["settings"] or "{}")} if "settings" in row else row for row in rows
-    ]
+    parsed = {
+        name: table[name].map(lambda text: json.loads(text or "{}")) for name in table.filter(like="settings")
+    }
+    return list(table.astype(object).where(table.notna(), None).assign(**parsed).to_dict("records"))
 
 
 @dataclass(frozen=True)
@@ -48,13 +51,18 @@ class Findings:
     @cached_property
     def conditions(self) -> pd.DataFrame:
         """Those that have answers."""
-        who = self.outcomes.drop_duplicates(["condition_id", "run"])[WHO].drop_duplicates(ignore_index=True)
-        return who.assign(label=condition_labels(who))
+        topics = self.outcomes.drop_duplicates(["run", "condition_id", "bias"])[[*WHO, "bias"]]
+        return topics[WHO].assign(label=condition_labels(topics)).drop_duplicates(ignore_index=True)
+
+    @property
+    def labels(self) -> list[str]:
+        return list(self.conditions["label"].unique())
 
     @cached_property
-    def measured(self) -> int:
-        """How many answers are to questions that are measured in km, and so stay out of accuracy."""
-        return int(self.outcomes.loc[~self.outcomes["kind"].isin(SCORED_KINDS), "n"].sum())
+    def measured(self) -> dict[str, int]:
+        """The runs with questions that are measured in km, and so stay out of accuracy, and their answers."""
+        rows = self.outcomes[~self.outcomes["kind"].isin(SCORED_KINDS)]
+        return {ref: int(n) for ref, n in rows.groupby("run")["n"].sum().items()}
 
     @cached_property
     def scorable(self) -> pd.DataFrame:
@@ -81,6 +89,10 @@ class Findings:
     def effects(self) -> pd.DataFrame:
         return self._labelled(effects(self.outcomes))
 
+    @property
+    def has_intervals(self) -> bool:
+        return bool(self.effects["ci_low"].notna().any())
+
     @cached_property
     def diagnostics(self) -> pd.DataFrame:
         return self._labelled(diagnostics.diagnostics(self._tallies))
@@ -98,8 +110,44 @@ class Findings:
         return self._labelled(pd.concat(queries.usage(run).assign(run=run.ref) for run in self.runs))
 
     def of(self, label: str) -> pd.DataFrame:
-        """The outcomes of the condition with this label."""
-        return self.outcomes.merge(self.conditions.loc[self.conditions["label"] == label, WHO], on=WHO)
+        """The scorable outcomes of the condition with this label."""
+        return self.scorable.merge(self.conditions.loc[self.conditions["label"] == label, WHO], on=WHO)
+
+    @cached_property
+    def place_names(self) -> pd.DataFrame:
+        return pd.concat(map(queries.place_names, self.runs))
+
+    @cached_property
+    def by_question(self) -> pd.DataFrame:
+        """Accuracy for each `key`, the published counts included."""
+        own = self._labelled(accuracy(self.scorable, ["key"]))
+        return pd.concat([own, accuracy(self.published, ["label", "key"])], ignore_index=True)
+
+    @cached_property
+    def accuracy_with_published(self) -> pd.DataFrame:
+        return in_topic_order(pd.concat([self.accuracy, self.published_accuracy]))
+
+    def comparisons(self) -> pd.DataFrame:
+        """`compare` for each condition of the first run against each of the last, judged together.
+
+        With a single run, its conditions are compared with each other. The columns of `conditions` are added
+        as `first_model`, `second_label` and so on.
+        """
+        first, last = self.runs[0].ref, self.runs[-1].ref
+        found = [
+            compare(self.of(one["label"]), self.of(other["label"])).assign(
+                **{f"first_{name}": value for name, value in one.items()},
+                **{f"second_{name}": value for name, value in other.items()},
+            )
+            for one, other in combinations(self.conditions.to_dict("records"), 2)
+            if (one["run"], other["run"]) == (first, last) and one["label"] != other["label"]
+        ]
+        if found := [table for table in found if len(table)]:
+            return judged_together(pd.concat(found, ignore_index=True))
+        raise GeobiasError(
+            "There is nothing to compare: no two models here have a scored question in common. "
+            "Give two runs of the same study, or one run of several models."
+        )
 
     def record(self) -> dict[str, Any]:
         """What `geobias report --json` prints."""
@@ -116,6 +164,6 @@ class Findings:
             "axes": records(self.axes),
             "margins": records(self.margins),
             "usage": records(self.usage),
-            "measured_answers": self.measured,
+            "measured_answers": sum(self.measured.values()),
             "published": records(published.assign(credit=CREDIT)),
         }

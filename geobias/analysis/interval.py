@@ -88,6 +88,14 @@ def _student(estimate: float, variance: float, freedom: float) -> Interval:
     return Interval(estimate, estimate - reach, estimate + reach, 2 * stdtr(freedom, -abs(estimate) / error))
 
 
+def student_interval(
+    sample: Sample, estimate: float, influence: Floats, shares: Sequence[Floats]
+) -> Interval:
+    """The t interval of any estimate, given each row's influence on it and its share of each side."""
+    variance, freedom, _ = _variance(sample, influence, shares)
+    return Interval(estimate) if np.isnan(variance) else _student(estimate, variance, freedom)
+
+
 def _unseen_exceptions(estimate: float, units: float, lowest: int, highest: int) -> Interval:
     """Allows for questions of the most contrary sort being common enough to matter, yet missed by luck.
 

@@ -5,6 +5,7 @@ import json
 import pandas as pd
 
 from geobias.analysis.accuracy import WHO
+from geobias.store.queries import CONDITION
 
 _SOURCES = {"simulated": "simulation", "recorded": "recording", "live": ""}
 _LONGEST_PROMPT = 32
@@ -14,7 +15,8 @@ def _short_model(spec: str) -> str:
     return spec.rsplit("/", 1)[-1] if spec.startswith("hf:") and "/" in spec.strip("/") else spec
 
 
-def _short_prompt(prompt: str) -> str:
+def short_prompt(prompt: str) -> str:
+    """A prompt's name, or the start of the user's own template."""
     prompt = " ".join(prompt.split())
     return prompt if len(prompt) <= _LONGEST_PROMPT else prompt[: _LONGEST_PROMPT - 1] + "…"
 
@@ -25,21 +27,28 @@ def settings_words(settings: str) -> str:
 
 
 def condition_labels(frame: pd.DataFrame) -> pd.Series:
-    """A name for the condition of each row: its model and source, and whatever else tells it from the others."""
+    """A name for each row's condition: its model and source, and whatever else tells it from the others.
+
+    Runs of one condition on different biases share a name, since no bias has rows of both.
+    """
     who = frame[WHO].drop_duplicates()
     models = who["model"].map(_short_model)
     if models.nunique() < who["model"].nunique():
         models = who["model"]
     differs = {name: who[name].nunique() > 1 for name in ("prompt", "settings")}
-    twins = who.duplicated(["model", "prompt", "settings", "source"], keep=False)
-    names: list[str] = []
+    topics = frame.filter([*WHO, "bias"]).drop_duplicates()
+    clashes = topics[topics.duplicated(list(topics.columns.drop("run")), keep=False)]
+    twins = pd.MultiIndex.from_frame(who[CONDITION]).isin(list(clashes[CONDITION].itertuples(index=False)))
+    owners: dict[str, object] = {}
+    names = []
     for row, model, twin in zip(who.itertuples(), models, twins, strict=True):
         notes = [
             _SOURCES.get(row.source, row.source),
-            _short_prompt(row.prompt) if differs["prompt"] else "",
+            short_prompt(row.prompt) if differs["prompt"] else "",
             settings_words(row.settings) if differs["settings"] else "",
             f"run {row.run}" if twin else "",
         ]
         name = f"{model} ({', '.join(filter(None, notes))})" if any(notes) else model
-        names.append(f"{name} #{len(names) + 1}" if name in names else name)
+        # Two long templates can begin alike.
+        names.append(name if owners.setdefault(name, row[2:]) == row[2:] else f"{name} #{len(names) + 1}")
     return frame[WHO].merge(who.assign(label=names), on=WHO, how="left")["label"].set_axis(frame.index)

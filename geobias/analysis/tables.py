@@ -8,8 +8,10 @@ import pandas as pd
 from geobias.analysis.compare import MEASURES
 from geobias.analysis.findings import Findings
 from geobias.analysis.scopes import topic_title
+from geobias.runs.cost import dollars
 
 MISSING = "–"
+_MOST_REGIONS = 8
 _OTHER_OUTCOMES = ("partial", "wrong", "unreadable", "refused", "failed")
 
 
@@ -22,6 +24,12 @@ def signed_points(share: float) -> str:
     if math.isnan(share):
         return MISSING
     return f"{round(share * 100):+d}".replace("-", "−") if round(share * 100) else "0"
+
+
+def other_outcomes(row: Any) -> str:
+    """What a rate does not show: '2 partial, 1 unreadable'."""
+    counts = {name: getattr(row, name) for name in _OTHER_OUTCOMES if name != "wrong"}
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
 
 
 def _number(value: float) -> str:
@@ -60,7 +68,9 @@ def diagnostics_table(findings: Findings) -> pd.DataFrame:
         {
             "Model": row.label,
             "Bias": topic_title(row.bias, row.scope),
-            "Errors the shortcut's way": against(row.shortcut_share, row.shortcut_share_chance),
+            "Errors the shortcut's way": f"{percent(row.shortcut_share)} of {row.shortcut_errors:,}"
+            if row.shortcut_errors
+            else MISSING,
             "Repeats agree": percent(row.consistency),
             "Picks first option": against(row.first_option_share, row.first_option_chance),
             "Order effect": signed_points(row.order_effect),
@@ -69,18 +79,23 @@ def diagnostics_table(findings: Findings) -> pd.DataFrame:
     )
 
 
-def _dollars(cost: float) -> str:
-    return "unknown" if math.isnan(cost) else f"${cost:,.{4 if 0 < cost < 0.1 else 2}f}"
+def region_table(regions: pd.DataFrame) -> pd.DataFrame:
+    """The first rows of `error_places.region_errors`."""
+    return pd.DataFrame(
+        {"Most errors in": row.name, "Errors": f"{row.errors:,} of {row.scored:,}"}
+        for row in regions[regions["errors"] > 0][:_MOST_REGIONS].itertuples()
+    )
 
 
 def usage_table(findings: Findings) -> pd.DataFrame:
     return pd.DataFrame(
         {
+            **({"Run": row.run} if len(findings.runs) > 1 else {}),
             "Model": row.label,
             "Replies": f"{row.answers:,}",
             "Tokens in": _number(row.input_tokens),
             "Tokens out": _number(row.output_tokens),
-            "Cost": _dollars(row.cost_usd),
+            "Cost": dollars(None if math.isnan(row.cost_usd) else row.cost_usd),
             "Cut off by the token cap": f"{row.cut_off:,}",
         }
         for row in findings.usage.itertuples()

@@ -1,5 +1,7 @@
 """What `ask`, `run` and `resume` share: their options, the progress bar, and the exit status."""
 
+import atexit
+import gc
 import signal
 import sys
 import threading
@@ -59,6 +61,12 @@ TimeoutOption = Annotated[
     float | None, typer.Option(metavar="SECONDS", help="How long to wait for a hosted model's reply; 300.")
 ]
 NameOption = Annotated[str, typer.Option("--name", metavar="NAME", help="A name to find the run by.")]
+
+
+def collect_garbage_rarely() -> None:
+    """Call before the heavy imports. Scanning their objects, on loading and at exit, costs about a second."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 def _status(progress: "Progress") -> str:

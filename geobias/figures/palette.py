@@ -10,6 +10,7 @@ SHORTCUT = "#7b4fa3"
 INK = "#1f2933"
 MUTED = "#66727f"
 FAINT = "#dde2e7"
+FOG = "#eef1f4"
 PAPER = "#ffffff"
 
 BASEMAP_COLOURS = {

@@ -6,9 +6,21 @@ from statistics import median
 import numpy as np
 
 from geobias.analysis.headline import AnswerCount
-from geobias.figures.palette import ERROR, INK, MUTED, OUTCOME_COLOURS, TRUTH
+from geobias.figures.palette import ERROR, FOG, INK, MUTED, OUTCOME_COLOURS, TRUTH
 from geobias.figures.scene import (
-    MAP_LAT_LIMIT, Area, Dot, Label, Line, Mark, Point, Scene, Side, beside, continuous, map_length, map_step,
+    MAP_LAT_LIMIT,
+    Area,
+    Dot,
+    Label,
+    Line,
+    Mark,
+    Point,
+    Scene,
+    Side,
+    beside,
+    continuous,
+    map_length,
+    map_step,
 )  # fmt: skip
 from geobias.geo import geodesy
 from geobias.geo.place import Place
@@ -220,8 +232,15 @@ def places_scene(places: Sequence[Place]) -> Scene:
     return Scene(marks, [map_step(point, angle, 6) for point in points for angle in range(0, 360, 90)])
 
 
+def _fog(centre: Point, clear: float) -> Area:
+    """Covers the world but for a circle, so that coasts and lakes cannot be read against the guides."""
+    hole = [map_step(centre, angle, clear) for angle in range(360, -1, -5)]
+    corners = [(1, 0), (1, 1), (-1, 1), (-1, -1), (1, -1), (1, 0)]
+    return Area([*((MAP_LAT_LIMIT * up, centre[1] + 720 * east) for up, east in corners), *hole], FOG, 1, 0)
+
+
 def guess_scene(question: Question) -> Scene:
-    """The question with its last place left out, in a view centred on the first so that it hints at nothing."""
+    """The question with its last place left out, and only the first one's surroundings on view."""
     *shown, hidden = _points(question)
     description = f"{question.places[-1].label} is not shown."
     if not shown:
@@ -232,8 +251,9 @@ def guess_scene(question: Question) -> Scene:
         for p, place in zip(shown, question.places, strict=False)
         for m in _city(p, question.short_name(place))
     ]
-    reach = 1.15 * max(map_length(centre, point) for point in [*shown, hidden])
+    reach = max(map_length(centre, point) for point in [*shown, hidden])
     reach = 1.5 ** np.ceil(np.log(reach) / np.log(1.5))  # In steps, or the view would give the distance away.
+    marks.append(_fog(centre, 0.3 * reach))
     if isinstance(kind, Further):
         marks.append(_guide(centre, kind.axis, INK, 1.5))
     elif kind.form == "option":
@@ -245,7 +265,7 @@ def guess_scene(question: Question) -> Scene:
             for q in kind.options
         ]
     return Scene(
-        marks, [map_step(centre, angle, min(reach, 100) * 0.8) for angle in range(0, 360, 90)], description
+        marks, [map_step(centre, angle, min(reach, 110) * 0.9) for angle in range(0, 360, 90)], description
     )
 
 

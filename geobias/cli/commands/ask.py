@@ -66,6 +66,7 @@ def ask(
     name: running.NameOption = "",
 ) -> None:
     """Put one question to models, and set their answers against the truth."""
+    running.collect_garbage_rarely()
     from geobias.analysis.headline import headline
     from geobias.models.base import Settings
     from geobias.models.registry import default_model

@@ -1,8 +1,12 @@
 """`geobias report`."""
 
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
-from geobias.cli.shell import JsonFlag, RunArgument, app, show, show_json, show_table
+import typer
+
+from geobias.cli.shell import JsonFlag, RunArgument, app, say, show, show_json, show_table
+from geobias.errors import FileError
 
 if TYPE_CHECKING:
     from geobias.store.runs import Run
@@ -17,14 +21,13 @@ def print_table(heading: str, table: Any) -> None:
 
 def print_report(run: "Run") -> None:
     """A run's verdicts and the counts behind them, on stdout."""
-    from geobias.analysis import tables
+    from geobias.analysis import explanations, tables
     from geobias.analysis.findings import Findings
+    from geobias.analysis.summary import basis, main_finding
     from geobias.studies.paper import CREDIT
 
     findings = Findings([run])
-    show(run.title)
-    if findings.outcomes.empty:
-        show("It has no answers yet.")
+    show(f"{run.title}\n{main_finding(findings)}. {basis(findings)}".strip())
     for label, verdicts in findings.effects.groupby("label", sort=False):
         show(f"\n{label}, prompt {verdicts['prompt'].iloc[0]}")
         for row in verdicts.itertuples():
@@ -35,20 +38,39 @@ def print_report(run: "Run") -> None:
     print_table("How the errors come about", tables.diagnostics_table(findings))
     print_table("Tokens and cost", tables.usage_table(findings))
     if findings.measured:
-        show(
-            f"\n{findings.measured:,} answers are distances or positions, which are not right or wrong. "
-            f"See `geobias mental-map {run.ref}`."
+        show(f"\n{explanations.measured_note(findings.measured)} See `geobias mental-map {run.ref}`.")
+
+
+def _write_html(run: "Run", path: Path) -> None:
+    from geobias.analysis.findings import Findings
+    from geobias.figures.html_report import html_report
+    from geobias.tabular.writing import replacing
+
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise FileError(
+            f"A report is an HTML file: end its name in .html. For {path.name}, see `geobias export`."
         )
+    with replacing(path) as scratch:
+        scratch.write_text(html_report(Findings([run])), encoding="utf-8")
+    say(f"Wrote {path}.")
 
 
 @app.command()
-def report(ref: RunArgument = None, as_json: JsonFlag = False) -> None:
+def report(
+    ref: RunArgument = None,
+    as_json: JsonFlag = False,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", metavar="FILE.html", help="Write a one-file HTML report.")
+    ] = None,
+) -> None:
     """Print a run's accuracy, and a verdict on each bias."""
     from geobias.analysis.findings import Findings
     from geobias.runs.recordings import find_run
 
     run = find_run(ref)
+    if output:
+        _write_html(run, output)
     if as_json:
         show_json(Findings([run]).record())
-    else:
+    elif not output:
         print_report(run)

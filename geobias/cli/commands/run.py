@@ -33,6 +33,7 @@ def run(
     ] = False,
 ) -> None:
     """Put a study's questions to models."""
+    running.collect_garbage_rarely()
     from geobias.analysis.power import power_sentence
     from geobias.models.base import Settings
     from geobias.models.registry import default_model
@@ -67,10 +68,15 @@ def resume(
     ] = None,
     rpm: running.RpmOption = None,
     timeout: running.TimeoutOption = None,
+    abandon: Annotated[
+        bool, typer.Option("--abandon-batches", help="Give up the open batches, and pay for them again.")
+    ] = False,
 ) -> None:
     """Ask what a run has missing or failed, and collect its batches. Options not given stay as they were."""
+    running.collect_garbage_rarely()
     from geobias.runs.plan import change_options
     from geobias.runs.recordings import find_run
+    from geobias.store.batches import abandon_batches
     from geobias.store.runs import run_conditions
 
     changes = {
@@ -81,6 +87,8 @@ def resume(
         "timeout": timeout,
     }
     found = change_options(find_run(run), **changes)
+    if abandon:
+        abandon_batches(found)
     say(f"Resuming run {found.ref} ({found.name or found.study}).")
     running.download_models([condition.model for condition in run_conditions(found).values()])
     running.finish(found)

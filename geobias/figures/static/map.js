@@ -72,9 +72,10 @@ window.geobias = (() => {
       if (city.people < 9000 / 2.6 ** map.getZoom() || shownCities.length > room / 3000) break;
       if (shownCities.some((other) => Math.hypot(other.x - x, other.y - y) < 15 * scale)) continue;
       shownCities.push({ city, x, y });
+      if (taken.some((other) => overlaps([x - 1, y - 1, x + 1, y + 1], other))) continue;
       const width = context.measureText(city.name).width;
       const box = [x - 3, y - 9 * scale, x + width + 12, y + 9 * scale];
-      const fits = named < room / 9000 && box[2] < size.x && !taken.some((other) => overlaps(box, other));
+      const fits = named < room / 12000 && box[2] < size.x && !taken.some((other) => overlaps(box, other));
       context.globalAlpha = fits ? 0.9 : 0.5;
       context.beginPath();
       context.arc(x, y, fits ? 2.2 : 1.7, 0, 2 * Math.PI);
@@ -87,7 +88,7 @@ window.geobias = (() => {
     }
   }
 
-  // Returns the boxes that the labels take up.
+  // Returns the boxes that the scene's labels and large dots take up.
   function placeLabels(size) {
     const taken = [], scale = textScale();
     const dots = (scene?.marks ?? []).filter((mark) => mark.type === "Dot" && mark.radius >= 5).map((dot) => {
@@ -114,7 +115,7 @@ window.geobias = (() => {
       element.style.transform = `translate(${Math.round(box[0])}px, ${Math.round(box[1])}px)`;
       if (visible) taken.push(box);
     }
-    return taken;
+    return [...taken, ...dots];
   }
 
   function draw() {

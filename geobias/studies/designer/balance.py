@@ -27,7 +27,7 @@ def _measures(question: Question) -> dict[str, float]:
 
 
 def pair_measures(study: Study) -> pd.DataFrame:
-    """A row for each `pair` and `measure` of a designed study, with the `trap`'s and the `control`'s value."""
+    """A row for each `pair` and `measure` of a designed study, with its `trap` and `control` values."""
     rows = [
         (item.pair, measure, item.role, value)
         for item in study.items
@@ -53,7 +53,7 @@ def _shares(study: Study) -> pd.DataFrame:
 
 
 def balance_table(study: Study) -> pd.DataFrame:
-    """A designed study's traps beside its controls, as text: geometric means, then shares of the questions."""
+    """A designed study's traps beside its controls, as text: geometric means, then shares of questions."""
     measures = pair_measures(study)
     typical = np.exp(np.log(measures[SIDES]).groupby(measures["measure"], sort=False).mean())
     rows = [

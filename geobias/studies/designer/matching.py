@@ -5,13 +5,19 @@ from itertools import combinations
 
 import numpy as np
 
+from geobias.geo.geodesy import KM_PER_DEGREE
 from geobias.studies.shortcuts.candidates import Candidates, Pool
+from geobias.studies.shortcuts.geometry import on_sphere
 
 MAX_ROWS_A_CITY = 2
 # The largest ratio between a trap's measure and its control's.
 MARGIN_RATIO = 1.25
 DISTANCE_RATIO = 1.33
 POPULATION_RATIO = 3
+# About how far apart they may lie, since a model knows some parts of the world better than others.
+REACH_KM = 2000
+# How far a country's cities may lean toward traps or controls: so many uses, plus this share of all its uses.
+COUNTRY_LEAN = 3, 0.05
 
 _CHOICES = 24
 _RENOWN_WEIGHT = 2
@@ -30,7 +36,8 @@ def _likeness(found: Candidates, pool: Pool) -> np.ndarray:
         people = np.sort(people, axis=1)
     measures += [(column, POPULATION_RATIO) for column in people.T]
     scaled = [np.log(values) / np.log(ratio) for values, ratio in measures]
-    return np.column_stack([*scaled, *(10.0 * column for column in found.same)])
+    position = on_sphere(pool.point(found.cities[:, 0])) / np.radians(REACH_KM / KM_PER_DEGREE)
+    return np.column_stack([*scaled, position, *(10.0 * column for column in found.same)])
 
 
 class _Ledger:
@@ -40,6 +47,8 @@ class _Ledger:
         self._cities = found.cities
         self._uses_left = np.full(len(pool.table), MAX_ROWS_A_CITY // len(found.kinds))
         self._met: set[tuple[int, int]] = set()
+        self._countries = pool.country[found.cities]
+        self._country_uses = np.zeros((2, pool.country.max() + 1), dtype=int)  # In traps, and in controls.
 
     def _meetings(self, row: int) -> Iterator[tuple[int, int]]:
         return combinations(sorted(self._cities[row].tolist()), 2)
@@ -52,13 +61,22 @@ class _Ledger:
         return self._uses_left[self._cities[row]].all() and self._met.isdisjoint(self._meetings(row))
 
     def partners(self, trap: int, controls: np.ndarray) -> list[int]:
-        """The free controls that share no city with the trap."""
+        """The free controls that share no city with the trap, and leave no country lopsided."""
         controls = self.unspent(controls)
         shares = (self._cities[controls, :, None] == self._cities[trap]).any(axis=(1, 2))
-        return [row for row in controls[~shares].tolist() if self._met.isdisjoint(self._meetings(row))]
+        controls = controls[~shares & self._keeps_even(trap, controls)]
+        return [row for row in controls.tolist() if self._met.isdisjoint(self._meetings(row))]
 
-    def spend(self, *rows: int) -> None:
-        for row in rows:
+    def _keeps_even(self, trap: int, controls: np.ndarray) -> np.ndarray:
+        every = np.arange(self._country_uses.shape[1])
+        in_traps = self._country_uses[0] + (self._countries[trap, :, None] == every).sum(axis=0)
+        in_controls = self._country_uses[1] + (self._countries[controls, :, None] == every).sum(axis=1)
+        allowed = COUNTRY_LEAN[0] + COUNTRY_LEAN[1] * (in_traps + in_controls)
+        return np.asarray((abs(in_traps - in_controls) <= allowed).all(axis=1))
+
+    def spend(self, trap: int, control: int) -> None:
+        for side, row in enumerate((trap, control)):
+            np.add.at(self._country_uses[side], self._countries[row], 1)
             self._uses_left[self._cities[row]] -= 1
             self._met.update(self._meetings(row))
 

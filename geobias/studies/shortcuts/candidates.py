@@ -18,6 +18,7 @@ class Pool:
         self.table, self.rng, self.draws = table, rng, draws
         self.region = pd.factorize(table["region"])[0]
         self.continent = pd.factorize(table["continent"])[0]
+        self.country = pd.factorize(table["country"])[0]
         self.american = (table["country"] == "US").to_numpy()
 
     def values(self, column: str, city: Any) -> Any:

@@ -120,17 +120,18 @@ class Rotation(Shortcut):
         west, east = pool.point(a), pool.point(b)
         station = coasts().nearest_each(west, east)
         pivot, tilt, run = coasts().point(station), coasts().tilt[station], coasts().run[station]
-        true = offset_km(west, east)[0]
+        true, span = offset_km(west, east)[0], distance_km(west, east)
         believed = offset_km(_turned(west, pivot, tilt), _turned(east, pivot, tilt))[0]
         return Candidates(
             self.kinds,
             np.column_stack([a, b]),
             trap=believed < 0,
             margin_km=true,
-            span_km=distance_km(west, east),
+            span_km=span,
             same=(pool.continent[a], np.sign(eastward(pool.centre(a), pool.centre(b)))),
         ).where(
             (abs(believed) > np.maximum(_CLEAR_KM, true / 4))
+            & (span > _SPAN_KM[0])
             & (_is_beside(west, station) & (pool.values("run", a) == run))
             & (_is_beside(east, station) & (pool.values("run", b) == run))
         )

@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+
+from geobias.errors import GeobiasError
+from geobias.figures.scene import Area, Dot, Label, Line
+from geobias.figures.shortcut_scenes import shortcut_scene, shortcut_sentence, study_scene
+from geobias.geo.place import Place
+from geobias.questions.question import make_question
+from geobias.studies.catalog import load_study
+from geobias.studies.shortcuts import BIASES, with_role
+from geobias.studies.study import Item
+from geobias.studies.traps import find_trap
+
+
+def marks(scene, sort):
+    return [mark for mark in scene.marks if isinstance(mark, sort)]
+
+
+def test_hierarchy_is_explained_by_two_centres():
+    question = make_question("direction", "Portland, OR", "Toronto")
+    scene = shortcut_scene(question, "hierarchical")
+    assert [label.text for label in marks(scene, Label)] == ["Centre of Oregon", "Centre of Ontario"]
+    assert len(marks(scene, Area)) >= 2
+    assert shortcut_sentence(question, "hierarchical") == (
+        "Taken as a whole, Ontario lies northeast of Oregon. So the shortcut says northeast. "
+        "Here that is a trap: the answer is southeast."
+    )
+
+
+@pytest.mark.parametrize("bias", ["rotation", "alignment"])
+def test_the_remembered_city_is_drawn_where_the_shortcut_would_be_right(bias):
+    for question in (item.question for item in load_study(bias).items[::3]):
+        scene = shortcut_scene(question, bias)
+        (ghost,), (arrow,) = marks(scene, Dot), [line for line in marks(scene, Line) if line.arrow]
+        points = [ghost.point if np.allclose(p.point, arrow.points[0]) else p.point for p in question.places]
+        assert question.kind.truth(*points).reading == BIASES[bias].predict(question)
+
+
+def test_a_scene_over_the_antimeridian_stays_in_one_piece():
+    _, west, _, east = shortcut_scene(make_question("direction", "Auckland", "Apia"), "hierarchical").bounds
+    assert east - west < 30
+
+
+def test_a_region_of_the_users_own_is_explained_without_an_outline():
+    places = Place("X", 0, 0, "Ours"), Place("A", 0, 3, "Ours"), Place("B", 0, -2, "Theirs")
+    scene = shortcut_scene(make_question("closer", *places), "proximity")
+    assert not marks(scene, Area)
+    assert scene.description.startswith("A is in Ours, like X, and B is not.")
+
+
+def test_a_silent_shortcut_draws_nothing_and_says_so():
+    question = make_question("direction", "Dallas", "Houston")
+    assert not any(shortcut_scene(question, bias).marks for bias in (*BIASES, ""))
+    assert all("silent" in shortcut_sentence(question, bias) for bias in BIASES)
+
+
+def test_preview_tells_roles_apart_without_colour():
+    lines = marks(study_scene(load_study("rotation")), Line)
+    assert len(lines) == 200
+    assert all((line.dash == "dashed") == ("· control ·" in line.tip) for line in lines)
+
+
+@pytest.mark.parametrize("bias", [None, *BIASES])
+def test_found_traps_lie_in_view_and_are_explained_by_their_bias(bias):
+    traps = [find_trap((25, -125, 60, 30), seed, bias) for seed in range(4)]
+    assert len({trap.question.key for trap in traps}) > 1
+    for trap in traps:
+        assert (trap.role, trap.bias) == ("trap", bias or trap.bias)
+        assert with_role(Item(trap.question)) == trap
+        assert not trap.question.flags
+        assert all(25 <= place.lat <= 60 and -125 <= place.lon <= 30 for place in trap.question.places)
+
+
+def test_a_view_may_cross_the_antimeridian():
+    views = [(-50, 140, 0, 200), (-50, -220, 0, -160), (-50, 140, 0, -160)]
+    (trap,) = {find_trap(view, 1) for view in views}
+    assert all(place.lon % 360 > 140 for place in trap.question.places)
+
+
+@pytest.mark.parametrize("view", [(0, -40, 5, -30), (48.5, 2, 49, 2.6)])
+def test_a_view_without_a_trap_says_to_zoom_out(view):
+    with pytest.raises(GeobiasError, match="Zoom out"):
+        find_trap(view, 0)
