@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from geobias.errors import GeobiasError
-from geobias.models.base import Settings
+from geobias.models.base import REASONING_LEVELS, Settings
 from geobias.models.local import DEFAULT_MODEL, SMALL_MODEL
 from geobias.models.local.weights import KNOWN_BYTES, PREFIX, has_extra
 from geobias.models.registry import default_model, open_model
@@ -17,7 +17,6 @@ from geobias.ui.text import plain
 
 NEAR_CHANCE = "So small a model is often near chance."
 _MAX_MODELS = 12
-_REASONING = ("none", "low", "medium", "high")
 _WITHOUT_TORCH = "sim:hierarchical"
 
 
@@ -44,12 +43,24 @@ def chosen_models() -> list[str]:
     return chosen
 
 
-def use_model(spec: str) -> None:
-    """Offer a model in every picker, and make it the chosen one."""
+def _use(spec: str) -> None:
     require_host()
     if spec not in added_models():
         added_models().append(spec)
     st.session_state["chosen_models"] = [spec]
+
+
+def use_button(spec: str, key: str, *, disabled: bool = False) -> None:
+    """A button that makes a model the chosen one, and offers it in every picker from then on."""
+    in_use = is_host() and chosen_models() == [spec]
+    st.button(
+        "In use" if in_use else "Use this model",
+        f"{key}_use_{spec}",
+        icon=":material/check:" if in_use else None,
+        on_click=_use,
+        args=(spec,),
+        disabled=disabled or in_use,
+    )
 
 
 def model_problem(spec: str) -> str:
@@ -118,7 +129,7 @@ def pick_settings(key: str) -> Settings:
     label = f"Settings ({count})" if count else "Settings"
     with st.popover(label, icon=":material/tune:", key=f"{key}_popover", disabled=not is_host()):
         st.number_input("Temperature", 0.0, 2.0, None, 0.1, **bound("temperature"))
-        st.selectbox("Reasoning", _REASONING, None, **bound("reasoning"))
+        st.selectbox("Reasoning", REASONING_LEVELS, None, **bound("reasoning"))
         st.number_input("Most tokens in a reply", 1, 200_000, None, **bound("max_tokens"))
         st.number_input("Seed", 0, 2**31 - 1, None, **bound("seed"))
         st.caption("Empty means the provider's default. A model that cannot honour a setting says so.")

@@ -5,6 +5,7 @@ import streamlit as st
 
 from geobias.analysis.headline import AnswerCount, count_answers, headline
 from geobias.figures.answer_chart import answer_chart
+from geobias.figures.palette import ERROR, TRUTH
 from geobias.figures.question_scene import letter, question_scene
 from geobias.questions.question import Question
 from geobias.store.queries import question_answers
@@ -62,11 +63,13 @@ def show_counts(question: Question, answers: pd.DataFrame, key: str, height: int
 def show_published(question: Question) -> None:
     """The paper's counts, if it asked this question."""
     if row := paper_row(question):
-        styled("Published right answers", "kicker")
-        styled(
-            " · ".join(f"{model}\N{NO-BREAK SPACE}{n}/{PAPER_REPEATS}" for model, n in row.correct.items()),
-            "score",
+        styled("Published: right answers", "kicker")
+        cells = "".join(
+            f'<div><b style="color: {TRUTH if 2 * right > PAPER_REPEATS else ERROR}">{right}/{PAPER_REPEATS}</b>'
+            f"{model}</div>"
+            for model, right in row.correct.items()
         )
+        st.html(f'<div class="gb-published">{cells}</div>')
         st.caption(CITATION, help=CREDIT)
 
 

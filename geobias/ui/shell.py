@@ -30,11 +30,16 @@ def page_file(route: str) -> str:
     return str(APP_ROOT / "pages" / f"{route}.py")
 
 
+def use_styles(*names: str) -> None:
+    """Apply style sheets from ui/static to this run of the page."""
+    st.html(f"<style>{''.join((_STATIC / f'{name}.css').read_text('utf-8') for name in names)}</style>")
+
+
 def dashboard() -> None:
     """One run of the app."""
     st.set_page_config("geobias", "🧭", layout="wide")
     st.logo(str(ASSETS / "logo.svg"), size="large")
-    st.html(_STATIC / "style.css")
+    use_styles("style")
     sections = {
         section: [
             st.Page(page_file(route), title=title, icon=f":material/{icon}:", default=route == "explore")

@@ -1,0 +1,14 @@
+"""Explore: pick cities, ask, and see truth against answers."""
+
+import streamlit as st
+
+from geobias.ui.asking import ask_form
+from geobias.ui.explore import show_stage
+from geobias.ui.question_form import question_form
+
+controls, stage = st.columns([1, 3.9], gap="medium")
+with controls, st.container(gap="xsmall"):
+    places, question = question_form()
+    ask_form(None if isinstance(question, str) else question)
+with stage:
+    show_stage(places, question)

@@ -1,0 +1,36 @@
+"""Learn: the four biases as a guided tour, fit for a projector."""
+
+import streamlit as st
+
+from geobias.ui.maps import map_downloads, show_map
+from geobias.ui.shell import use_styles
+from geobias.ui.text import styled
+from geobias.ui.tour_position import read_position, tour_buttons
+from geobias.ui.tour_stages import STAGES, guess_on_map
+
+with st.container():
+    position = read_position()
+    step, presenting = position.step, position.presenting
+    use_styles("tour", *["presenter"] * presenting)
+
+top = st.container(gap="xxsmall", key="tour-title")
+stage, words = st.columns([2.3, 1], gap="medium")
+with words:
+    screen = STAGES[position.stage](step)
+with top:
+    styled(f"{position.tour.name} · {position.steps.index(step) + 1} of {len(position.steps)}", "kicker")
+    styled(screen.title, "headline", "h1")
+with stage:
+    show_map(
+        screen.scene,
+        "tour_map",
+        fill_below=11.6 if presenting else 14.8,
+        cities=position.stage != "guess" and not presenting,
+        text_scale=1.4 if presenting else 1.1,
+        on_pick=guess_on_map,
+    )
+with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="tour-buttons"):
+    tour_buttons(position)
+    screen.tools()
+    if not presenting:
+        map_downloads(screen.scene, "tour", screen.title, screen.caption)

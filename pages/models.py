@@ -1,0 +1,29 @@
+"""Models: what is ready to ask, keys, a connection test, and local downloads."""
+
+import streamlit as st
+
+from geobias.ui.access import is_host, visitor_note
+from geobias.ui.hosted_models import ready_providers, show_hosted_models
+from geobias.ui.local_models import ready_local_models, show_local_models
+from geobias.ui.model_picker import chosen_models, model_label
+from geobias.ui.shell import page_file
+from geobias.ui.text import styled
+
+if is_host():
+    ready = [*ready_providers(), *ready_local_models()]
+    styled(
+        f"Ready to ask: {', '.join(ready)}" if ready else "Download a model or add a key", "headline", "h1"
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        chosen = ", ".join(map(model_label, chosen_models())) or "none"
+        styled(f"In use on every page: {chosen}. Simulated respondents need no set-up.", "standfirst")
+        st.page_link(page_file("explore"), label="Ask a question", icon=":material/arrow_forward:")
+else:
+    styled("Models", "headline", "h1")
+    visitor_note("add keys, download models and ask them")
+
+local, hosted = st.columns(2, gap="large")
+with local:
+    show_local_models()
+with hosted:
+    show_hosted_models()
