@@ -1,0 +1,57 @@
+"""What the runner's benchmarks share: a provider in a process of its own, and a measured process."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from geobias.paths import APP_ROOT
+
+MODEL = "gpt-4o-mini"
+# Without bytecode, a checkout would be compiled at every launch, as no installed copy is.
+_NOT_INHERITED = ("GEOBIAS_", "OPENAI_", "PYTHONDONTWRITEBYTECODE")
+
+
+@contextmanager
+def provider(latency: float) -> Iterator[dict[str, str]]:
+    """The environment of a process that is to ask a loopback provider. `latency` is in seconds."""
+    command = [sys.executable, "-m", "tests.support.provider", str(latency)]
+    with subprocess.Popen(command, cwd=APP_ROOT, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stdout is not None
+            url = server.stdout.readline().strip()
+            own = {name: value for name, value in os.environ.items() if not name.startswith(_NOT_INHERITED)}
+            yield own | {
+                "OPENAI_BASE_URL": f"{url}/v1",
+                "OPENAI_API_KEY": "loopback-key",
+                "NO_PROXY": "127.0.0.1",
+            }
+        finally:
+            server.kill()
+
+
+@dataclass(frozen=True)
+class Measured:
+    """A whole process, from launch to exit."""
+
+    seconds: float
+    cpu_seconds: float
+    peak_mb: float
+
+
+def measure(command: Sequence[object], env: dict[str, str], folder: Path) -> Measured:
+    """Run a command to its end, which must be a success. Needs Linux or macOS."""
+    log = folder / "output.log"
+    with log.open("w") as output:
+        started = time.perf_counter()
+        process = subprocess.Popen(list(map(str, command)), cwd=folder, env=env, stdout=output, stderr=output)
+        _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - started
+    if status:
+        sys.exit(f"{command} failed:\n{log.read_text()[-3000:]}")
+    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Measured(seconds, usage.ru_utime + usage.ru_stime, peak_bytes / 1e6)

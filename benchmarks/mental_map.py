@@ -1,0 +1,126 @@
+"""Mental maps: time to fit, what comes back of a planted map, the border test's errors, and the morph's frames.
+
+python -m benchmarks.mental_map [fit] [recovery] [border] [morph] [--draws 200]
+"""
+
+import argparse
+import tempfile
+import time
+from collections.abc import Callable
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from geobias.analysis.mental.maps import mental_maps
+from geobias.cli.shell import show, show_table
+from geobias.figures.mental.morph import morph_html
+from geobias.figures.mental.sheet import make_sheet
+from geobias.questions.question import make_question
+from tests.support import mental as planting
+from tests.support.server import chromium, new_page
+
+_PLAY = """async () => {
+  const times = [];
+  document.getElementById("play").click();
+  while (frame) times.push(await new Promise(requestAnimationFrame));
+  return times.slice(1).map((time, i) => time - times[i]);
+}"""
+
+
+def _positions(region: str, cities: int, **plant: Any) -> pd.DataFrame:
+    asked = planting.questions(region, cities, "locate")
+    believed = planting.planted(planting.places_of(asked), **plant)
+    return planting.tallies_of(asked, planting.positions_on(believed, asked))
+
+
+def _distances(region: str, cities: int, **plant: Any) -> pd.DataFrame:
+    asked = planting.questions(region, cities, "distance")
+    believed = planting.planted(planting.places_of(asked), **plant)
+    return planting.tallies_of(asked, planting.distances_on(believed, asked))
+
+
+def fit(draws: int) -> None:
+    some = planting.questions("Europe", 200, "distance")
+    every = [make_question("distance", *pair) for pair in combinations(planting.places_of(some), 2)]
+    rng = np.random.default_rng(0)
+    cases = {"200 positions": _positions("Europe", 200, pull=0.2, blur_km=50)} | {
+        f"{len(asked):,} distances": planting.tallies_of(asked, planting.noisy(planting.true_km(asked), rng))
+        for asked in (some, every)
+    }
+    rows = []
+    for name, tallies in cases.items():
+        start, cpu = time.perf_counter(), time.process_time()
+        (finding,) = mental_maps(tallies)
+        fitted, cpu = time.perf_counter(), time.process_time() - cpu
+        morph_html([make_sheet(finding)])
+        rows.append([name, f"{fitted - start:.2f}", f"{cpu:.2f}", f"{time.perf_counter() - fitted:.2f}"])
+    show_table(["200 cities", "fit (s)", "fit (CPU s)", "warp and page (s)"], rows)
+
+
+def recovery(draws: int) -> None:
+    rows = []
+    for region, make in ((r, make) for r in ("US", "Europe") for make in (_positions, _distances)):
+        plant = {"scale": 0.8, "rotation": 15, "pull": 0.3, "blur_km": 40}
+        maps = [mental_maps(make(region, 40, seed=seed, **plant))[0].map for seed in range(draws // 2)]
+        fits = [mental.fit for mental in maps if mental]
+        pulls = np.array([fit.pull[:3] for fit in fits if fit.pull])
+        values = [fit.scale for fit in fits], [fit.rotation_deg for fit in fits], pulls[:, 0]
+        cells = [f"{np.mean(value):.3f} ± {np.std(value):.3f}" for value in values]
+        cells[1] = cells[1] if make is _positions else "not claimed"
+        covered = np.mean((pulls[:, 1] < 0.3) & (pulls[:, 2] > 0.3))
+        rows.append([f"{region}, {make.__name__[1:]}", *cells, f"{covered:.0%}"])
+    show_table(["40 cities, 40 km blur", "scale 0.8", "rotation 15", "pull 0.3", "pull in interval"], rows)
+
+
+def _border_row(respondent: Callable[..., pd.DataFrame], region: str, cities: int, draws: int) -> str:
+    """Draws go round five studies, so that no one choice of cities decides the rate."""
+    studies = [planting.questions(region, cities, "distance", seed) for seed in range(5)]
+    found = [planting.border_of(respondent(studies[seed % 5], seed)) for seed in range(draws)]
+    mean = np.nanmean([border.effect.estimate for border in found])
+    untested = sum(not border.tested for border in found)
+    return f"{np.mean([b.found for b in found]):.1%} ({mean:+z.0%})" + f", {untested} untested" * bool(
+        untested
+    )
+
+
+def border(draws: int) -> None:
+    studies = [("US", 40), ("Europe", 40), ("Europe", 100)]
+    rows = [
+        [name, *(_border_row(respondent, *study, draws) for study in studies)]
+        for name, respondent in (planting.NO_BORDER | planting.BORDER).items()
+    ]
+    show(f"How often a border effect is reported in {draws} draws, and its mean estimate")
+    show_table(["respondent", *(f"{region}, {cities} cities" for region, cities in studies)], rows)
+
+
+def morph(draws: int) -> None:
+    rows = []
+    with chromium() as browser, tempfile.TemporaryDirectory() as folder:
+        for region, cities, panels in (("US", 40, 1), ("US", 40, 2), ("Europe", 200, 2), ("World", 100, 2)):
+            (finding,) = mental_maps(_positions(region, cities, pull=0.2, blur_km=40))
+            path = Path(folder) / "morph.html"
+            path.write_text(morph_html([make_sheet(finding)] * panels), "utf-8")
+            page = new_page(browser, 1920, 1080)
+            page.goto(path.as_uri())
+            median, slow = np.percentile(page.evaluate(_PLAY), [50, 95])
+            rows.append([f"{region}, {cities} cities × {panels}", f"{median:.1f}", f"{slow:.1f}"])
+            page.context.close()
+    show_table(["1920 × 1080, no graphics card", "median frame (ms)", "95th percentile"], rows)
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (fit, recovery, border, morph)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", choices=list(parts))
+    parser.add_argument("--draws", type=int, default=200, help="simulated respondents for each figure")
+    arguments = parser.parse_args()
+    for name in arguments.parts or parts:
+        parts[name](arguments.draws)
+        show("")
+
+
+if __name__ == "__main__":
+    main()
