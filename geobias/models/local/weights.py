@@ -20,7 +20,7 @@ KNOWN_BYTES = {DEFAULT_MODEL: 3_426_200_000, SMALL_MODEL: 727_100_000, TINY_MODE
 """Sizes that can be stated without asking the hub."""
 
 ADAPTER_CONFIG = "adapter_config.json"
-_EXTRAS = {"local": ("torch", "transformers", "accelerate"), "tune": ("torch", "transformers", "peft")}
+_EXTRAS = {"local": ("torch", "transformers"), "tune": ("torch", "transformers", "peft")}
 # Repositories often hold the same weights again for other runtimes, and pickles can run code.
 _WANTED = re.compile(r"(model[^/]*|adapter_model)\.safetensors|[^/]+\.(json|jinja|txt|model|tiktoken)")
 _REPOSITORY = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
