@@ -6,7 +6,7 @@ from geobias.ui.maps import map_downloads, show_map
 from geobias.ui.shell import use_styles
 from geobias.ui.text import styled
 from geobias.ui.tour_position import read_position, tour_buttons
-from geobias.ui.tour_stages import STAGES, guess_on_map
+from geobias.ui.tour_stages import guess_on_map, show_stage
 
 with st.container():
     position = read_position()
@@ -16,7 +16,7 @@ with st.container():
 top = st.container(gap="xxsmall", key="tour-title")
 stage, words = st.columns([2.3, 1], gap="medium")
 with words:
-    screen = STAGES[position.stage](step)
+    screen = show_stage(step, position.stage)
 with top:
     styled(f"{position.tour.name} · {position.steps.index(step) + 1} of {len(position.steps)}", "kicker")
     styled(screen.title, "headline", "h1")

@@ -115,8 +115,8 @@ def headline(question: Question, answers: pd.DataFrame) -> str:
     if len(counts) == 1:
         return _one_sentence(question, read[0])
     if not question.kind.options:
-        best = min(read, key=lambda count: median(count.errors_km))
-        return f"{truth}. Nearest is {best.label}, {median(best.errors_km):,.0f} km off."
+        nearest = min(read, key=lambda count: median(count.errors_km))
+        return f"{truth}. Nearest is {nearest.label}, {median(nearest.errors_km):,.0f} km off."
     scores = [f"{count.outcomes[Outcome.CORRECT]} of {count.read}" for count in read]
     if len(read) <= _MOST_MODELS_NAMED and sum(len(count.label) for count in read) < 60:
         return f"{truth}. Right: {'; '.join(f'{c.label} {s}' for c, s in zip(read, scores, strict=True))}."

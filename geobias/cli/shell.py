@@ -1,4 +1,4 @@
-"""What the commands share: the app, common arguments, and output. Results go to stdout, the rest to stderr."""
+"""What the commands share: the app, common arguments, and output. Only results go to stdout."""
 
 import json
 import re

@@ -28,16 +28,32 @@ def _rose(question: Question, counts: Counts, height: int) -> go.Figure:
             tip = chart_text(f"{count.label}: {n} of {count.read} say {question.words(reading)}")
             text = f"<b>{n}</b>" if len(counts) == 1 else f"{letter(index)} <b>{n}</b>"
             traces += [
-                go.Barpolar(r=[radius], theta=[middle], width=[width - 2], marker={"color": colour, "opacity": 0.5},
-                            hovertext=tip, hoverinfo="text"),
-                go.Scatterpolar(r=[max(0.68 * radius, 0.3)], theta=[middle], text=[text], mode="text", hoverinfo="skip"),
-            ]  # fmt: skip
+                go.Barpolar(
+                    r=[radius],
+                    theta=[middle],
+                    width=[width - 2],
+                    marker={"color": colour, "opacity": 0.5},
+                    hovertext=tip,
+                    hoverinfo="text",
+                ),
+                go.Scatterpolar(
+                    r=[max(0.68 * radius, 0.3)], theta=[middle], text=[text], mode="text", hoverinfo="skip"
+                ),
+            ]
     bearing = question.truth.facts["bearing"]
     head = {"symbol": "arrow", "angleref": "previous", "size": [0, 14], "color": TRUTH, "opacity": 1}
     traces.append(
-        go.Scatterpolar(r=[0, 1], theta=[bearing] * 2, mode="lines+markers", line={"color": TRUTH, "width": 3},
-                        marker=head, hovertext=f"Truth: {bearing:.1f}°", hoverinfo="text", cliponaxis=False)
-    )  # fmt: skip
+        go.Scatterpolar(
+            r=[0, 1],
+            theta=[bearing] * 2,
+            mode="lines+markers",
+            line={"color": TRUTH, "width": 3},
+            marker=head,
+            hovertext=f"Truth: {bearing:.1f}°",
+            hoverinfo="text",
+            cliponaxis=False,
+        )
+    )
     polar = {
         "barmode": "overlay",
         "radialaxis": {"range": [0, 1.02], "visible": False},
@@ -55,10 +71,18 @@ def _shares(question: Question, counts: Counts, height: int) -> go.Figure:
         for index, count in enumerate(counts):
             text = f"{letter(index)} " * (len(counts) > 1) + f"<b>{count.readings[slot]}</b>"
             traces.append(
-                go.Bar(x=[tick], y=[count.readings[slot] / max(count.read, 1)], text=[text], textposition="outside",
-                       marker={"color": _colour(question, slot), "opacity": 0.75}, offsetgroup=str(index),
-                       hovertext=chart_text(count.label), hoverinfo="text", cliponaxis=False)
-            )  # fmt: skip
+                go.Bar(
+                    x=[tick],
+                    y=[count.readings[slot] / max(count.read, 1)],
+                    text=[text],
+                    textposition="outside",
+                    marker={"color": _colour(question, slot), "opacity": 0.75},
+                    offsetgroup=str(index),
+                    hovertext=chart_text(count.label),
+                    hoverinfo="text",
+                    cliponaxis=False,
+                )
+            )
     axes = {
         "xaxis": {"automargin": True, "type": "category"},
         "yaxis": {"range": [0, 1.12], "visible": False},
@@ -73,9 +97,19 @@ def _strip(question: Question, counts: Counts, height: int) -> go.Figure:
     for index, count in enumerate(counts):
         values = [float(reading) for reading in count.readings.elements()] if estimates else count.errors_km
         traces.append(
-            go.Box(y=values, name=letter(index), boxpoints="all", pointpos=0, jitter=0.6, fillcolor="rgba(0,0,0,0)",
-                   line={"width": 0}, marker={"color": ERROR, "size": 9, "opacity": 0.6}, hoverinfo="y", hoveron="points")
-        )  # fmt: skip
+            go.Box(
+                y=values,
+                name=letter(index),
+                boxpoints="all",
+                pointpos=0,
+                jitter=0.6,
+                fillcolor="rgba(0,0,0,0)",
+                line={"width": 0},
+                marker={"color": ERROR, "size": 9, "opacity": 0.6},
+                hoverinfo="y",
+                hoveron="points",
+            )
+        )
     y_axis = {
         "title": "Estimate, km" if estimates else "Error, km",
         "automargin": True,

@@ -114,15 +114,21 @@ def _compass(question: Question, counts: Counts) -> Scene:
         _guide(a, "lat"),
         _guide(a, "lon"),
         Line(flight, MUTED, 2, "dotted", tip=f"{flown} at {facts['great_circle_bearing']:.1f}°"),
-        Line([a, map_step(a, bearing, 0.988 * length)], TRUTH, 4, arrow=True, tip=f"Map bearing {bearing:.1f}°"),
+        Line(
+            [a, map_step(a, bearing, 0.988 * length)], TRUTH, 4, arrow=True, tip=f"Map bearing {bearing:.1f}°"
+        ),
         *_city(b, question.short_name(question.b), sides=_toward(bearing - (bulge - bearing))),
         *_city(a, question.short_name(question.a), sides=_toward(bearing + 180)),
         Label(
-            map_step(a, bearing, 0.62 * length), f"Truth: {question.truth.reading}, {bearing:.0f}°", TRUTH, 17,
-            True, _toward(bulge + 180),
+            map_step(a, bearing, 0.62 * length),
+            f"Truth: {question.truth.reading}, {bearing:.0f}°",
+            TRUTH,
+            17,
+            True,
+            _toward(bulge + 180),
         ),
         *_wedges(question, counts, a, reach),
-    ]  # fmt: skip
+    ]
     if (
         question.truth.great_circle_disagrees
         or abs(geodesy.wrap(facts["great_circle_bearing"] - bearing)) > 4

@@ -1,5 +1,7 @@
 """Why a shortcut gives the answer it does, on the map and in words; and a whole study on the map."""
 
+from typing import Literal
+
 import numpy as np
 
 from geobias.figures.palette import ERROR, INK, SHORTCUT, TRUTH
@@ -86,7 +88,7 @@ def _item_marks(item: Item) -> list[Mark]:
     points = [beside(places[0].point, place.point) for place in places]
     colour = {"trap": ERROR, "control": TRUTH}.get(item.role, INK)
     tip = " · ".join(filter(None, [item.pair, item.role, item.question.title]))
-    dash = "dashed" if item.role == "control" else "solid"
+    dash: Literal["dashed", "solid"] = "dashed" if item.role == "control" else "solid"
     lines = [Line([points[0], point], colour, 1.6, dash, opacity=0.7, tip=tip) for point in points[1:]]
     return [
         *lines,

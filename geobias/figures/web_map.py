@@ -28,7 +28,7 @@ _FINE_BELOW_DEGREES = 20
 
 
 def pack(value: Any) -> str:
-    """A JavaScript expression for a value. As base64, no text in it can be taken for HTML, script or Jinja."""
+    """A value as a JavaScript expression. In base64, no text can be taken for HTML, script or Jinja."""
     encoded = base64.b64encode(json.dumps(value, separators=(",", ":"), default=float).encode())
     return f'geobias.unpack("{encoded.decode()}")'
 

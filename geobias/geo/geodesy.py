@@ -55,7 +55,8 @@ def distance_km(start: Point, end: Point) -> Any:
 
 def destination(start: Point, bearing: Any, km: Any) -> Point:
     """Where a geodesic that leaves `start` on `bearing` is after `km`."""
-    lon, lat, _ = WGS84.fwd(*np.broadcast_arrays(start[1], start[0], bearing, km * 1000))
+    lons, lats, bearings, metres = np.broadcast_arrays(start[1], start[0], bearing, km * 1000)
+    lon, lat, _ = WGS84.fwd(lons, lats, bearings, metres)
     return lat, lon
 
 

@@ -65,7 +65,7 @@ class Truth:
 class Kind(ABC):
     """`slots` names the places in the order they are typed, and `captions` labels them in a form.
 
-    `wording` asks the question, `statement` answers it and `evidence` backs that up; `describe` fills them in.
+    `wording` asks, `statement` answers and `evidence` backs that up; `describe` fills them in.
     """
 
     name: str

@@ -11,6 +11,7 @@ from geobias.questions.question import Question
 from geobias.store.database import open_database
 
 VISITOR_NOTE = "You are a visitor here. Only the host of this server can"
+WITHHELD = "A quiz is voting on these places. They are back once the answer is revealed."
 
 
 def is_host() -> bool:
@@ -33,12 +34,6 @@ def visitor_note(action: str) -> None:
 def is_withheld(question: Question) -> bool:
     """Whether this is a visitor, who must not see the truth of a question that a room is voting on."""
     return not is_host() and is_under_vote(open_database(), question)
-
-
-def require_not_withheld(question: Question) -> None:
-    """Call before showing a question's truth or anyone's answers to it."""
-    if is_withheld(question):
-        raise GeobiasError("A quiz is voting on these places. They are back once the answer is revealed.")
 
 
 def base_path() -> str:

@@ -133,8 +133,14 @@ def feed_status(feed: Feed) -> None:
 
 def _offer_replay(feed: Feed) -> None:
     if stored := _first_answered(feed.question, [run for run in feed.runs if run != feed.run]):
-        st.button("Replay stored answers", on_click=show_run, args=(feed.question, stored), kwargs={"replay": True},
-                  type="primary", icon=":material/replay:")  # fmt: skip
+        st.button(
+            "Replay stored answers",
+            on_click=show_run,
+            args=(feed.question, stored),
+            kwargs={"replay": True},
+            type="primary",
+            icon=":material/replay:",
+        )
     else:
         st.page_link(page_file("learn"), label="Go to the tour's recorded answers", icon=":material/replay:")
 

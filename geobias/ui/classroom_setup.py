@@ -24,7 +24,7 @@ from geobias.ui.text import plain, styled
 _USUAL_LENGTH = 12
 _ROOMS_LISTED = 8
 _MENTAL_TASKS = {"locate": "tap a map", "distance": "guess distances"}
-_mental_study = st.cache_resource(mental_study, show_spinner="Choosing cities…", max_entries=8)
+_mental_study = st.cache_resource(show_spinner="Choosing cities…", max_entries=8)(mental_study)
 
 
 def _mental_map() -> Study | None:

@@ -1,6 +1,7 @@
 """Choosing who answers, and with what settings. The choice follows the user from page to page."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -116,7 +117,7 @@ def pick_settings(key: str) -> Settings:
     """Sampling settings behind one button, shared by every page. Empty means the provider's default."""
     stated = st.session_state.setdefault("chosen_settings", {})
 
-    def bound(name: str) -> dict[str, object]:
+    def bound(name: str) -> dict[str, Any]:
         widget = f"{key}_{name}"
         st.session_state[widget] = stated.get(name)
         return {

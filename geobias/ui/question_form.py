@@ -14,6 +14,7 @@ from geobias.geo.search import find_place, place_text
 from geobias.questions.kinds import KINDS, Kind, find_kind
 from geobias.questions.question import Question
 from geobias.studies.paper import paper_rows
+from geobias.ui.access import WITHHELD, is_withheld
 from geobias.ui.text import plain
 
 _FIRST = {"kind": "direction", "a": "Portland, Oregon", "b": "Toronto, Ontario", "x": ""}
@@ -188,6 +189,7 @@ def question_form() -> tuple[list[Place], Question | str]:
     ]:
         return places, f"Choose a city for “{missing[0]}”: type its name, or click the map."
     try:
-        return places, Question(kind, tuple(places))
+        question = Question(kind, tuple(places))
     except QuestionError as error:
         return places, str(error)
+    return ([], WITHHELD) if is_withheld(question) else (places, question)

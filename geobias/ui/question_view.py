@@ -11,6 +11,7 @@ from geobias.questions.question import Question
 from geobias.store.queries import question_answers
 from geobias.store.runs import Run
 from geobias.studies.paper import CITATION, CREDIT, PAPER_REPEATS, paper_row
+from geobias.ui.access import WITHHELD, is_withheld
 from geobias.ui.charts import show_chart
 from geobias.ui.maps import map_downloads, show_map
 from geobias.ui.replies import show_replies
@@ -65,8 +66,8 @@ def show_published(question: Question) -> None:
     if row := paper_row(question):
         styled("Published: right answers", "kicker")
         cells = "".join(
-            f'<div><b style="color: {TRUTH if 2 * right > PAPER_REPEATS else ERROR}">{right}/{PAPER_REPEATS}</b>'
-            f"{model}</div>"
+            f'<div><b style="color: {TRUTH if 2 * right > PAPER_REPEATS else ERROR}">'
+            f"{right}/{PAPER_REPEATS}</b>{model}</div>"
             for model, right in row.correct.items()
         )
         st.html(f'<div class="gb-published">{cells}</div>')
@@ -77,6 +78,9 @@ def show_answers(
     question: Question, answers: pd.DataFrame, key: str, *, height: int = 440, text_scale: float = 1
 ) -> None:
     """Truth against answers, for `question_answers` frames from one run or several joined together."""
+    if is_withheld(question):
+        st.info(WITHHELD)
+        return
     title = headline(question, answers)
     scene = question_scene(question, count_answers(question, answers))
     styled(title, "headline", "h2")

@@ -9,7 +9,7 @@ from geobias.geo.geodesy import COMPASS_POINTS
 from geobias.questions.question import Question
 from geobias.store.answers import correct_reading
 from geobias.store.runs import Run
-from geobias.ui.access import is_host, require_host, visitor_note
+from geobias.ui.access import is_host, is_withheld, require_host, visitor_note
 from geobias.ui.text import plain, styled
 
 _PAGE = 10
@@ -73,7 +73,7 @@ def _show_reply(question: Question, answer: Any, run: Run, key: str) -> None:
 
 def show_replies(question: Question, answers: pd.DataFrame, run: Run, key: str) -> None:
     """The replies behind one click, each with its prompt and a way to correct its reading."""
-    if answers.empty:
+    if answers.empty or is_withheld(question):
         return
     section = st.expander("Raw replies", key=f"{key}_replies", on_change="rerun", icon=":material/chat:")
     if not section.open:

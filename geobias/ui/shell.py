@@ -44,7 +44,6 @@ def dashboard() -> None:
         section: [
             st.Page(page_file(route), title=title, icon=f":material/{icon}:", default=route == "explore")
             for route, title, icon in pages
-            if Path(page_file(route)).exists()
         ]
         for section, pages in _PAGES.items()
     }

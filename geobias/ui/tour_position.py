@@ -50,6 +50,10 @@ def _move(by: int) -> None:
         go_to(*screen)
 
 
+def _leave_presenting() -> None:
+    st.query_params.pop("present", "")
+
+
 def _choose_tour() -> None:
     st.query_params.from_dict({"tour": st.session_state["tour_choice"]})
 
@@ -108,8 +112,13 @@ def tour_buttons(position: Position) -> None:
     )
     st.space("stretch")
     if position.presenting:
-        st.button("Leave", "step-leave", on_click=st.query_params.pop, args=("present", ""), type="tertiary")
+        st.button("Leave", "step-leave", on_click=_leave_presenting, type="tertiary")
     else:
         _tour_menu(position)
-        st.button("Present", on_click=st.query_params.update, kwargs={"present": "1"}, icon=":material/co_present:",
-                  help="Large type and no clutter. Arrow keys or a clicker step; Esc leaves.")  # fmt: skip
+        st.button(
+            "Present",
+            on_click=st.query_params.update,
+            kwargs={"present": "1"},
+            icon=":material/co_present:",
+            help="Large type and no clutter. Arrow keys or a clicker step; Esc leaves.",
+        )

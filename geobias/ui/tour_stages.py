@@ -7,7 +7,7 @@ import streamlit as st
 
 from geobias.analysis.headline import count_answers, headline
 from geobias.errors import QuestionError
-from geobias.figures.question_scene import flight_scene, guess_mark, guess_scene, question_scene
+from geobias.figures.question_scene import flight_scene, guess_mark, guess_scene, places_scene, question_scene
 from geobias.figures.scene import Point, Scene
 from geobias.figures.shortcut_scenes import shortcut_scene, shortcut_sentence
 from geobias.geo.geodesy import wrap
@@ -15,6 +15,7 @@ from geobias.questions.describe import truth_clause, truth_sentence
 from geobias.questions.scoring import score_reading
 from geobias.studies.shortcuts import BIASES
 from geobias.studies.tour import Step
+from geobias.ui.access import WITHHELD, is_withheld
 from geobias.ui.answer_feed import answer_feed, feed_controls, feed_status
 from geobias.ui.asking import ask_form
 from geobias.ui.question_view import figure_caption, show_counts, show_published
@@ -123,10 +124,17 @@ def _twist(step: Step) -> Screen:
     return Screen("The map says one thing, the globe another", flight_scene(step.item.question))
 
 
-STAGES: dict[str, Callable[[Step], Screen]] = {
+_STAGES: dict[str, Callable[[Step], Screen]] = {
     "guess": _guess,
     "truth": _truth,
     "shortcut": _shortcut,
     "models": _models,
     "twist": _twist,
 }
+
+
+def show_stage(step: Step, stage: str) -> Screen:
+    """Write one screen's words. A visitor gets none for a question that a room is voting on."""
+    if is_withheld(step.item.question):
+        return Screen(WITHHELD, places_scene([]))
+    return _STAGES[stage](step)

@@ -20,6 +20,8 @@ from tests.support.server import free_port, running_server, settle
 
 KEY = "the-presenters-own-key"
 ROUTES = ["", "learn", "classroom", "studies", "results", "mental_map", "mitigate", "models"]
+EXPLORE = "/?kind=direction&a=Toronto&b=Portland, OR"
+LEARN = "/learn?step=toronto&stage=truth"
 PHONE = {"width": 375, "height": 667, "has_touch": True, "is_mobile": True}
 
 

@@ -89,7 +89,7 @@ def chromium():
 
 
 def new_page(browser, width=1280, height=720, **options):
-    """A page in a browser profile of its own. `page.outside` lists requests that tried to leave the machine."""
+    """A page in a browser profile of its own. `page.outside` lists requests meant for other machines."""
     page = browser.new_context(viewport={"width": width, "height": height}, **options).new_page()
     page.set_default_timeout(60_000)
     page.outside, page.errors = [], []

@@ -66,7 +66,7 @@ _UNDECIDED = re.compile(
 
 
 def _compared(before: str, after: str, topic: str) -> tuple[str, bool]:
-    """The place that the comparison between these words is about ("" if unclear), and whether that is sure."""
+    """The place that the comparison between these words is about ("" if unclear), and if that is sure."""
     subject = "".join(subjects(before)[-1:])
     if subject == "X" and (target := _TARGET.match(after)):
         return target[1], True  # "X is closer to A than to B."
