@@ -27,3 +27,11 @@ class ModelError(GeobiasError):
 
 class StoreError(GeobiasError):
     """A database that cannot be opened or written, or a run that is not in it."""
+
+
+class IncompleteRunError(GeobiasError):
+    """A run that stopped short. Its answers so far are stored, and `run` is its number, to resume it by."""
+
+    def __init__(self, message: str, run: int) -> None:
+        super().__init__(message)
+        self.run = run

@@ -1,12 +1,10 @@
-"""What `ask`, `run` and `resume` share: their options, the progress bar, and the exit status."""
+"""What `ask`, `run` and `resume` share: their options, stopping on a signal, and the exit status."""
 
 import atexit
 import gc
 import signal
-import sys
 import threading
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
@@ -21,7 +19,6 @@ if TYPE_CHECKING:
 
 INCOMPLETE, INTERRUPTED = 3, 130
 """Exit statuses. Bad input gives 1, or 2 for a command line that cannot be parsed."""
-_LOG_SECONDS = 10
 
 ModelsOption = Annotated[
     list[str] | None,
@@ -69,43 +66,6 @@ def collect_garbage_rarely() -> None:
     atexit.register(gc.freeze)
 
 
-def _status(progress: "Progress") -> str:
-    from geobias.runs.cost import dollars
-
-    cost = f"{dollars(progress.cost_usd)} so far" if progress.cost_usd else ""
-    return ", ".join(filter(None, (progress.counts, cost, progress.time_left)))
-
-
-@contextmanager
-def _bar() -> Iterator[Callable[["Progress"], None]]:
-    from rich.console import Console, Group
-    from rich.live import Live
-    from rich.progress_bar import ProgressBar
-    from rich.text import Text
-
-    with Live(console=Console(stderr=True), transient=True, refresh_per_second=5) as live:
-
-        def draw(progress: "Progress") -> None:
-            lines = (_status(progress), *progress.waits, *progress.problems)
-            live.update(Group(ProgressBar(1, progress.share, width=40), Text("\n" + "\n".join(lines))))
-
-        yield draw
-
-
-@contextmanager
-def _log() -> Iterator[Callable[["Progress"], None]]:
-    """Without a terminal: a line every few seconds, and one at once for the first wait."""
-    last, has_waited = time.monotonic(), False
-
-    def write(progress: "Progress") -> None:
-        nonlocal last, has_waited
-        if (progress.waits and not has_waited) or (time.monotonic() - last >= _LOG_SECONDS):
-            say(" ".join([f"{_status(progress)}.", *progress.waits, *progress.problems]))
-            last, has_waited = time.monotonic(), has_waited or bool(progress.waits)
-
-    yield write
-
-
 @contextmanager
 def _stopped_by_signals() -> Iterator[threading.Event]:
     """The first Ctrl-C or SIGTERM stops the run in good order; a second ends the process at once."""
@@ -123,22 +83,14 @@ def _stopped_by_signals() -> Iterator[threading.Event]:
             signal.signal(number, handler)
 
 
-def download_models(models: list[str]) -> None:
-    """Fetch the local models among these that are not here yet, saying their size first."""
-    from geobias.models.local.weights import PREFIX, download_aloud
-
-    for model in dict.fromkeys(models):
-        if model.startswith(PREFIX):
-            download_aloud(model.removeprefix(PREFIX))
-
-
 def carry_out(run: "Run") -> "Progress":
     """Execute a run with its progress on stderr, and say how it went. Then call `exit_unless_complete`."""
+    from geobias.runs.meter import progress_meter
     from geobias.runs.runner import execute
     from geobias.store.locks import RunBusyError
 
     try:
-        with _stopped_by_signals() as stop, _bar() if sys.stderr.isatty() else _log() as on_progress:
+        with _stopped_by_signals() as stop, progress_meter() as on_progress:
             progress = execute(run, on_progress=on_progress, stop=stop)
     except RunBusyError:
         raise

@@ -7,6 +7,8 @@ from math import copysign
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from geobias.geo.place import Place
 from geobias.questions.question import Question
 from geobias.store.runs import Run, run_conditions, run_items
@@ -77,6 +79,11 @@ def _write_geojson(run: Run, path: Path) -> None:
             feature = {"type": "Feature", "geometry": _geometry(question), "properties": properties}
             file.write(f"{',' if at else ''}\n{json.dumps(feature)}")
         file.write("\n]}\n")
+
+
+def answers_table(run: Run) -> pd.DataFrame:
+    """What an export holds, in memory."""
+    return pd.DataFrame((values for _, values in _answers(run)), columns=list(EXPORT_COLUMNS))
 
 
 def export_run(run: Run, path: str | Path) -> None:

@@ -69,6 +69,7 @@ def ask(
     running.collect_garbage_rarely()
     from geobias.analysis.headline import headline
     from geobias.models.base import Settings
+    from geobias.models.local.weights import download_models
     from geobias.models.registry import default_model
     from geobias.questions.describe import truth_record, truth_sentence
     from geobias.questions.question import make_question
@@ -84,7 +85,7 @@ def ask(
     models, prompts = check_run(study, models or [default_model()], prompts, repeats, settings, options)
     db = open_database()
     say(f"Asking {', '.join(models)}: {estimate(study, models, prompts, repeats, settings).sentence}")
-    running.download_models(models)
+    download_models(models)
     run = plan_run(db, study, models, prompts, repeats, settings, options, "ask", name)
     progress = running.carry_out(run)
 

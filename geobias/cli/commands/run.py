@@ -36,6 +36,7 @@ def run(
     running.collect_garbage_rarely()
     from geobias.analysis.power import power_sentence
     from geobias.models.base import Settings
+    from geobias.models.local.weights import download_models
     from geobias.models.registry import default_model
     from geobias.runs.cost import estimate
     from geobias.runs.plan import RunOptions, check_run, plan_run
@@ -54,7 +55,7 @@ def run(
         tell(power)
     if not dry_run:
         db = open_database()
-        running.download_models(models)
+        download_models(models)
         running.finish(plan_run(db, loaded, models, prompts, repeats, settings, options, name=name))
 
 
@@ -74,6 +75,7 @@ def resume(
 ) -> None:
     """Ask what a run has missing or failed, and collect its batches. Options not given stay as they were."""
     running.collect_garbage_rarely()
+    from geobias.models.local.weights import download_models
     from geobias.runs.plan import change_options
     from geobias.runs.recordings import find_run
     from geobias.store.batches import abandon_batches
@@ -90,7 +92,7 @@ def resume(
     if abandon:
         abandon_batches(found)
     say(f"Resuming run {found.ref} ({found.name or found.study}).")
-    running.download_models([condition.model for condition in run_conditions(found).values()])
+    download_models([condition.model for condition in run_conditions(found).values()])
     running.finish(found)
 
 

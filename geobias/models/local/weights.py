@@ -177,3 +177,10 @@ def download_aloud(model_id: str) -> None:
         interval = 0.2 if sys.stderr.isatty() else 10
         with tqdm(total=size, unit="B", unit_scale=True, mininterval=interval) as bar:
             download(repository, bar.update)
+
+
+def download_models(specs: list[str]) -> None:
+    """Fetch the local models among these that are not here yet, saying their size first."""
+    for spec in dict.fromkeys(specs):
+        if spec.startswith(PREFIX):
+            download_aloud(spec.removeprefix(PREFIX))
