@@ -1,6 +1,7 @@
 """From a measured gap to a verdict, in one plain sentence. `row` is a row of `verdict.effects`."""
 
 import math
+from collections.abc import Callable
 from enum import StrEnum
 from typing import Any
 
@@ -41,9 +42,18 @@ def points(share: float) -> str:
     return f"{size} point{'' if size == 1 else 's'}"
 
 
+def _outward(share: float, rounding: Callable[[float], int]) -> str:
+    return f"{rounding(round(share * 100, 6)) or rounding(round(share * 1000, 6)) / 10:.10g}".replace(
+        "-", "−"
+    )
+
+
 def bounds(low: float, high: float) -> str:
-    """An interval in points, rounded outward so that it never looks surer than it is: '−3 to 12'."""
-    return f"{math.floor(round(low * 100, 6))} to {math.ceil(round(high * 100, 6))}".replace("-", "−")
+    """An interval in points, rounded outward so that it never looks surer than it is: '−3 to 12'.
+
+    A bound that only just clears zero keeps a decimal, or the interval would seem to touch it.
+    """
+    return f"{_outward(low, math.floor)} to {_outward(high, math.ceil)}"
 
 
 def _at_chance(row: Any) -> bool:

@@ -83,7 +83,8 @@ class Findings:
 
     @cached_property
     def published_accuracy(self) -> pd.DataFrame:
-        return in_topic_order(accuracy(self.published, ("label", "bias", "role")))
+        table = accuracy(self.published, ("label", "bias", "role"))
+        return in_topic_order(table[["label"]].drop_duplicates().merge(table, on="label"))
 
     @cached_property
     def effects(self) -> pd.DataFrame:

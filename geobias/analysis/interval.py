@@ -123,7 +123,7 @@ def interval(sample: Sample, terms: Sequence[Term]) -> Interval:
         influence += sign * share * (right - mean)
     estimate = round(estimate, 12)
     counts = [
-        np.count_nonzero(np.bincount(of, share)) for of in (sample.unit, sample.key) for share in shares
+        int(np.count_nonzero(np.bincount(of, share))) for of in (sample.unit, sample.key) for share in shares
     ]
     if min(counts) < MIN_UNITS:
         return Interval(estimate)

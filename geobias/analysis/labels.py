@@ -40,7 +40,7 @@ def condition_labels(frame: pd.DataFrame) -> pd.Series:
     clashes = topics[topics.duplicated(list(topics.columns.drop("run")), keep=False)]
     twins = pd.MultiIndex.from_frame(who[CONDITION]).isin(list(clashes[CONDITION].itertuples(index=False)))
     owners: dict[str, object] = {}
-    names = []
+    names: list[str] = []
     for row, model, twin in zip(who.itertuples(), models, twins, strict=True):
         notes = [
             _SOURCES.get(row.source, row.source),

@@ -12,21 +12,22 @@ MIN_UNITS = 6
 """The fewest pairs or questions that can carry an interval: five agree by luck more than 1 time in 20."""
 
 
-def _hashes(values: pd.Series) -> Members:
-    hashes: Members = pd.util.hash_array(values.to_numpy(), categorize=False)
+def _hashes(values: np.ndarray) -> Members:
+    hashes: Members = pd.util.hash_array(values, categorize=False)
     return hashes
 
 
 def _city_hashes(rows: pd.DataFrame, slot: str) -> Members:
-    lat, lon = rows[f"{slot}_lat"], rows[f"{slot}_lon"]
+    lat, lon = (rows[f"{slot}_{name}"].to_numpy(float) for name in ("lat", "lon"))
     # Five decimals, as in a question's key.
     code = ((lat + 91) * 1e5).round() * 1e8 + ((lon + 181) * 1e5).round()
-    return np.where(lat.notna(), _hashes(code), np.uint64(0))
+    return np.where(np.isnan(lat), np.uint64(0), _hashes(code))
 
 
 def _region_hashes(rows: pd.DataFrame, slot: str) -> Members:
-    codes, names = pd.factorize(rows[f"{slot}_region"])
-    return np.where(names == "", np.uint64(0), _hashes(names.to_series()))[codes]
+    codes, found = pd.factorize(rows[f"{slot}_region"])
+    names = found.to_numpy(object)
+    return np.asarray(np.where(names == "", np.uint64(0), _hashes(names))[codes])
 
 
 def complete_pairs(rows: pd.DataFrame) -> pd.DataFrame:
@@ -73,7 +74,7 @@ class Sample:
         items = self.rows.filter(regex="^[abx]_").iloc[first]
         cities = np.column_stack([_city_hashes(items, slot) for slot in "abx"])
         regions = np.column_stack([_region_hashes(items, slot) for slot in "abx"])
-        return _hashes(pd.Series(self.unit[first] + 1)), cities, np.where(regions == 0, cities, regions)
+        return _hashes(self.unit[first] + 1), cities, np.where(regions == 0, cities, regions)
 
     @cached_property
     def city_links(self) -> Links:

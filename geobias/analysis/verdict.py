@@ -44,11 +44,11 @@ def _gap(sample: Sample, paired: pd.DataFrame | None) -> Interval:
 
 def _side_counts(rows: pd.DataFrame) -> Iterator[tuple[str, Any]]:
     for side in SIDES:
-        held = rows["role"] == side
-        counts = rows.loc[held, ["scored", *OUTCOMES]].sum()
-        yield from ((f"{side}_{name}", int(count)) for name, count in counts.items())
+        held = (rows["role"] == side).to_numpy()
+        counts = {name: int(rows[name].to_numpy()[held].sum()) for name in ("scored", *OUTCOMES)}
+        yield from ((f"{side}_{name}", count) for name, count in counts.items())
         yield f"{side}_accuracy", counts["correct"] / counts["scored"] if counts["scored"] else np.nan
-        yield f"{side}_questions", rows.loc[held, "key"].nunique()
+        yield f"{side}_questions", rows["key"][held].nunique()
 
 
 def _measure(rows: pd.DataFrame) -> dict[str, Any]:

@@ -70,7 +70,7 @@ def html_report(findings: Findings) -> str:
     from plotly.offline import get_plotlyjs
 
     template = Template(_TEMPLATE.read_text("utf-8"), autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    return template.render(
+    page: str = template.render(
         findings=findings,
         headline=main_finding(findings),
         basis=basis(findings),
@@ -82,3 +82,4 @@ def html_report(findings: Findings) -> str:
         paper=paper,
         version=version("geobias"),
     )
+    return page

@@ -19,15 +19,16 @@ def print_table(heading: str, table: Any) -> None:
         show_table(list(table.columns), table.itertuples(index=False))
 
 
-def print_report(run: "Run") -> None:
-    """A run's verdicts and the counts behind them, on stdout."""
+def print_report(*runs: "Run") -> None:
+    """The runs' verdicts and the counts behind them, on stdout."""
     from geobias.analysis import explanations, tables
     from geobias.analysis.findings import Findings
     from geobias.analysis.summary import basis, main_finding
     from geobias.studies.paper import CREDIT
 
-    findings = Findings([run])
-    show(f"{run.title}\n{main_finding(findings)}. {basis(findings)}".strip())
+    findings = Findings(runs)
+    show("\n".join(run.title for run in runs))
+    show(f"{main_finding(findings)}. {basis(findings)}".strip())
     for label, verdicts in findings.effects.groupby("label", sort=False):
         show(f"\n{label}, prompt {verdicts['prompt'].iloc[0]}")
         for row in verdicts.itertuples():
@@ -38,10 +39,11 @@ def print_report(run: "Run") -> None:
     print_table("How the errors come about", tables.diagnostics_table(findings))
     print_table("Tokens and cost", tables.usage_table(findings))
     if findings.measured:
-        show(f"\n{explanations.measured_note(findings.measured)} See `geobias mental-map {run.ref}`.")
+        ref = next(iter(findings.measured))
+        show(f"\n{explanations.measured_note(findings.measured)} See `geobias mental-map {ref}`.")
 
 
-def _write_html(run: "Run", path: Path) -> None:
+def _write_html(runs: list["Run"], path: Path) -> None:
     from geobias.analysis.findings import Findings
     from geobias.figures.html_report import html_report
     from geobias.tabular.writing import replacing
@@ -51,13 +53,17 @@ def _write_html(run: "Run", path: Path) -> None:
             f"A report is an HTML file: end its name in .html. For {path.name}, see `geobias export`."
         )
     with replacing(path) as scratch:
-        scratch.write_text(html_report(Findings([run])), encoding="utf-8")
+        scratch.write_text(html_report(Findings(runs)), encoding="utf-8")
     say(f"Wrote {path}.")
 
 
 @app.command()
 def report(
     ref: RunArgument = None,
+    others: Annotated[
+        list[str] | None,
+        typer.Option("--with", metavar="RUN", help="Another run to judge together with it. Repeatable."),
+    ] = None,
     as_json: JsonFlag = False,
     output: Annotated[
         Path | None, typer.Option("-o", "--output", metavar="FILE.html", help="Write a one-file HTML report.")
@@ -67,10 +73,10 @@ def report(
     from geobias.analysis.findings import Findings
     from geobias.runs.recordings import find_run
 
-    run = find_run(ref)
+    runs = list({run.ref: run for run in map(find_run, [ref, *(others or [])])}.values())
     if output:
-        _write_html(run, output)
+        _write_html(runs, output)
     if as_json:
-        show_json(Findings([run]).record())
+        show_json(Findings(runs).record())
     elif not output:
-        print_report(run)
+        print_report(*runs)

@@ -49,7 +49,7 @@ class Coasts:
         """The stations of the `STRETCH_KM` of coast around one."""
         ring = np.flatnonzero(self.ring == self.ring[station])
         reach = STRETCH_KM // STEP_KM // 2
-        return ring.take(station - ring[0] + np.arange(-reach, reach + 1), mode="wrap")
+        return np.asarray(ring.take(station - ring[0] + np.arange(-reach, reach + 1), mode="wrap"))
 
 
 @cache

@@ -83,7 +83,8 @@ class Rotation(Shortcut):
         root = straight[beach]
         ends = [moved(root, 0, north * km) for km in (-reach / 2, max(reach, 1.25 * question.truth.span_km))]
         alongside = np.flatnonzero(north * (straight[:, 0] - root[0]) >= 0)
-        tip = real[alongside[abs(np.hypot(*offset_km(real[beach], real[alongside].T)) - reach).argmin()]]
+        from_beach = np.hypot(*offset_km(real[beach], tuple(real[alongside].T)))
+        tip = tuple(real[alongside[abs(from_beach - reach).argmin()]])
         return Sketch(
             lines=[ends],
             arrows=[(mover.point, ghost)],
