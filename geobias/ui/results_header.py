@@ -12,13 +12,14 @@ from geobias.ui.run_picker import pick_run, visible_runs
 from geobias.ui.shell import page_file
 
 _MOST_ADDED = 7
+_READY_RECORDINGS = [f"recorded-{bias}" for bias in BIASES]
 
 
 def _pick_others(run: Run, opening: bool) -> list[Run]:
     """Bound to `?with=REF`. A first look at one ready study's recording brings in the other three."""
     others = {other.ref: other for other in visible_runs() if other.ref != run.ref}
-    wanted = list(BIASES) if opening and run.origin == "recording" and run.ref in BIASES else []
-    wanted = dict.fromkeys(st.query_params.get_all("with") or wanted)
+    companions = _READY_RECORDINGS if opening and run.ref in _READY_RECORDINGS else []
+    wanted = dict.fromkeys(st.query_params.get_all("with") or companions)
     st.session_state["results_with"] = [ref for ref in wanted if ref in others][:_MOST_ADDED]
     refs = st.multiselect(
         "Other runs",
@@ -48,8 +49,13 @@ def _paper_dialog() -> None:
 
 def paper_button(*, primary: bool = False) -> None:
     why = None if is_host() else "Only the host of this server can start a run."
-    kind = "primary" if primary else "secondary"
-    if st.button("Run the paper", icon=":material/play_arrow:", type=kind, help=why, disabled=not is_host()):
+    if st.button(
+        "Run the paper",
+        icon=":material/play_arrow:",
+        type="primary" if primary else "secondary",
+        help=why,
+        disabled=not is_host(),
+    ):
         _paper_dialog()
 
 
@@ -57,7 +63,7 @@ def pick_runs() -> list[Run]:
     """The run in `?run=REF`, and those added to it. Empty if there is none to show."""
     opening = "run" not in st.query_params
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        run = pick_run("results_run", default=next(iter(BIASES)))
+        run = pick_run("results_run", default=_READY_RECORDINGS[0])
         if run is None:
             return []
         others = _pick_others(run, opening)
