@@ -158,7 +158,10 @@ class HostedModel(Model):
     async def list_ids(self) -> list[str]:
         """The ids of the provider's models."""
         async with self.typed_exchange():
-            return [model.id.removeprefix("models/") async for model in self.client.models.list()]
+            page = await self.client.models.list()
+            if error := getattr(page, "error", None):  # To the SDK, an error in a 200 is an empty list.
+                raise self.fault(200, self.decode(json.dumps(error)))
+            return [model.id.removeprefix("models/") async for model in page]
 
     async def close(self) -> None:
         if client := self.__dict__.pop("client", None):

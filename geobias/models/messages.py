@@ -52,9 +52,13 @@ class MessagesModel(HostedModel):
     def read(self, body: Any, sent: dict[str, Any]) -> Reply:
         text = "".join(block["text"] for block in body["content"] if block["type"] == "text")
         usage = body.get("usage") or {}
-        tokens = token_count(usage.get("input_tokens")), token_count(usage.get("output_tokens"))
+        read, written = token_count(usage.get("input_tokens")), token_count(usage.get("output_tokens"))
+        if read is not None:  # The cached part of a prompt is counted apart, and some servers cache unasked.
+            read += sum(
+                token_count(usage.get(f"cache_{how}_input_tokens")) or 0 for how in ("read", "creation")
+            )
         finish = _FINISHES.get(body.get("stop_reason"), "stop")
-        return Reply(text, str(body.get("model") or ""), finish, *tokens, sent)
+        return Reply(text, str(body.get("model") or ""), finish, read, written, sent)
 
     def fault(self, status: int, body: Any, wait: float | None = None) -> Exception:
         """Anthropic's rate limits name a wait; a 429 without one is a spending limit."""

@@ -209,7 +209,7 @@ def test_retry_after(provider, header, wait):
     provider.fault = lambda seen: error(429, retry_after=value)
     with pytest.raises(TransientError) as raised:
         ask(GPT)
-    assert raised.value.retry_after == pytest.approx(wait, rel=0.3)
+    assert raised.value.retry_after == (wait and pytest.approx(wait, rel=0.3))
 
 
 @pytest.mark.parametrize(
@@ -233,6 +233,12 @@ def test_reasoning_counted_only_in_the_total_is_output(provider):
     usage = {"prompt_tokens": 10, "completion_tokens": 2, "total_tokens": 512}
     provider.fault = lambda seen: Response(200, {**completion("NE"), "usage": usage})
     assert ask("gemini:g").output_tokens == 502
+
+
+def test_the_cached_part_of_a_prompt_is_input(provider):
+    usage = {"input_tokens": 1, "cache_read_input_tokens": 60, "output_tokens": 2}
+    provider.fault = lambda seen: Response(200, {**message("NE"), "usage": usage})
+    assert ask(CLAUDE).input_tokens == 61
 
 
 @pytest.mark.parametrize("name", ["openai", "anthropic"])

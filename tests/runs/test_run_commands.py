@@ -18,7 +18,7 @@ from geobias.store.locks import RunBusyError, is_running
 from geobias.store.runs import get_run
 from tests.support.asking import CLAUDE, GPT, plan, provider, stored
 from tests.support.databases import location
-from tests.support.provider import DROP, LOGIN_PAGE, Response, error
+from tests.support.provider import DROP, KEYS, LOGIN_PAGE, Response, error
 
 __all__ = ["location", "provider"]
 
@@ -54,7 +54,7 @@ def test_ask_prints_the_truth_the_tally_and_a_sentence(cli, provider):
 
 def test_ask_json_with_one_model_that_stops(cli, provider):
     provider.fault = lambda seen: (
-        error(401, seen.headers["x-api-key"]) if "x-api-key" in seen.headers else None
+        error(401, KEYS["ANTHROPIC_API_KEY"]) if seen.path.endswith("/messages") else None
     )
     result = cli("ask", "west", "Reno", "Los Angeles", "-m", GPT, "-m", CLAUDE, "-n", 4, "--json")
     record = json.loads(result.stdout)
