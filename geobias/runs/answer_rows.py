@@ -93,6 +93,7 @@ class AnswerRows:
         """The study that the first row names, if any."""
         self._known: dict[tuple[str | None, ...], tuple[int, Question]] = {}
         self._repeats: dict[tuple[int, int], _Repeats] = {}
+        self._models: dict[str, str] = {}
         self._now = now()
 
     def _question(self, cells: Cells) -> tuple[int, Question]:
@@ -105,6 +106,7 @@ class AnswerRows:
 
     def _condition(self, cells: Cells, respondent: str) -> int:
         model, settings, source = word(cells, "model"), word(cells, "settings"), word(cells, "source").lower()
+        model = self._models.setdefault(model.casefold(), model)  # Typed in two ways, it is still one model.
         condition = _condition(model, cells.get("prompt", ""), settings, source, bool(respondent))
         return self.conditions.setdefault(condition, len(self.conditions) + 1)
 
@@ -114,12 +116,13 @@ class AnswerRows:
         respondent, text = word(cells, "respondent"), cells.get("text", "")
         condition_at = self._condition(cells, respondent)
         finish, corrected = word(cells, "finish").lower(), flag(cells, "corrected")
+        order = _order(word(cells, "order"), question.kind.options)
         if corrected:
             score = score_reading(question, question.from_cell(word(cells, "reading")))
         elif not text and word(cells, "outcome").lower() == Outcome.FAILED:
             score = Score("", Outcome.FAILED)
         else:
-            score = score_reply(question, text, finish)
+            score = score_reply(question, text, finish, order)
         if (repeats := self._repeats.get((question_at, condition_at))) is None:
             repeats = self._repeats[question_at, condition_at] = _Repeats()
         return {
@@ -127,7 +130,7 @@ class AnswerRows:
             "question_id": question_at,
             "repeat": repeats.take(count(cells, "repeat")),
             "respondent": respondent,
-            "order": _order(word(cells, "order"), question.kind.options),
+            "order": order,
             "prompt_text": cells.get("prompt_text", ""),
             "text": text,
             "reading": score.reading,

@@ -29,6 +29,7 @@ from geobias.store.engines import sqlite_engine
 from geobias.store.runs import (
     Condition,
     Run,
+    Source,
     get_run,
     insert_conditions,
     insert_items,
@@ -48,6 +49,10 @@ _question_cells = itemgetter(*STUDY_COLUMNS)
 _condition_cells = itemgetter("model", "prompt", "settings", "source")
 
 
+def _recorded(model: str, prompt: str, settings: str, source: Source) -> Condition:
+    return Condition(model, prompt, settings, source if source in ("simulated", "people") else "recorded")
+
+
 def _load(connection: sa.Connection, path: Path) -> None:
     """Unlike an import, this trusts the file and its readings, which is what keeps a first launch quick."""
     try:
@@ -59,10 +64,7 @@ def _load(connection: sa.Connection, path: Path) -> None:
         connection, rows[0]["study"], "recording", name=path.name[: -len(SUFFIX)], created_at=date
     )
     items = {cells: stored_item(row) for cells, row in {_question_cells(r): r for r in rows}.items()}
-    conditions = {
-        cells: Condition(*cells[:3], cells[3] if cells[3] in ("simulated", "people") else "recorded")
-        for cells in dict.fromkeys(map(_condition_cells, rows))
-    }
+    conditions = {cells: _recorded(*cells) for cells in dict.fromkeys(map(_condition_cells, rows))}
     question_ids = dict(zip(items, insert_items(connection, run, items.values()), strict=True))
     condition_ids = dict(
         zip(conditions, insert_conditions(connection, run, conditions.values()), strict=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 from geobias.errors import FileError
 from geobias.tabular.writing import write_rows
 
-TEMPLATES = {
+TEMPLATES: dict[str, list[tuple[str | float, ...]]] = {
     "study": [
         ("kind", "a", "b", "x", "bias", "role", "pair", "a_lat", "a_lon", "a_region"),
         ("direction", "Portland, OR", "Toronto, Canada", "", "hierarchical", "trap", "1", "", "", ""),
@@ -16,19 +16,10 @@ TEMPLATES = {
     ],
     "answers": [
         ("kind", "a", "b", "x", "model", "text", "prompt", "respondent"),
-        ("direction", "Portland, OR", "Toronto, Canada", "", "example model", "Northeast.", "paper", ""),
-        ("west", "Reno, NV", "San Diego, CA", "", "example model", "Reno is further west.", "paper", ""),
-        ("closer", "Houston, TX", "Oklahoma City, OK", "Dallas, TX", "example class", "Houston", "", "p1"),
-        (
-            "closer",
-            "Houston, TX",
-            "Oklahoma City, OK",
-            "Dallas, TX",
-            "example class",
-            "Oklahoma City",
-            "",
-            "p2",
-        ),
+        ("direction", "Portland, OR", "Toronto, Canada", "", "chatbot", "Northeast.", "paper", ""),
+        ("west", "Reno, NV", "San Diego, CA", "", "chatbot", "Reno is further west.", "paper", ""),
+        ("closer", "Houston, TX", "Oklahoma City, OK", "Dallas, TX", "class", "Houston", "", "p1"),
+        ("closer", "Houston, TX", "Oklahoma City, OK", "Dallas, TX", "class", "Oklahoma City", "", "p2"),
     ],
 }
 

@@ -42,7 +42,8 @@ def _region_code(text: str, lat: float, lon: float) -> str:
     around = [] if city is None else [r.code for r in called if r.code in (city.state, city.country)]
     if text in around or (text in regions() and not around):
         return text
-    return next(iter(around), text)
+    same_country = [] if city is None else [r.code for r in called if r.code.startswith(f"{city.country}-")]
+    return next(iter(around + same_country), text)
 
 
 @lru_cache(maxsize=100_000)

@@ -47,14 +47,18 @@ def _grid_rows(grid: Iterator[list[str]], header: list[str], first_number: int) 
         names.pop()
     if twice := sorted({name for name in names if name and names.count(name) > 1}):
         raise FileError(f"it has more than one column named {', '.join(twice)}. Rename or delete the others.")
-    for number, row in enumerate(grid, first_number):
-        joined = "".join(row)
-        if not joined.strip() or (row[0] == header[0] and row == header):
-            continue
-        if len(row) > len(names) and "".join(row[len(names) :]).strip():
-            yield number, "It has more cells than the header. Put quotes around any text that holds a comma."
-        else:
-            yield number, dict(zip(names, map(unguard, row) if "'" in joined else row, strict=False))
+    number = first_number - 1
+    try:
+        for number, row in enumerate(grid, first_number):
+            joined = "".join(row)
+            if not joined.strip() or (row[0] == header[0] and row == header):
+                continue
+            if len(row) > len(names) and "".join(row[len(names) :]).strip():
+                yield number, "It has more cells than the header. Put quotes around text that holds a comma."
+            else:
+                yield number, dict(zip(names, map(unguard, row) if "'" in joined else row, strict=False))
+    except csv.Error as error:
+        yield number + 1, f"Its quotation marks do not pair up, so no later row can be read ({error})."
 
 
 def open_text(path: Path) -> TextIO:
@@ -82,12 +86,7 @@ def _delimited(path: Path, required: Sequence[str]) -> Iterator[Row]:
         grid = csv.reader(
             chain(top[at + 1 :], file), delimiter=delimiter, skipinitialspace=padded, strict=True
         )
-        number = at + 1
-        try:
-            for number, cells in _grid_rows(grid, header, at + 2):
-                yield number, cells
-        except csv.Error as error:
-            yield number + 1, f"Its quotation marks do not pair up, so no later row can be read ({error})."
+        yield from _grid_rows(grid, header, at + 2)
 
 
 def _workbook(path: Path, required: Sequence[str]) -> Iterator[Row]:

@@ -109,8 +109,12 @@ def import_panel() -> None:
         if done:
             ref, summary = done[-1]
             st.success(plain(summary), icon=":material/check:")
-            link = {"label": "See the results", "icon": ":material/bar_chart:"}
-            st.page_link(page_file("results"), query_params={"run": ref}, **link)
+            st.page_link(
+                page_file("results"),
+                label="See the results",
+                icon=":material/bar_chart:",
+                query_params={"run": ref},
+            )
     elif st.button("Import answers", type="primary", key="import_start"):
         try:
             with st.spinner("Checking and storing every row…", show_time=True):

@@ -61,6 +61,16 @@ def test_rows_keep_their_order_spelling_and_sides(imported, exported):
     assert tallies(run)["key"].nunique() == 1
 
 
+def test_a_reply_that_points_at_an_option_is_read_by_the_order_shown(imported, exported):
+    rows = exported(imported(*(WEST | {"text": "The latter.", "order": order} for order in ("a,b", "b,a"))))
+    assert [row["reading"] for row in rows] == ["San Diego, CA", "reno nv"]
+
+
+def test_a_model_typed_in_another_letter_case_is_the_same_model(imported, exported):
+    rows = exported(imported(WEST | {"model": "ChatBot"}, WEST | {"model": "chatbot"}))
+    assert [(row["model"], row["repeat"]) for row in rows] == [("ChatBot", "0"), ("ChatBot", "1")]
+
+
 def test_a_role_is_worked_out_unless_it_is_stated(imported, exported):
     rows = exported(imported(WEST, WEST | {"bias": "hierarchical", "role": "control"}))
     assert [row["role"] for row in rows] == ["trap", "control"]
