@@ -17,7 +17,7 @@ _TIP = "%{y:.0%}: %{customdata[0]:,} of %{customdata[1]:,} answers to %{customda
 
 
 def margin_chart(margins: pd.DataFrame) -> Any:
-    """One condition's rows of `diagnostics.accuracy_by_margin`: a panel for each bias."""
+    """One condition's labelled rows of `diagnostics.accuracy_by_margin`: a panel for each bias."""
     margins = margins.dropna(subset="accuracy")
     biases = list(margins["bias"].unique())
     columns = max(1, min(len(biases), _PANELS_A_ROW))
@@ -60,6 +60,7 @@ def margin_chart(margins: pd.DataFrame) -> Any:
         fixedrange=True,
     )  # fmt: skip
     key = {
+        "title": {"text": " ".join(map(axis_label, margins["label"].unique()))},
         "orientation": "h",
         "x": 0,
         "y": 1,

@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 
 from geobias.analysis.compare import MEASURES
 from geobias.analysis.conclusions import VERDICT_TITLES, Verdict, bounds
+from geobias.analysis.interval import ALPHA
 from geobias.analysis.published import PUBLISHED
 from geobias.analysis.scopes import topic_title
 from geobias.analysis.tables import other_outcomes, percent, signed_points
@@ -18,6 +19,8 @@ from geobias.figures.palette import ERROR, FAINT, INK, MUTED, PAPER, TRUTH, char
 ROLE_MARKS = {"trap": (ERROR, "diamond"), "control": (TRUTH, "circle"), "neutral": (MUTED, "square")}
 _ROW_PIXELS = 27
 _LONGEST_LABEL = 60
+_LUCK = "Could be luck"
+"""For an interval that clears zero, but not by enough for one of many."""
 
 
 def axis_label(text: str, longest: int = _LONGEST_LABEL) -> str:
@@ -120,7 +123,11 @@ def forest_plot(effects: pd.DataFrame) -> Any:
     """The labelled rows of `verdict.effects`: each gap with its 95% interval and its verdict."""
     rows = effects.assign(
         heading=list(map(topic_title, effects["bias"], effects["scope"])),
-        conclusion=effects["verdict"].map(VERDICT_TITLES),
+        conclusion=np.where(
+            (effects["verdict"] == Verdict.TOO_FEW) & (effects["ci_low"] > 0),
+            _LUCK,
+            effects["verdict"].map(VERDICT_TITLES),
+        ),
         stands_out=effects["verdict"] == Verdict.FOUND,
     ).rename(columns={"effect": "estimate", "ci_low": "low", "ci_high": "high"})
     title = "Accuracy on controls minus traps, in points, with 95% interval"
@@ -133,8 +140,8 @@ def comparison_chart(comparison: pd.DataFrame, first: str, second: str) -> Any:
         heading=list(map(topic_title, comparison["bias"], comparison["scope"])),
         label=comparison["measure"].map(MEASURES),
         conclusion=np.select(
-            [comparison["differs"], comparison["ci_low"].isna()],
-            ["Differs", VERDICT_TITLES[Verdict.TOO_FEW]],
+            [comparison["differs"], comparison["ci_low"].isna(), comparison["p_value"] < ALPHA],
+            ["Differs", VERDICT_TITLES[Verdict.TOO_FEW], _LUCK],
             "No clear difference",
         ),
         stands_out=comparison["differs"],

@@ -16,7 +16,13 @@ _READY_RECORDINGS = [f"recorded-{bias}" for bias in BIASES]
 
 
 def _pick_others(run: Run, opening: bool) -> list[Run]:
-    """Bound to `?with=REF`. A first look at one ready study's recording brings in the other three."""
+    """Bound to `?with=REF`. A first look at one ready study's recording brings in the other three.
+
+    Choosing another run starts afresh, so that it is never mixed unasked with the last one's company.
+    """
+    if st.session_state.get("results_shown", run.ref) != run.ref:
+        st.query_params["with"] = []
+    st.session_state["results_shown"] = run.ref
     others = {other.ref: other for other in visible_runs() if other.ref != run.ref}
     companions = _READY_RECORDINGS if opening and run.ref in _READY_RECORDINGS else []
     wanted = dict.fromkeys(st.query_params.get_all("with") or companions)

@@ -10,6 +10,7 @@ from geobias.analysis import explanations, tables
 from geobias.analysis.compare import compare
 from geobias.analysis.error_places import city_errors, region_errors
 from geobias.analysis.findings import Findings
+from geobias.analysis.scopes import bias_rank, topic_title
 from geobias.analysis.summary import basis, main_finding
 from geobias.figures.error_scene import ERROR_MAP_KEY, error_headline, error_scene
 from geobias.figures.html_report import html_report
@@ -37,6 +38,13 @@ def _pick_condition(findings: Findings, label: str = "Model", index: int = 0) ->
     return st.selectbox(label, labels, index, width=420) if len(labels) > 1 else labels[0]
 
 
+def _pick_topic(outcomes: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+    """The outcomes on the chosen bias, or on all, and the name of that choice."""
+    every, biases = "All questions", sorted(outcomes["bias"].unique(), key=bias_rank)
+    bias = st.selectbox("Bias", biases, None, topic_title, placeholder=every) if len(biases) > 1 else None
+    return (outcomes, every) if bias is None else (outcomes[outcomes["bias"] == bias], topic_title(bias))
+
+
 def _show_accuracy(findings: Findings) -> None:
     figure = accuracy_chart(findings.accuracy_with_published)
     show_chart(figure, "accuracy", alt="Accuracy on traps and controls, by bias and model")
@@ -46,7 +54,7 @@ def _show_accuracy(findings: Findings) -> None:
 def _show_sentences(findings: Findings) -> None:
     for label, verdicts in findings.effects.groupby("label", sort=False):
         with st.container(gap="xsmall"):
-            styled(label, "kicker")
+            styled(label, "score", "h2")
             for row in verdicts.itertuples():
                 styled(row.sentence, "body")
                 for caveat in row.caveats:
@@ -66,21 +74,22 @@ def _overview(findings: Findings) -> None:
 
 
 def _error_map(findings: Findings) -> None:
-    label = _pick_condition(findings)
-    outcomes = findings.of(label)
+    left, right = st.columns([3, 1])
+    with right:
+        label = _pick_condition(findings)
+        outcomes, topic = _pick_topic(findings.of(label))
     cities = city_errors(outcomes, findings.place_names)
     if cities.empty:
-        st.info(plain(f"No reply of {label} could be scored."))
+        left.info(plain(f"No reply of {label} could be scored."))
         return
     title, scene = error_headline(cities), error_scene(cities)
-    st.subheader(plain(title), anchor=False)
-    left, right = st.columns([3, 1])
-    with left:
-        show_map(scene, "results_errors", height=460, cities=False)
+    with left, st.container(gap="xsmall"):
+        styled(title, "score", "h2")
+        show_map(scene, "results_errors", fill_below=23.5, cities=False)
         styled(ERROR_MAP_KEY, "note")
     with right:
         _show_table(tables.region_table(region_errors(outcomes)))
-        map_downloads(scene, "results_errors", title, f"{label}. {ERROR_MAP_KEY}")
+        map_downloads(scene, "results_errors", title, f"{label}. {topic}. {ERROR_MAP_KEY}")
 
 
 def _diagnostics(findings: Findings) -> None:
@@ -144,7 +153,7 @@ def _export(findings: Findings) -> None:
     )
     st.caption("One file that opens offline, with the figures, the method and the credits.")
     for run in findings.runs:
-        styled(run.title, "kicker")
+        styled(run.title, "score", "h2")
         export_panel(run)
 
 

@@ -139,7 +139,7 @@ def test_refusals_say_why(bias, regions, pairs, message):
 def test_balance_shows_a_match_and_a_mismatch():
     def margin_gap(items):
         table = balance_table(Study("", tuple(items))).set_index("Matched on")
-        return float(table["Difference"]["Margin (km)"].rstrip("%"))
+        return float(table["Difference"]["Margin (km)"].rstrip("%").replace("−", "-"))
 
     items = load_study("proximity").items
     assert abs(margin_gap(items)) < 2

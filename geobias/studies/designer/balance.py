@@ -52,16 +52,20 @@ def _shares(study: Study) -> pd.DataFrame:
     return table.groupby(np.array(roles)).mean().T[SIDES]
 
 
+def _signed(value: float, decimals: int) -> str:
+    return f"{value:+.{decimals}f}".replace("-", "−") if round(value, decimals) else "0"
+
+
 def balance_table(study: Study) -> pd.DataFrame:
     """A designed study's traps beside its controls, as text: geometric means, then shares of questions."""
     measures = pair_measures(study)
     typical = np.exp(np.log(measures[SIDES]).groupby(measures["measure"], sort=False).mean())
     rows = [
-        (name, f"{trap:,.0f}", f"{control:,.0f}", f"{round(100 * (trap / control - 1), 1) + 0:+.1f}%")
+        (name, f"{trap:,.0f}", f"{control:,.0f}", _signed(100 * (trap / control - 1), 1) + "%")
         for name, trap, control in typical.itertuples()
     ]
     rows += [
-        (name, f"{trap:.0%}", f"{control:.0%}", f"{round(100 * (trap - control)):+d} points")
+        (name, f"{trap:.0%}", f"{control:.0%}", _signed(100 * (trap - control), 0) + " points")
         for name, trap, control in _shares(study).itertuples()
     ]
     return pd.DataFrame(rows, columns=["Matched on", "Traps", "Controls", "Difference"])
