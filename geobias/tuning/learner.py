@@ -23,8 +23,9 @@ _ATTENTION_LAYERS = {"full_attention", "sliding_attention"}
 
 
 def _training_dtype(device: Any) -> Any:
-    """Without matrix units (AMX), a processor trains faster in float32 even where it has bfloat16."""
-    slow = device.type == "cpu" and not torch.cpu._is_amx_tile_supported()
+    """bfloat16 pays on AMD's processors, and on Intel's only where they have matrix units (AMX)."""
+    is_amd = torch.cpu.get_capabilities().get("cpu_name", "").startswith("AMD")
+    slow = device.type == "cpu" and not (is_amd or torch.cpu._is_amx_tile_supported())
     return torch.float32 if slow else quick_dtype(device)
 
 

@@ -1,8 +1,12 @@
 """`geobias training-data` and `tune`."""
 
+import math
 import signal
-import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from statistics import fmean
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -13,6 +17,8 @@ from geobias.cli.shell import app, say, show
 if TYPE_CHECKING:
     from geobias.studies.study import Study
     from geobias.tuning.record import Recipe, Record
+
+_LOG_SECONDS = 20
 
 OutputOption = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write to.")]
 SeedOption = Annotated[int, typer.Option(metavar="S", help="The same seed gives the same result.")]
@@ -37,37 +43,49 @@ def training_data(
     show("\n".join([f"Wrote to {output}.", *made.summary]))
 
 
+def _status(record: "Record") -> str:
+    done = len(record.losses)
+    minutes = math.ceil(record.seconds / done * (record.steps - done) / 60)
+    return f"Step {done:,} of {record.steps:,}, loss {fmean(record.losses[-20:]):.2f}, {minutes} min left"
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[["Record"], None]]:
+    """A bar on a terminal, and else a line now and then."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn
+
+    console, said_at = Console(stderr=True), None
+    columns = BarColumn(), TextColumn("{task.description}")
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Loading the model", total=None)
+
+        def draw(record: "Record") -> None:
+            nonlocal said_at
+            done = len(record.losses)
+            if said_at is None:
+                start = f"Resuming from step {done:,}" if done else f"Training {record.recipe.model}"
+                say(f"{start}: {record.examples:,} examples, {record.steps:,} steps ({record.hardware}).")
+                said_at = time.monotonic()
+            elif not console.is_terminal and time.monotonic() - said_at >= _LOG_SECONDS:
+                say(f"{_status(record)}.")
+                said_at = time.monotonic()
+            if done:
+                bar.update(task, total=record.steps, completed=done, description=_status(record))
+
+        yield draw
+
+
 def _train(data: Path, output: Path, recipe: "Recipe") -> "Record":
-    from statistics import fmean
-
-    from tqdm import tqdm
-
     from geobias.tuning.training import train
-
-    bars: list[tqdm] = []
-
-    def draw(record: "Record") -> None:
-        done = len(record.losses)
-        if not bars:
-            start = f"Resuming from step {done:,}" if done else f"Training {recipe.model}"
-            say(f"{start}: {record.examples:,} examples, {record.steps:,} steps ({record.hardware}).")
-            interval = 0.2 if sys.stderr.isatty() else 20
-            bars.append(
-                tqdm(total=record.steps, initial=done, unit="step", mininterval=interval, maxinterval=60)
-            )
-        if done:
-            bars[0].set_postfix(loss=f"{fmean(record.losses[-20:]):.2f}", refresh=False)
-            bars[0].update(done - bars[0].n)
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        return train(data, output, recipe, draw)
+        with _progress() as draw:
+            return train(data, output, recipe, draw)
     except KeyboardInterrupt:
-        say("\nStopped. The same command goes on from here.")
+        say("Stopped. The same command goes on from here.")
         raise typer.Exit(running.INTERRUPTED) from None
-    finally:
-        for bar in bars:
-            bar.close()
 
 
 def _measure(test: "Study", output: Path, record: "Record", repeats: int) -> None:
