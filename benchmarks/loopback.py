@@ -1,4 +1,4 @@
-"""What the runner's benchmarks share: a provider in a process of its own, and a measured process."""
+"""What the runner's benchmarks share: a study, a provider in a process of its own, and a measured process."""
 
 import os
 import subprocess
@@ -6,14 +6,33 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from geobias.paths import APP_ROOT
+from geobias.studies.catalog import load_study
+from geobias.studies.study import Item, Study
 
 MODEL = "gpt-4o-mini"
 # Without bytecode, a checkout would be compiled at every launch, as no installed copy is.
 _NOT_INHERITED = ("GEOBIAS_", "OPENAI_", "PYTHONDONTWRITEBYTECODE")
+
+
+def _copy(item: Item, number: int) -> Item:
+    places = tuple(replace(place, lat=place.lat + number / 1000) for place in item.question.places)
+    return replace(item, question=replace(item.question, places=places), pair=f"{item.pair}.{number}")
+
+
+def study_of(questions: int) -> Study:
+    """The hierarchical study, grown to any size. Copies lie a little north, or they would be merged."""
+    study = load_study("hierarchical")
+    size = len(study.items)
+    return replace(study, items=tuple(_copy(study.items[at % size], at // size) for at in range(questions)))
+
+
+def own_environment() -> dict[str, str]:
+    """This process's environment, less the user's database, keys and endpoints."""
+    return {name: value for name, value in os.environ.items() if not name.startswith(_NOT_INHERITED)}
 
 
 @contextmanager
@@ -24,8 +43,7 @@ def provider(latency: float) -> Iterator[dict[str, str]]:
         try:
             assert server.stdout is not None
             url = server.stdout.readline().strip()
-            own = {name: value for name, value in os.environ.items() if not name.startswith(_NOT_INHERITED)}
-            yield own | {
+            yield own_environment() | {
                 "OPENAI_BASE_URL": f"{url}/v1",
                 "OPENAI_API_KEY": "loopback-key",
                 "NO_PROXY": "127.0.0.1",

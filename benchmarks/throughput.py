@@ -1,4 +1,4 @@
-"""Answers a second: `geobias run` beside a bare AsyncOpenAI loop and Inspect AI, each timed as a whole process.
+"""Answers a second: `geobias run` beside a bare AsyncOpenAI loop and Inspect AI, as whole processes.
 
 All three put the same prompts to one loopback provider. geobias also stores and scores every answer, and
 prints its report. For Inspect, `pip install inspect-ai openai` in an environment of its own, and pass its
@@ -8,14 +8,12 @@ interpreter as --inspect-python.
 import argparse
 import json
 import sys
-from dataclasses import replace
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from benchmarks.loopback import MODEL, Measured, measure, provider
+from benchmarks.loopback import MODEL, Measured, measure, provider, study_of
 from geobias.questions.prompts import find_prompt
-from geobias.studies.catalog import load_study
 from geobias.studies.files import write_study
 
 REPEATS = 10
@@ -24,12 +22,11 @@ TARGETS = {"bare loop": 0.8, "Inspect AI": 9}
 
 def write_work(folder: Path, answers: int) -> int:
     """The same questions as study.csv and as samples.json. Returns how many answers they make."""
-    study = load_study("hierarchical")
-    items = (study.items * answers)[: max(1, answers // REPEATS)]
-    write_study(replace(study, items=items), folder / "study.csv")
+    study = study_of(max(1, answers // REPEATS))
+    write_study(study, folder / "study.csv")
     samples = [
         {"input": find_prompt("choice").word(q, repeat).text, "target": q.words(q.truth.reading)}
-        for q in (item.question for item in items)
+        for q in (item.question for item in study.items)
         for repeat in range(REPEATS)
     ]
     (folder / "samples.json").write_text(json.dumps(samples), "utf-8")

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import signal
 import threading
 from collections.abc import Iterator
@@ -64,6 +65,11 @@ def collect_garbage_rarely() -> None:
     """Call before the heavy imports. Scanning their objects, on loading and at exit, costs about a second."""
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+
+
+def spare_memory() -> None:
+    """Call before the heavy imports. Arrow's own allocator keeps some 30 MB that a run never uses again."""
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 
 @contextmanager

@@ -34,6 +34,7 @@ def run(
 ) -> None:
     """Put a study's questions to models."""
     running.collect_garbage_rarely()
+    running.spare_memory()
     from geobias.analysis.power import power_sentence
     from geobias.models.base import Settings
     from geobias.models.local.weights import download_models
@@ -75,6 +76,7 @@ def resume(
 ) -> None:
     """Ask what a run has missing or failed, and collect its batches. Options not given stay as they were."""
     running.collect_garbage_rarely()
+    running.spare_memory()
     from geobias.models.local.weights import download_models
     from geobias.runs.plan import change_options
     from geobias.runs.recordings import find_run
