@@ -46,7 +46,7 @@ FROM drawn
 
 
 def _question_rows(run: Run, count: int) -> list[dict[str, Any]]:
-    """Pairs of a trap and a control on random cities, the four biases by turns. `a` is always further west."""
+    """Traps and controls on random cities, the four biases by turns. `a` is always further west."""
     table = cities().query("-90 < lon < 89").drop_duplicates("lon").sort_values("lon")
     places = list(table[["label", "lat", "lon", "region"]].itertuples(index=False))
     draws = np.random.default_rng(0)
