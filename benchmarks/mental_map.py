@@ -7,9 +7,8 @@ import argparse
 import tempfile
 import time
 from collections.abc import Callable
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,23 +29,11 @@ _PLAY = """async () => {
 }"""
 
 
-def _positions(region: str, cities: int, **plant: Any) -> pd.DataFrame:
-    asked = planting.questions(region, cities, "locate")
-    believed = planting.planted(planting.places_of(asked), **plant)
-    return planting.tallies_of(asked, planting.positions_on(believed, asked))
-
-
-def _distances(region: str, cities: int, **plant: Any) -> pd.DataFrame:
-    asked = planting.questions(region, cities, "distance")
-    believed = planting.planted(planting.places_of(asked), **plant)
-    return planting.tallies_of(asked, planting.distances_on(believed, asked))
-
-
 def fit(draws: int) -> None:
     some = planting.questions("Europe", 200, "distance")
     every = [make_question("distance", *pair) for pair in combinations(planting.places_of(some), 2)]
     rng = np.random.default_rng(0)
-    cases = {"200 positions": _positions("Europe", 200, pull=0.2, blur_km=50)} | {
+    cases = {"200 positions": planting.planted_tallies("Europe", 200, "locate", pull=0.2, blur_km=50)} | {
         f"{len(asked):,} distances": planting.tallies_of(asked, planting.noisy(planting.true_km(asked), rng))
         for asked in (some, every)
     }
@@ -62,16 +49,17 @@ def fit(draws: int) -> None:
 
 def recovery(draws: int) -> None:
     rows = []
-    for region, make in ((r, make) for r in ("US", "Europe") for make in (_positions, _distances)):
+    for region, kind in product(("US", "Europe"), ("locate", "distance")):
         plant = {"scale": 0.8, "rotation": 15, "pull": 0.3, "blur_km": 40}
-        maps = [mental_maps(make(region, 40, seed=seed, **plant))[0].map for seed in range(draws // 2)]
+        answers = (planting.planted_tallies(region, 40, kind, seed=s, **plant) for s in range(draws // 2))
+        maps = [mental_maps(tallies)[0].map for tallies in answers]
         fits = [mental.fit for mental in maps if mental]
         pulls = np.array([fit.pull[:3] for fit in fits if fit.pull])
         values = [fit.scale for fit in fits], [fit.rotation_deg for fit in fits], pulls[:, 0]
         cells = [f"{np.mean(value):.3f} ± {np.std(value):.3f}" for value in values]
-        cells[1] = cells[1] if make is _positions else "not claimed"
+        cells[1] = cells[1] if kind == "locate" else "not claimed"
         covered = np.mean((pulls[:, 1] < 0.3) & (pulls[:, 2] > 0.3))
-        rows.append([f"{region}, {make.__name__[1:]}", *cells, f"{covered:.0%}"])
+        rows.append([f"{region}, {kind}", *cells, f"{covered:.0%}"])
     show_table(["40 cities, 40 km blur", "scale 0.8", "rotation 15", "pull 0.3", "pull in interval"], rows)
 
 
@@ -100,7 +88,7 @@ def morph(draws: int) -> None:
     rows = []
     with chromium() as browser, tempfile.TemporaryDirectory() as folder:
         for region, cities, panels in (("US", 40, 1), ("US", 40, 2), ("Europe", 200, 2), ("World", 100, 2)):
-            (finding,) = mental_maps(_positions(region, cities, pull=0.2, blur_km=40))
+            (finding,) = mental_maps(planting.planted_tallies(region, cities, "locate", pull=0.2, blur_km=40))
             path = Path(folder) / "morph.html"
             path.write_text(morph_html([make_sheet(finding)] * panels), "utf-8")
             page = new_page(browser, 1920, 1080)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -17,10 +18,11 @@ from geobias.figures.mental.sheet import Sheet, make_sheet
 from geobias.ui.charts import show_chart
 from geobias.ui.text import plain, styled
 
-_FRAME = (
-    "<style>.st-key-morph iframe { height: max(26rem, 100vh - 16.5rem) !important; display: block; }</style>"
-)
-_PLACE_COLUMNS = {
+_FRAME = """<style>
+.st-key-morph [data-testid="stElementContainer"] { height: auto; flex: none; }
+.st-key-morph iframe { height: max(26rem, 100vh - 16.5rem) !important; display: block; }
+</style>"""
+_PLACE_COLUMNS: dict[str, Any] = {
     "label": "City",
     "error_km": st.column_config.NumberColumn("km out", format="%,.0f"),
     "lat": st.column_config.NumberColumn("Latitude", format="%.2f"),

@@ -76,6 +76,13 @@ def positions_on(believed, asked):
     return [position_reading(*believed[question.a]) for question in asked]
 
 
+def planted_tallies(region, cities, kind, **plant):
+    """A study's answers from a map that is `planted` so."""
+    asked = questions(region, cities, kind)
+    answer = positions_on if kind == "locate" else distances_on
+    return tallies_of(asked, answer(planted(places_of(asked), **plant), asked))
+
+
 def true_km(asked):
     return np.array([question.truth.span_km for question in asked])
 

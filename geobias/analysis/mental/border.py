@@ -108,12 +108,14 @@ def border_effect(answers: pd.DataFrame) -> BorderEffect:
     influence *= np.average(weights, weights=prior) / np.average(weights == 1, weights=prior)
     shares = [abs(contrast) * side / abs(contrast[side]).sum() for side in (across, ~across)]
     found = student_interval(sample, float(coefficients[0]), influence, shares)
-    bounds = found.estimate, found.low - _ROUNDING_OF_ANSWERS, found.high + _ROUNDING_OF_ANSWERS
+    effect, low, high = np.expm1(
+        [found.estimate, found.low - _ROUNDING_OF_ANSWERS, found.high + _ROUNDING_OF_ANSWERS]
+    ).tolist()
     inside = np.average(design[:, 1:] @ coefficients[1:], weights=prior)
     return BorderEffect(
         counts[0],
         counts[1],
-        Interval(*np.expm1(bounds).tolist()),
+        Interval(effect, low, high),
         float(np.expm1(inside)),
         float(np.expm1(inside + coefficients[0])),
     )

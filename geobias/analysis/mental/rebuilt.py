@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -94,7 +95,7 @@ def _flattened(points: np.ndarray, truth: np.ndarray, plane: Plane, stretch: flo
 def rebuilt_belief(answers: pd.DataFrame, asked: Sequence[Place], plane: Plane) -> Belief:
     """The map that best fits answers with `a` < `b` (numbers in `asked`), `km`, `true_km` and `n`."""
     held = _held(answers, len(asked))
-    places, number = tuple(asked[i] for i in np.flatnonzero(held)), np.cumsum(held) - 1
+    places, number = tuple(compress(asked, held)), np.cumsum(held) - 1
     answers = answers[held[answers["a"]] & held[answers["b"]]]
     answers = answers.groupby(["a", "b", "km", "true_km", "border"], as_index=False)["n"].sum()
     answers = answers.assign(a=number[answers["a"]], b=number[answers["b"]])
@@ -116,5 +117,5 @@ def rebuilt_belief(answers: pd.DataFrame, asked: Sequence[Place], plane: Plane) 
         for row, off in zip(answers[wild].itertuples(), ratio[wild], strict=True)
     )
     positions, unfiltered = (_flattened(found, truth, plane, stretch) for found in (points, unfiltered))
-    unplaced = tuple(asked[i] for i in np.flatnonzero(~held))
+    unplaced = tuple(compress(asked, ~held))
     return Belief(places, positions, unfiltered, np.ones(len(places), bool), named, unplaced, oriented=False)

@@ -48,7 +48,7 @@ def _flow(true: Positions, believed: Positions, smoothing: float) -> Warp:
     for left in range(_STEPS, 0, -1):
         influence = _influence(anchors, anchors, reach)
         pushes = np.linalg.solve(influence + smoothing * np.eye(len(true)), (believed - anchors) / left)
-        steps.append((anchors, pushes))
+        steps.append((anchors, np.asarray(pushes, np.complex128)))
         anchors = anchors + influence @ pushes
     return Warp(fit.shift, fit.slope, reach, tuple(steps))
 
