@@ -23,7 +23,7 @@ _ASKED: dict[str, type] = {
 def _frame(db: sa.Engine, query: sa.Select[Any]) -> pd.DataFrame:
     with db.connect() as connection:
         result = connection.execute(query)
-        return pd.DataFrame(result.all(), columns=list(result.keys()))
+        return pd.DataFrame(list(map(tuple, result)), columns=list(result.keys()))
 
 
 def _counts(run: Run, by: list[str]) -> pd.DataFrame:
