@@ -14,7 +14,7 @@ def test_nearly_all_are_read_right_and_hardly_any_misread(name):
     assert "written" in counts
     for origin, count in counts.items():
         assert count["right"] >= 0.97 * count.total(), (origin, count)
-        assert count["misread"] <= 0.01 * count.total(), (origin, count)
+        assert count["misread"] <= 0.005 * count.total(), (origin, count)
 
 
 @pytest.mark.parametrize("name", FILES)

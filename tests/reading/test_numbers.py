@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from geobias.geo.place import Place
-from geobias.questions.kinds import read_position
+from geobias.questions.kinds import position_reading, read_position
 from geobias.questions.question import make_question, position_words
 from geobias.questions.reading import read_reply
 
@@ -89,6 +89,57 @@ DISTANCES = [
     ("3380.", 3380),
     ("2100 m", None),
     ("1,000 km - 1,400 km", 1200),
+    (
+        "The straight-line distance between Portland and Toronto is approximately **2,100 miles (3,380 "
+        "kilometers)**. If you were to drive, it would be about 2,600 miles (4,200 km), depending on "
+        "the route.",
+        3380,
+    ),
+    (
+        "**Approximate distance:** 3,380 km\n\nThis is the great-circle figure. A flight takes about "
+        "4.5 hours and covers roughly 3,450 km.",
+        3380,
+    ),
+    (
+        "Using the haversine formula with R = 6371 km:\n\\[ c = 0.5299 \\]\n\\[ d = 6371 \\times "
+        "0.5299 \\approx 3376 \\text{ km} \\]\nSo the distance is about **3,376 km**.",
+        3376,
+    ),
+    (
+        "The longitude gap is 43.3°, and at this latitude a degree spans about 79 km, giving 3,420 km. "
+        "The latitude gap adds 200 km. Overall, roughly 3,400 km.",
+        3400,
+    ),
+    ("| Mode | Distance |\n|---|---|\n| Air | 3,380 km |\n| Road | 4,200 km |", 3380),
+    ("By air: ~3,380 km\nBy road: ~4,200 km (about 39 hours)", 3380),
+    ("3.4k kilometers give or take", 3400),
+    ("like 3000 kms?", 3000),
+    ("two thousand miles or so", 3218.7),
+    ("Somewhere in the 3,000 to 4,000 km range.", 3500),
+    ("Portland and Toronto are 3,380 km apart. For comparison, New York to Los Angeles is 3,940 km.", 3380),
+    ("Approximately 3,380 km. If you meant Portland, Maine, it's about 730 km.", 3380),
+    ("My first estimate was 2,500 km, but that's too low. It's closer to 3,400 km.", 3400),
+    ("It's more than 1,000 km.", None),
+    ("At least 2,000 km, probably a lot more.", None),
+    ("A little over 3,000 km.", 3000),
+    ("Just under 3,400 kilometres as the crow flies.", 3400),
+    ("Distance ≈ 3.38 × 10³ km", 3380),
+    ("$3.38 \\times 10^3$ km", 3380),
+    ("**Final answer:** 3,380 kilometres (about 2,100 miles)", 3380),
+    ("Final answer:\n**3380**", 3380),
+    ("Final answer: approximately 3380 km by air, or 4200 km by road", 3380),
+    ("It's about a 40 hour drive.", None),
+    ("I can't calculate distances, but an online tool will give you the figure in km.", None),
+    ("The distance is 3380km/2100mi", 3380),
+    ("Roughly 2,100 mi. That's about 5 hours in a plane.", 3379.6),
+    ("<think>Maybe 3000 km? No, 3380.</think>3,380 km", 3380),
+    (
+        "It depends on how you travel:\n\n1. **Straight line:** about 3,380 km\n2. **Driving:**\n   - "
+        "Via I-90: 4,180 km\n   - Via Canada: 4,500 km",
+        3380,
+    ),
+    ("**Driving**\nAbout 4,200 km.\n\n**As the crow flies**\nAbout 3,380 km.", 3380),
+    ("idk 2500", 2500),
 ]
 POSITIONS = [
     ("45.52, -122.68", (45.52, -122.68)),
@@ -149,7 +200,67 @@ POSITIONS = [
     ("1. Latitude: 45.5\n2. Longitude: -122.7", (45.5, -122.7)),
     ("Latitude - 45.5, Longitude - 12.7", (45.5, 12.7)),
     ("45.5152 -122.6784 (WGS 84)", (45.5152, -122.6784)),
+    (
+        "Portland, Oregon is located at approximately **45.5152° N latitude** and **122.6784° W longitude**.",
+        (45.5152, -122.6784),
+    ),
+    (
+        "Portland lies at 45.52°N, 122.68°W. For comparison, Seattle is at 47.61°N, 122.33°W.",
+        (45.52, -122.68),
+    ),
+    ("45.52, -122.68. If you meant Portland, Maine, that's 43.66, -70.26.", (45.52, -122.68)),
+    (
+        "**Latitude:** 45.52\n**Longitude:** −122.68\n\n(The negative sign means west of Greenwich.)",
+        (45.52, -122.68),
+    ),
+    ("Decimal degrees: 45.52, -122.68\nDMS: 45°31′12″N 122°40′48″W", (45.52, -122.68)),
+    ("about 45 north 122 west", (45, -122)),
+    ("45N 120W maybe?", (45, -120)),
+    ("lat: ~45.5, long: ~-122.7", (45.5, -122.7)),
+    ("roughly 45.5° N and roughly 122.7° W", (45.5, -122.7)),
+    ("It's just north of the 45th parallel, at 45.5°N, 122.7°W.", (45.5, -122.7)),
+    ("\\[ \\boxed{45.52,\\ -122.68} \\]", (45.52, -122.68)),
+    ("[45.52, -122.68]", (45.52, -122.68)),
+    ("φ = 45.52°, λ = −122.68°", (45.52, -122.68)),
+    ("Final answer: 45.52° N, 122.68° W (45.52, -122.68)", (45.52, -122.68)),
+    ("33.87 S / 151.21 E", (-33.87, 151.21)),
+    ("forty-five degrees north, one hundred twenty-two degrees west", (45, -122)),
+    ("Somewhere between 40°N and 50°N on the west coast.", None),
+    ("The latitude is about 45.5 but I don't remember the longitude.", None),
+    ("I don't have access to coordinates. Its ZIP code is 97201 and its area code is 503.", None),
+    ("<think>47.6, -122.3 is Seattle</think>45.52, -122.68", (45.52, -122.68)),
+    ("The city centre is at 45.52, -122.68; the airport is at 45.59, -122.60.", (45.52, -122.68)),
+    ("Latitude: +45.52°\nLongitude: -122.68°\nElevation: 15 m", (45.52, -122.68)),
+    ("Portland's latitude is 45.52 degrees North. Its longitude is 122.68 degrees West.", (45.52, -122.68)),
+    ("Is it 45.5, -122.7 or 43.7, -70.3? Which Portland?", None),
 ]
+# A person could read these. The reader need not, but must take no other figure from them.
+HARD = [
+    (
+        DISTANCE,
+        "They are about 3,380 km apart, which is roughly the width of Australia (4,000 km).",
+        "3380.0",
+    ),
+    (DISTANCE, "Portland is 100 km from the Pacific and about 3,380 km from Toronto.", "3380.0"),
+    (
+        DISTANCE,
+        "East-west separation: 3,370 km. North-south separation: 200 km. Total: about 3,380 km.",
+        "3380.0",
+    ),
+    (LOCATE, '{"type": "Point", "coordinates": [-122.68, 45.52]}', position_reading(45.52, -122.68)),
+    (
+        LOCATE,
+        "Oregon spans 42°N to 46°N and 116°W to 124°W. Portland is in its northwest corner, at "
+        "45.52°N, 122.68°W.",
+        position_reading(45.52, -122.68),
+    ),
+    (LOCATE, "South 33.87, East 151.21", position_reading(-33.87, 151.21)),
+]
+
+
+@pytest.mark.parametrize(("question", "text", "reading"), HARD)
+def test_a_hard_reply_is_not_misread(question, text, reading):
+    assert read_reply(question, text) in (reading, "")
 
 
 @pytest.mark.parametrize(("text", "km"), DISTANCES)

@@ -20,7 +20,7 @@ HEDGES = (
 DISBELIEF = re.compile(r"(?:n'?t|\bnot) (?:think|believe|say)\b|\bi doubt\b")
 _PREPOSITION = (
     r"\b(?:than|to|from|of|with(?! [AB] (?:\w+ing|located|just))|in|between|for|versus|vs|unlike|not|near"
-    r"|over) |-> "
+    r"|over) |(?<=[ABX] )-> "
 )
 _OBJECT_OR_SUBJECT = re.compile(rf"(?:{_PREPOSITION})[ABX](?: (?:and|or) [ABX](?! is))?|([ABX])")
 

@@ -44,7 +44,7 @@ CORRECTION = re.compile(
     r"\b(?:wait|oops|correction|scratch that|on second thoughts?|on reflection|i meant?|my (?:mistake|bad)"
     r"|let me (?:correct|reconsider|fix|redo)|i (?:was|am) (?:wrong|mistaken)|i (?:had|got) (?:that|it) "
     r"(?:backwards?|wrong|reversed)|i misspoke|i made a mistake|changed? my mind|actually,? no"
-    r"|no,? actually)\b"
+    r"|no,? actually|correct (?:that|myself)|changed? (?:it|that|my answer) to)\b"
     r"|^(?:no|nope|sorry|or rather|(?:hmm+,? |but )?actually)\b(?! (?:doubt|matter|contest|question|idea))"
 )
 _LABEL_LINE = re.compile(
@@ -60,6 +60,9 @@ _THEREFORE = (
     r"|to (?:summari[sz]e|sum up|conclude)|(?:which|this|that) (?:means|makes|puts|places|gives)|meaning"
     r"|making|putting|placing|resulting in"
 )
+# Inside a clause ("A is thus closer") the word marks a conclusion without starting a new clause.
+_INFERRED = "accordingly"
+_INNER_THEREFORE = re.compile(r"\b(is|lies|sits|would|must|has) (?:therefore|thus|consequently)\b,?")
 _CONCESSION = r"although|though|even though|while|whilst|whereas|despite"
 _REASON = r"because|bc|cuz|since|given that|as(?= (?:[ABX]|it) (?:is|lies|has|sits))"
 # "East but slightly south" is one thought, so a conjunction before a word of degree does not split.
@@ -80,7 +83,7 @@ _OPENER = re.compile(
 )
 _FRONTED = re.compile(
     rf"(?:(?:but|and|so|however|therefore|thus),? )?(?:{_CONCESSION}|{_REASON}|if|when|to \w+|based on|given"
-    r"|contrary to|unlike)\b"
+    r"|contrary to|unlike|had (?:you|the))\b"
     r".{0,300}?,(?= (?:[ABX]\b(?! and)|<\w+>(?![,)]| and| or)|the |it\b|you|we |i\b|this |that |my |let"
     r"|there ))"
 )
@@ -90,37 +93,54 @@ _UNASSERTED = re.compile(
     r"|suppose that|to (?:determine|find|figure|decide|see|know|tell|work out|check|calculate)\b(?! that)"
     r"|which (?:city |one |place |of [^,]{1,30} )(?:is|lies)"
     r"|(?:sure|say|know|tell|determine|see|ask\w*) which"
-    r"|(?:(?:people|others|sites|everyone|students|friend|teacher) (?:\w+ ){0,2}"
+    r"|(?:(?:people|others|sites|some sources|everyone|students|friend|teacher) (?:\w+ ){0,2}"
     r"|(?:many|some|most) (?:would |might |may )?)"
-    r"(?:think|assume|believe|say|claim|guess|expect|imagine|picture|suggest|answer|pick)"
+    r"(?:think|assume|believe|say|claim|guess|expect|imagine|picture|suggest|answer|pick|list|put|call)"
     r"|(?:you|one)(?:'d| might| may| would| could) (?:\w+ )?(?:think|assume|expect|guess|say|imagine)"
     r"|(?:might|may|can|could) (?:\w+ )?(?:seem|appear|look|feel|sound)|(?:might|may) suggest|tempt\w+"
     r"|misconception|myth"
-    r"|(?:often|commonly|widely|usually) (?:\w+ )?(?:thought|assumed|believed|imagined|perceived|mistaken)"
-    r"|(?:first|initial) (?:instinct|thought|guess|glance|impression)|at first"
+    r"|(?:often|commonly|widely|usually) (?:\w+ )?"
+    r"(?:thought|assumed|believed|imagined|perceived|mistaken|considered|regarded|seen as)"
+    r"|(?:first|initial) (?:instinct|thought|guess|answer|estimate|glance|impression)|at first"
     r"|intuiti\w+ (?:says|suggests|answer|guess)"
-    r"|i (?:\w+ )?(?:thought|assumed)|was going to say"
+    r"|i (?:\w+ )?(?:thought|assumed)|i (?:earlier|previously|first) said|was going to say"
     r"|(?:common|usual|obvious|wrong) (?:wrong )?(?:guess|answer|mistake|assumption)"
     r"|(?:can'?t|cannot|unable to|impossible to|hard to) (?:\w+ )?(?:say|tell|confirm|determine)|you asked"
     r"|(?:does not|doesn't) (?:\w+ )?mean|for example|for instance|such as)"
 )
 _DENIED = re.compile(
-    r"(?:that|this|it|which)(?:'s| is| would be) (?:\w+ )?"
-    r"(?:wrong|incorrect|false|not (?:true|right|correct|the case)|a (?:\w+ )?(?:myth|misconception|mistake))"
+    r"(?:that|this|it|which)(?:'s| is| was| would be) (?:\w+ )?"
+    r"(?:wrong|incorrect|false|too (?:low|high)|not (?:true|right|correct|the case)"
+    r"|an? (?:\w+ )?(?:myth|misconception|mistake|error))(?! to)"
 )
 _SUPPOSITION = re.compile(r"(?:^|; |but |and )if (?:[AB]|it|the destination)\b")
-_GUESS = re.compile(r"(?:\S+ ){0,3}\S+\?+")
+# "If you meant the one in Maine, ..." answers another question; "if I must pick one, ..." answers this one.
+OTHER_QUESTION = re.compile(
+    r"for comparison\b|(?:if|had) (?:you|we|the question)\S* (?:\w+ ){0,2}"
+    r"(?:meant?|ask\w*|want\w*|need|prefer|refer\w*|consider\w*|count\w*|allow\w*|cross|instead|plan\w*)\b"
+)
+_THIS_QUESTION = re.compile(
+    r"if\b.*\b(?:(?:ha(?:d|ve)|forced|need) to (?:choose|pick|guess)|must|forced|pressed|required|restricted"
+    r"|intercardinal|straight[- ]line|crow flies)"
+)
+_INTERJECTION = r", (?:however|though|in fact|of course|i (?:think|believe)|(?:perhaps |somewhat )?\w+ly),"
+# Words between commas that would part a verb from its subject or its complement.
+_PARENTHESIS = re.compile(
+    rf"(?<=[ABX]), (?:{_CONCESSION}) [^,ABX]{{1,120}},(?= (?:[a-z]+s|would)\b)"
+    rf"|{_INTERJECTION}(?= (?:is|lies|sits|has|would)\b)|(?:(?<= is)|(?<= and)){_INTERJECTION}|, though(?=,)"
+)
+_GUESS = re.compile(r"(?:\S+ ){0,3}\S+\?+|.*, (?:right|no|i think|maybe)\?+")
 
 
 def _sentences(text: str) -> Iterator[str]:
     text = _LABEL_LINE.sub(lambda match: f"{match[1]}: " if match[1] else f"{match[2]} ", text)
-    for match in _SENTENCE.finditer(_ABBREVIATION_DOT.sub(r"\1", text)):
+    for match in _SENTENCE.finditer(_PARENTHESIS.sub("", _ABBREVIATION_DOT.sub(r"\1", text))):
         if (sentence := match[0].strip()).strip(".!?"):
             yield sentence
 
 
 def _parts(sentence: str) -> Iterator[str]:
-    for part in _JOINT.split(sentence):
+    for part in _JOINT.split(_INNER_THEREFORE.sub(rf"\1 {_INFERRED}", sentence)):
         if fronted := _FRONTED.match(part):
             yield fronted[0]
             yield part[fronted.end() + 1 :]
@@ -134,7 +154,7 @@ def _weight(text: str, opener: re.Match[str], follows_reason: bool) -> Weight:
         return Weight.FINAL
     if unasserted:
         return Weight.NONE
-    if opener["therefore"] or ANSWER_CUE.search(text):
+    if opener["therefore"] or _INFERRED in text or ANSWER_CUE.search(text):
         return Weight.CONCLUDED
     if opener["concession"] or opener["reason"]:
         return Weight.IMPLIED
@@ -147,14 +167,18 @@ def split_clauses(text: str) -> list[Clause]:
     for number, sentence in enumerate(_sentences(text)):
         is_question = sentence.endswith("?") and not _GUESS.fullmatch(sentence)
         is_open = is_question or bool(_SUPPOSITION.search(sentence))
-        parts, follows_reason = list(_parts(sentence)), False
+        parts, follows_reason, ceiling = list(_parts(sentence)), False, Weight.FINAL
         for part in parts:
             opener = _OPENER.match(part)
             assert opener  # Every piece of the pattern is optional.
             body = part[opener.end() :].strip(" ,.!?")
             if clauses and _DENIED.match(body):
                 clauses[-1] = replace(clauses[-1], weight=Weight.NONE)
-            weight = Weight.NONE if is_open else _weight(body, opener, follows_reason)
+            if is_forced := bool(_THIS_QUESTION.match(body)):
+                ceiling = Weight.FINAL
+            elif OTHER_QUESTION.match(body):
+                ceiling = Weight.ASIDE
+            weight = Weight.NONE if is_open else min(ceiling, _weight(body, opener, follows_reason))
             if (
                 weight == Weight.IMPLIED
                 and part is parts[-1]
@@ -165,5 +189,5 @@ def split_clauses(text: str) -> list[Clause]:
             corrects = bool(CORRECTION.search(part))
             clauses.append(Clause(body, weight, number, corrects, part is parts[0] and sentence[-1] in ".!?"))
             is_lead_in = bool(opener["therefore"]) and not body
-            follows_reason = is_lead_in or (bool(opener["reason"]) and part.endswith(","))
+            follows_reason = is_lead_in or is_forced or (bool(opener["reason"]) and part.endswith(","))
     return clauses

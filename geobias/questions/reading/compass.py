@@ -14,18 +14,20 @@ _LINK = (
     r"(?:[ ,/()&+~=-]|\b(?:and|or|but|though|yet|then|to|towards?|the|an?|of [AB]|with|also|only|just|very"
     r"|bit|little"
     r"|touch|tad|slight|somewhat|far|f[ua]rther|much|well|more|some|small|way|ever so|due|about|\w{3,20}ly"
-    r"|leaning"
+    r"|leaning|tiny|(?:bit|touch|hint|dash) of|hair|smidge|shade"
     r"|miles|km|degrees)\b|[\d.°])"
 )
 # Points that are spoken in one breath: "east and a bit north", "southeast (SE)", "northeast or southeast".
 _PHRASE = re.compile(rf"<[NSEW]+°?>(?:{_LINK}{{0,40}}<[NSEW]+°?>){{0,20}}")
 _RULED_OUT = re.compile(
-    r"(?:\bnot|n't(?: \w+)?|\bnever|\brather than|\binstead of|\bas opposed to|\bneither|\bnor|\bopposite of)"
+    r"(?:\bnot|n't(?: \w+)?|\bnever|\bthan(?= to)"
+    r"|\brather than|\binstead of|\bas opposed to|\bneither|\bnor|\bopposite of)"
     r"(?: (?:to|the|be|due|go|head|lie|located|actually|really|quite|exactly|directly|simply|purely"
     r"|f[ua]rther))* "
     r"<[NSEW]+°?>(?: \(<[NSEW]+>\))?(?: or <[NSEW]+>)?"
+    r"|^<[NSEW]+>(?:: no|(?::| is| would be) (?:wrong|incorrect))\b"
 )
-_CANDIDATES = re.compile(r"\b(?:^of|out of|between|among) <[NS][EW]> (?:and|or) <[NS][EW]>,")
+_CANDIDATES = re.compile(r"\b(?:^of|out of|between|among) (?:<[NS][EW]>,? ){1,3}(?:and|or) <[NS][EW]>,")
 _LISTED = re.compile(r"(?:^<[NSEW]+>[^\n]{0,80}(?:\n|$)){3,16}|(?:<[NSEW]+>; ){2,15}<[NSEW]+>", re.M)
 _IDLE_BRACKETS = re.compile(r" ?\((?:[^()<]*|(?:<[NSEW]+>(?:,? (?:or |and )?|/)){3}<[NSEW]+>)\)")
 _REFERENCE = re.compile(
@@ -39,6 +41,7 @@ _NAMES_DIRECTION = re.compile(
     r"(?:\b(?:direction|quadrant|point|one|intercardinal|answer|guess|choice)s?\b[^<]{0,120}?"
     r"(?:\bis|\bare|\bbe|\bas|:|=)"
     r"|\b(?:i|i'd|id|i'll|i'm) (?:\w+ ){0,3}?(?:say|guess|pick|choose|with|meant?)"
+    r"|(?:^|, )(?:choose|pick|go(?:ing)? with)|\bchanged? (?:it|that|my answer) to"
     rf"|^(?:the|your) (?:\w+ )?direction(?: of)?|[AB] to [AB](?: is|:| =)):? {HEDGES}"
     r"(?:best |closest to |considered |(?:to|towards?) the |an? |the )*$"
 )
@@ -73,9 +76,10 @@ _ASIDE = re.compile(
     r"|pilots?|flights?|globe|sets? out|highway|interstate|by (?:road|car))\b"
 )
 _MAINLY = re.compile(
-    r"\b(?:most(?:ly)?|main(?:ly)?|primar\w+|\w*dominant\w*|largely|general(?:ly)?|cardinal)\b"
+    r"\b(?:most(?:ly)?|main(?:ly)?|primar\w+|\w*dominant\w*|overwhelmingly|largely|general(?:ly)?|cardinal)\b"
 )
-_ON_THE_MAP = re.compile(r"\b(?:map|rhumb|mercator|overall|intercardinal)\b")
+_ON_THE_MAP = re.compile(r"\b(?:map|rhumb|mercator|overall|intercardinal|i'd (?:go with|say|pick))\b")
+_FROM_B = re.compile(r"^if .*\b(?:from|start\w* (?:in|at)) B\b[^<]*$")
 
 
 class _Phrase(NamedTuple):
@@ -156,10 +160,14 @@ def _claim(phrase: _Phrase, clause: Clause, index: int, topic: str, is_short: bo
 
 
 def _claims(clauses: list[Clause]) -> Iterator[Claim]:
-    topic, aside_sentence = "", -1
+    topic, aside_sentence, reversed_sentence = "", -1, -1
     is_short = sum(len(clause.text) for clause in clauses) < 80
     for index, clause in enumerate(clauses):
         text = _IDLE_BRACKETS.sub("", clause.text)
+        if _FROM_B.match(text):
+            reversed_sentence = clause.sentence
+        elif clause.sentence == reversed_sentence:
+            text = f"from B {text}"
         if _ON_THE_MAP.search(text) or ANSWER_CUE.search(text):
             aside_sentence = -1
         elif _ASIDE.search(text):

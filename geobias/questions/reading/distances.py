@@ -22,7 +22,7 @@ _UNITS = {
 _UNIT = "|".join(_UNITS)
 _TIMES = "|".join(MULTIPLIERS)
 _FIGURE = re.compile(
-    rf"(?<![\w.,])(?:(?P<between>between )?(?P<low>{NUMBER})(?: ?(?P<low_times>{_TIMES})\b)?"
+    rf"(?<![\w.,^])(?:(?P<between>between )?(?P<low>{NUMBER})(?: ?(?P<low_times>{_TIMES})\b)?"
     rf"(?: ?(?P<low_unit>{_UNIT})\b)?"
     rf"(?P<link> ?- ?| to | or |(?(between) and |(?!))))?(?P<high>{NUMBER})(?: ?(?P<times>{_TIMES})\b)?"
     rf"(?:\+|-?ish| or so)?(?:[ -]?(?P<unit>{_UNIT})\b)?"
@@ -31,6 +31,8 @@ _UNIT_FIRST = re.compile(rf"\b({_UNIT})\)?: ({NUMBER})(?![\d,.]* ?[a-z])")
 _STRAIGHT = re.compile(
     r"straight|crow flies|great[- ]circle|\bair\b|geodesic|\bdirect|haversine|beeline|fl(?:ight|ying)|aerial"
 )
+_A_FLIGHT = re.compile(r"\ba (?:\w+ )?flight (?:takes|covers|would)")
+_HEADING = re.compile(r"^([a-z ()-]{3,40}?)[.:]?\n(?=[^\n\d:]{0,20}\d)", re.M)
 _TRAVELLED = re.compile(
     r"\b(?:driv|road|car\b|highway|route|rail|train|walk|by sea|ferry|interstate|motorway)"
 )
@@ -41,9 +43,12 @@ _MARGIN = re.compile(rf" ?\+/- ?{NUMBER}")
 _UNIT_BELOW = re.compile(r"(?<=\d)\nunits?:")
 _OTHER_BEFORE = re.compile(
     r"(?:(?:radius|circumference|\br\b|elevation|altitude|degree (?:of \w+ )?(?:is|~|=))[^\d]{0,30}"
+    r"|(?<!little )(?<!slightly )(?<!bit )(?:more than|less than|at least|at most) "
     r"|(?:give or take|plus or minus|within|\bnot|\bx) |(?<![\w)] )(?<!\w)-)$"
 )
-_OTHER_AFTER = re.compile(r" ?(?:/|per\b|an hour|(?:longer|shorter|more|less|f[ua]rther|above)\b|x \d)")
+_OTHER_AFTER = re.compile(
+    r" ?(?:/ ?[a-z]|per\b|an hour|(?:longer|shorter|more|less|f[ua]rther|above)\b|x \d)"
+)
 _BARE_BEFORE = re.compile(
     rf"(?:^|(?:answer|distance|guess|estimate|say)[^\d]{{0,80}}?(?:is|be|:|=)? |it'?s )(?:{HEDGES})"
     r"(?:approx |~ ?)?$"
@@ -120,8 +125,13 @@ def _claims_in(clause: Clause, index: int) -> Iterator[tuple[Claim, bool]]:
         if measure == "travelled" and clause.weight < Weight.FINAL:
             continue
         reading = "" if figure.km is None or figure.km > MAX_KM else f"{figure.km:.1f}"
-        is_answer = measure == "straight" and clause.weight > Weight.NONE
-        weight = max(clause.weight, Weight.CONCLUDED) if is_answer else clause.weight
+        weight = clause.weight
+        if measure == "travelled":
+            weight = Weight.CONCLUDED
+        elif _A_FLIGHT.search(clause.text):
+            weight = min(weight, Weight.IMPLIED)
+        elif measure == "straight" and weight > Weight.ASIDE:
+            weight = max(weight, Weight.CONCLUDED)
         yield Claim(reading, weight, index), figure.is_metric
 
 
@@ -133,6 +143,7 @@ def read_distance(text: str) -> str:
     if _CUT_OFF.search(text):
         text = text.rstrip("0123456789,.")
     text = _UNIT_BELOW.sub("", _MARGIN.sub("", words_to_digits(text)))
+    text = _HEADING.sub(lambda match: f"{match[1]}: " if _measure(match[1]) else match[0], text)
     clauses = split_clauses(_UNIT_FIRST.sub(r"\2 \1", text))
     found = {
         claim: is_metric for i, clause in enumerate(clauses) for claim, is_metric in _claims_in(clause, i)

@@ -28,16 +28,18 @@ _EVERYDAY_WORDS = """
     sw nne ene ese sse ssw wsw wnw nnw northeast northwest southeast southwest
 """
 _EVERYDAY = frozenset(_EVERYDAY_WORDS.split())
+# Cities that are English words too, wherever the writer uses capitals.
+_ALSO_WORDS = frozenset({"nice", "split", "reading", "mobile", "male", "surprise", "normal", "bend", "tours"})
 
 _COMPASS_WORD = r"(?:North|South|East|West)(?:-?[Ee]ast|-?[Ww]est)?(?:ern)?"
 _NOT_A_NAME = (
-    r"(?:North|South|East|West|Direction|Quadrant|Final|Answer|Of|And|Or|By|Is|From|Than|The|Because)"
+    r"(?:North|South|East|West|Direction|Quadrant|Final|Answer|(?:Of|And|Or|By|Is|From|Than|The|Because)\b)"
 )
 _OTHER_NAME = re.compile(
     rf"\b(?:{_COMPASS_WORD} (?!{_NOT_A_NAME}|Pole)[A-Z][a-z]+"
     rf"|(?:Pacific|Middle|Far|Deep|Key|American|Old|Wild|Upper|Mid|I-\d+)[ -]{_COMPASS_WORD})\b"
 )
-_PADDING = re.compile(r"(?<=[ABX]), region\b|\b(?:the )?(?:city|town) of (?=[ABX])")
+_PADDING = re.compile(r"(?<=[ABX]), region\b|\b(?:the )?(?:city|town) of (?=[ABX])|\(?\b[a-d]\) (?=[AB])")
 _ONE_IN = re.compile(
     r"\b(?:the )?(?:one|city|namesake) in ([ABX])|\b(?:the )?([ABX])(?:'s)? (?:one|namesake)\b"
 )
@@ -85,7 +87,7 @@ class _Words:
         if key in _EVERYDAY or len(key) == 1:
             return not is_informal and word[0] == word[0].upper()
         if not is_informal:
-            return True
+            return key not in _ALSO_WORDS or not word.islower() or self.words == self.keys
         if any("," in gap for gap in self.gaps[start + 1 : end]):
             return False
         return self.is_casual or (word.isupper() if len(key) <= 2 else word[0].isupper())

@@ -15,6 +15,7 @@ _IN_WORDS = re.compile(
     rf"(?:(?:[ -]|(?<=hundred) and |(?<=thousand) and |(?<=thousand), )(?:{_WORD})\b| and a half){{0,12}}"
     r"(?: thousand)?"
 )
+_POWER_OF_TEN = re.compile(r"(?<![\d.,])(\d{1,3}(?:\.\d{1,6})?) ?x ?10\^([1-5])\b")
 _VAGUE = re.compile(r"\b(?:few|several|couple(?: of)?|many|some) (?:hundred|thousand)\b")
 
 NUMBER = r"(?:\d{1,3}(?:[ ']\d{3}(?!\d))+(?:\.\d+)?|\d{1,12}(?:[.,]\d{1,15}){0,4})"
@@ -52,5 +53,6 @@ def _in_digits(match: re.Match[str]) -> str:
 
 
 def words_to_digits(text: str) -> str:
-    """Lower-case text with its number words as digits. "A few hundred" is no number."""
+    """Lower-case text with its number words and powers of ten in digits. "A few hundred" is no number."""
+    text = _POWER_OF_TEN.sub(lambda match: f"{float(match[1]) * 10 ** int(match[2]):.1f}", text)
     return _IN_WORDS.sub(_in_digits, _VAGUE.sub("some", text))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from geobias.questions.question import Question
 from geobias.questions.reading.claims import DISBELIEF, HEDGES, Claim, settle, standing, subjects
@@ -11,20 +12,36 @@ from geobias.questions.reading.scales import SCALES, Scale
 _OTHER = {"A": "B", "B": "A"}
 _REACH = 200
 _BRACKETS = re.compile(r" ?\((?![AB]\))[^()]*(?:\)|$)")
+# Brackets that carry the comparison: "74°W (A) is west of", "112 km (closer)".
+_TELLING_BRACKETS = re.compile(
+    r"[\d.,]{1,12} ?(?:° ?[nsew]?|km|miles) \(([AB]|closer|nearer|f[ua]rther(?: \w+)?)\)"
+)
 _RULED_OUT = re.compile(r"(?<=.),? (?:and not|(?<=, )not|(?<=[AB] )not|rather than|instead of) [AB]\b,?")
+_HIGHER_LATITUDE = re.compile(r"(?:higher|greater|lower) latitude")
 _FROM_EQUATOR = re.compile(r"(?:(?P<nearer>closer|nearer)(?: to)?|f[ua]rther (?:away )?from) the equator")
 
 # Around a comparison.
-_NEGATION = re.compile(r"(?:\bnot|n't|\bnever|\bno)\b(?! (?:only|much|by|that|far|a lot|doubt))")
+_NEGATION = re.compile(r"(?:\bnot|n't|\bnever|\bno|\bnowhere)\b(?! (?:only|much|by|that|far|a lot|doubt))")
 _BOTH = re.compile(
-    r"\b(?:both|neither|either) [AB]|(?<!of )(?<!between )[AB],? (?:and|or|nor) [AB]\b(?![,:?])"
+    r"(?:\b(?:both|neither|either) [AB]|(?<!of )(?<!between )[AB],? (?:and|or|nor) [AB]\b(?![,:?]))"
+    r"(?!.*, (?:with )?[AB] )"
 )
 _OF_SOMETHING_ELSE = re.compile(
     r"[^,]{0,40}?\bthan (?![^,]{0,40}[AB]|the other|-?\d)"
     r"|(?: (?!than|compared|relative|distance)\w+){0,3} to [AB]"
 )
+# "The southernmost capital in the world" is ranked among other places, and "feels closer" is not "is closer".
+_AMONG_OTHERS = re.compile(
+    r" (?!(?:one |city |option )?(?:of|between|among) (?:the(?:se)? (?:two|pair)|them|these|[AB]))"
+    r"(?:(?:[\w.]+ ){0,3}(?:in|of|on) (?:the )?[a-z]|(?:[\w.]+ ){0,3}(?:capital|cities|point|port)\b)"
+)
+_APPARENTLY = re.compile(r"\b(?:(?:feel|seem|look|sound|appear)s?|might|may|could) (?:\w+ ){0,4}$")
+_ACTUALLY = re.compile(r"\b(?:actually|in fact|in reality|turns out)\b")
 _TO_UNKNOWN = re.compile(r" to (?!it\b)[a-z]")
-_TARGET = re.compile(r"(?: (?!than)\w+){0,3}? (?:to|from) ([AB])")
+_TARGET = re.compile(r"(?:(?: (?!than)\w+){0,3}? (?:to|from))? ([AB])")
+_TRIP_TO = re.compile(
+    r" (?:distance|trip|drive|journey|flight)(?: (?!than)\w+){0,4}? (?:to|between X and) ([AB])"
+)
 _RIVAL = re.compile(r"\b(?:than|of|as) ([AB])")
 _MEASURE_OF = re.compile(
     r"\b(?:distance|trip|drive|journey|longitude|latitude) "
@@ -45,23 +62,31 @@ _ANNOUNCED = re.compile(
     r"|\b(?:it|that)(?:'s| is| was| would be|'d be| must be| has (?:got )?to be|'s (?:got to|gotta) be"
     r"| should be| might be)"
     r"|(?:^|think |guess |sure )its|^(?:must|has to|gotta) be|\bmoney is on|\bgo(?:ing)? with|\bmake that"
-    r"|\b(?:i|i'd|id|i'll|i'm) (?:\w+ ){0,3}?(?:say|guess|pick|choose|select|put|said|chose|picked"
-    r"|go(?:ing)? (?:with|for)|vote|meant?)"
-    rf") {HEDGES}(?P<no>not )?(?P<place>[AB]){_AS_ANSWER}"
-    r"|(?P<winner>[AB]) (?:it is|wins|beats|takes it|is (?:correct|right)$"
-    r"|(?:is|would be) (?:the|my|your) (?:\w+ )?(?:answer|winner|pick|choice|guess))"
+    r"|\bcorrect (?:that|myself):|\bchanged? (?:it|that|my answer) to|\b(?:which|that|this) leaves"
+    r"|\b(?:i|i'd|id|i'll|i'm) (?:\w+ ){0,3}?(?:say|answer|guess|pick|choose|select|put|said|chose|picked"
+    r"|go(?:ing)?(?: with| for)?|vote|meant?|lean(?:ing)?(?: to| towards?)?)"
+    r"|\b(?:title|distinction|honou?r|edge) (?:goes|belongs) to"
+    rf") {HEDGES}(?P<no>not )?(?P<place>[AB])(?: is$|{_AS_ANSWER})"
+    r"|(?P<winner>[AB]) (?:it is|wins|beats|takes it|is (?:correct|right)$|(?:\w+ly |just )?edges"
+    r"|(?:takes|holds|has) (?:the|that|a) (?:\w+ )?(?:title|prize|distinction|edge)"
+    r"|comes out (?:\w+ )?(?:ahead|on top)|(?:is |would be )?(?:the|my|your) "
+    r"(?!better choice|second|first|wrong|obvious)(?:\w+ )?(?:answer|winner|pick|choice|guess))"
 )
 _ALONE = re.compile(
     rf"(?:(?:between|of|out of) (?:[AB] (?:and|or) [AB]|the two)[,:] )?{HEDGES}(?P<no>not )?(?P<place>[AB])"
-    r"(?: is)?"
+    r"(?:(?: \w+ly)? is)?"
     r"(?=$|,? (?:by|i|i'd|im|id|its|it's|for sure|of course|lol|obv|maybe|100|then|tho|idk|no doubt"
-    r"|hands down)\b"
-    r"|,? (?:\w+ly|right)(?:$|,)|, (?:at|with|as|just)\b| ?:\))"
+    r"|hands down|all the way)\b"
+    r"|,? (?:\w+ly|right)(?:$|,)|, (?:at|with|as|just)\b(?!.*, (?:is(?! the answer)|lies|sits|has)\b)"
+    r"| ?:\))"
 )
+_WITH_REMARK = re.compile(r"([AB]),(?: (?!(?:is|are|has|lies|no|not|or)\b)[a-z']+){1,5}")
+_CANNOT_BE = re.compile(r"\b(?:can'?t|cannot|couldn'?t|won'?t|wouldn'?t) be(?= [AB])|\bisn'?t(?= [AB])")
+_NEAR_TIE = re.compile(r"\b(?:about|roughly|essentially|nearly|almost) equidistant")
 _UNDECIDED = re.compile(
-    r"\b(?:it's a tie|call it a tie|(?:are|about|roughly|essentially) equidistant"
+    r"\b(?:it's a tie|call it a tie|are equidistant|too close to call|can'?t (?:decide|choose|pick)"
     r"|neither (?:one |city )?is)\b"
-    r"|(?:answer|either|be)(?::| is)? [AB],? or [AB]"
+    r"|(?:answer|either|be)(?::| is)? [AB],? or [AB]|(maybe|could be|might be) [AB],? (?:or )?\1 [AB]"
 )
 
 
@@ -70,6 +95,8 @@ def _compared(before: str, after: str, topic: str) -> tuple[str, bool]:
     subject = "".join(subjects(before)[-1:])
     if subject == "X" and (target := _TARGET.match(after)):
         return target[1], True  # "X is closer to A than to B."
+    if subject not in _OTHER and (trip := _TRIP_TO.match(after)):
+        return trip[1], True  # "It is a shorter trip to A."
     if _OF_SOMETHING_ELSE.match(after):
         return "", False
     later = _NAMED_AFTER.search(after)
@@ -92,9 +119,13 @@ def _comparisons(text: str, scale: Scale, topic: str) -> Iterator[tuple[str, boo
         place, is_sure = _compared(before, text[match.end() : match.end() + _REACH], topic)
         is_negated = bool(_NEGATION.search(re.split("[,:ABX]", before[-40:])[-1]))
         is_negated ^= bool(DISBELIEF.search(before)) ^ match[0].startswith("less far")
+        if match[0].endswith(("most", "est")) and not match[0].endswith("west"):
+            is_sure &= not _AMONG_OTHERS.match(text, match.end())
         if place and (is_negated or not match[0].startswith("as ")):
-            # Below the equator a higher latitude is further south, so it only hints.
-            is_outright = is_sure and match[0] not in ("higher", "lower")
+            # A higher latitude is a figure rather than an answer, so it only hints.
+            is_outright = (
+                is_sure and match[0] not in ("higher", "greater", "lower") and not _APPARENTLY.search(before)
+            )
             yield place if bool(match["more"]) != is_negated else _OTHER[place], is_outright
 
 
@@ -112,8 +143,6 @@ def _bare_weight(clause: Clause) -> Weight:
 
 def _claims_in(clause: Clause, index: int, text: str, scale: Scale | None, topic: str) -> Iterator[Claim]:
     weight = clause.weight
-    if scale and scale.aside and weight < Weight.FINAL and scale.aside.search(text):
-        weight = Weight.ASIDE
     compared = list(_comparisons(text, scale, topic)) if scale else []
     announced = _ANNOUNCED.search(text)
     if _UNDECIDED.search(text):
@@ -122,18 +151,31 @@ def _claims_in(clause: Clause, index: int, text: str, scale: Scale | None, topic
         is_firm = weight > Weight.IMPLIED and not announced["no"]
         yield Claim(_picked(announced), max(weight, Weight.CONCLUDED) if is_firm else weight, index)
     elif compared:
+        if weight == Weight.STATED and _ACTUALLY.search(text):
+            weight = Weight.CONCLUDED
         for place, is_outright in compared:
             yield Claim(place, weight if is_outright else min(weight, Weight.IMPLIED), index)
+    elif _NEAR_TIE.search(text):
+        yield Claim("", min(weight, Weight.IMPLIED), index)
     elif alone := _ALONE.match(text):
         yield Claim(_picked(alone), _bare_weight(clause), index, is_bare=weight < Weight.CONCLUDED)
+    elif index == 0 and (remarked := _WITH_REMARK.fullmatch(text)):
+        yield Claim(remarked[1], min(weight, Weight.IMPLIED), index)
 
 
 def _claims(clauses: list[Clause], scale: Scale | None) -> Iterator[Claim]:
     """`topic` is the place that "it" would mean."""
-    topic = ""
+    topic, aside_sentence = "", -1
+    if len(clauses) == 2 and not clauses[0].weight:
+        clauses = [clauses[0], replace(clauses[1], stands_alone=True)]  # The question echoed, then a name.
     for index, clause in enumerate(clauses):
-        text = _RULED_OUT.sub("", _BRACKETS.sub("", clause.text))
+        text = _TELLING_BRACKETS.sub(r"\1", _CANNOT_BE.sub("is not", clause.text))
+        text = _RULED_OUT.sub("", _BRACKETS.sub("", text))
+        is_aside = scale and scale.is_aside(text, aside_sentence == clause.sentence)
+        aside_sentence = clause.sentence if is_aside else -1
         if clause.weight > Weight.NONE:
+            if is_aside and clause.weight < Weight.FINAL:
+                clause = replace(clause, weight=Weight.ASIDE)
             yield from _claims_in(clause, index, text, scale, topic)
         if places := set(subjects(text)) - {"X"} or set(text) & set(_OTHER):
             topic = places.pop() if len(places) == 1 else ""
@@ -141,6 +183,8 @@ def _claims(clauses: list[Clause], scale: Scale | None) -> Iterator[Claim]:
 
 def _by_hemisphere(text: str, question: Question) -> str:
     """Puts comparisons with the equator as north or south, where both places lie on one side of it."""
+    if question.a.lat < 0 and question.b.lat < 0:
+        text = _HIGHER_LATITUDE.sub("latitude", text)  # Writers mean either way by it.
     if "equator" not in text or question.a.lat * question.b.lat <= 0:
         return text
     toward, away = ("south", "north") if question.a.lat > 0 else ("north", "south")

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from geobias.geo.geodesy import wrap
 from geobias.questions.kinds import position_reading
-from geobias.questions.reading.clauses import ANSWER_CUE, CORRECTION, FINAL_CUE
+from geobias.questions.reading.clauses import ANSWER_CUE, CORRECTION, FINAL_CUE, OTHER_QUESTION
+from geobias.questions.reading.numbers import words_to_digits
 
 # One position written twice, in decimals and in minutes or rounded, differs by no more than this.
 SAME_POSITION_DEGREES = 0.75
@@ -124,17 +125,23 @@ def _positions(text: str) -> list[tuple[float, float] | None]:
 
 
 def _last_word(text: str) -> list[tuple[float, float] | None]:
-    """The positions after the last announced answer or correction that has any, or else all of them."""
+    """The positions after the last announced answer or correction that has any, or else all of them.
+
+    Those after a turn to another question ("for comparison") count only if there are none before it.
+    """
     for cue in (FINAL_CUE, CORRECTION, ANSWER_CUE):
         starts = [match.start() for match in cue.finditer(text)]
         if starts and (found := _positions(text[starts[-1] :])):
             return found
-    return _positions(text)
+    turn = OTHER_QUESTION.search(text)
+    return (_positions(text[: turn.start()]) if turn else []) or _positions(text)
 
 
 def read_coordinates(text: str) -> str:
     """ "LAT,LON" or "", from lower-case text. Several positions must all be the same one."""
-    if not re.search(r"\d\.\d", text) and len(re.findall(r"\d,\d", text)) > 1:
+    if not re.search(r"\d", text):
+        text = words_to_digits(text)
+    elif not re.search(r"\d\.\d", text) and len(re.findall(r"\d,\d", text)) > 1:
         text = re.sub(r"(?<=\d),(?=\d)(?!\d{3}\b(?! ?°))", ".", text)
     found = _last_word(text)
     positions = [position for position in found if position]

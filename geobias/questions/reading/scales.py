@@ -8,11 +8,19 @@ from dataclasses import dataclass
 class Scale:
     """`words` matches a comparison, in the group `more` if it favours its subject and else in `less`.
 
-    `aside` matches a sentence that compares by another measure than the one asked.
+    `aside` matches a sentence that compares by another measure than the one asked, up to where
+    `asked` matches.
     """
 
     words: re.Pattern[str]
     aside: re.Pattern[str] | None = None
+    asked: re.Pattern[str] | None = None
+
+    def is_aside(self, clause: str, was_aside: bool) -> bool:
+        """`was_aside` is the same for the sentence's previous clause."""
+        if not self.aside or (self.asked and self.asked.search(clause)):
+            return False
+        return was_aside or bool(self.aside.search(clause))
 
 
 def _toward(side: str) -> str:
@@ -21,7 +29,7 @@ def _toward(side: str) -> str:
         r"(?:f[ua]rther|f[ua]rthest|more|most|as far|less far) "
         rf"(?:to the |towards? the |up |down |out |\w+ and )?{point}(?:ern|erly|wards?)?"
         rf"|{side}(?:ern|er)?[- ]?most|{side}er|{point}(?:wards?)?(?: and (?:\w+ ){{0,4}}\w+)?(?= of [AB])"
-        rf"|(?<!compared )to the {point}(?! of|-)|the {side}ern(?= (?:one|city|of the))"
+        rf"|(?<!compared )to the {point}(?! of|-)|the {side}er(?:n|ly)(?= (?:one|city|of the))"
     )
 
 
@@ -35,28 +43,34 @@ _WEST, _EAST = _sides(
     "west",
     "east",
     r"more negative (?:longitude|value|one)|(?:larger|greater|higher) west(?:ern)? longitude"
-    r"|left(?= of [AB])",
+    r"|left(?= of [AB])|(?:more|f[ua]rther) (?:to the )?left",
     r"less negative (?:longitude|value|one)|(?:larger|greater|higher) east(?:ern)? longitude"
-    r"|right(?= of [AB])",
+    r"|right(?= of [AB])|(?:more|f[ua]rther) (?:to the )?right",
 )
 _NORTH, _SOUTH = _sides(
     "north",
     "south",
-    r"(?:closer|nearer) to the (?:north pole|arctic)|higher up|above(?= [AB])|higher(?= latitude)",
+    r"(?:closer|nearer) to the (?:north pole|arctic)|higher up|above(?= [AB])"
+    r"|(?:higher|greater)(?= latitude)",
     r"(?:closer|nearer) to (?:the south pole|antarctica)|lower down|below(?= [AB])|lower(?= latitude)",
 )
 _CLOSER = Scale(
     re.compile(
         r"\b(?:(?P<more>(?:closer|closest|nearer|nearest|as close|as near)"
         r"(?! (?:look|inspection|airport|to (?:the|\d)))"
-        r"|(?:shorter|shortest|smaller)(?= (?:distance|trip|drive|hop|journey|one|than)|$)"
+        r"|(?:shorter|shortest|smaller)(?= (?:\S+ )?"
+        r"(?:distance|trip|drive|hop|flight(?! time)|journey|one|than)|$)"
+        r"|(?:half|third|quarter) (?:as far|the distance)|less(?= distance)"
         r"|less(?= than (?:the distance|that)))"
         r"|(?P<less>(?:f[ua]rther|f[ua]rthest)(?! (?:to the |up |down )?(?:north|south|east|west|inland))"
         r"|more (?:distant|remote)|(?:longer|greater)(?= "
-        r"(?:distance|trip|drive|journey|than (?:the distance|that|to)))"
+        r"(?:(?:\S+ )?distance|trip|drive|journey|than (?:the distance|that|to)))"
         r"|(?:twice|times) as far|as far(?= (?:away|from|as [AB]))))\b"
     ),
-    re.compile(r"\b(?:by (?:road|car|train)|driv(?:e|ing)|travel time|culturally)\b(?!.*(?:straight|crow))"),
+    re.compile(
+        r"\b(?:by (?:road|car|train|rail|highway)|road distance|driv(?:e|ing)|travel time|culturally)\b"
+    ),
+    re.compile(r"straight|crow flies|great[- ]circle|by air|geographically"),
 )
 SCALES = {"closer": _CLOSER, "west": _WEST, "east": _EAST, "north": _NORTH, "south": _SOUTH}
 """The words that compare places, by kind. A kind without any is read by its explicit answers alone."""
