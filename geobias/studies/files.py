@@ -8,9 +8,10 @@ from typing import Any
 
 from geobias.errors import FileError, GeobiasError
 from geobias.geo.gazetteer import nearest_city
+from geobias.geo.geodesy import distance_km
 from geobias.geo.names import name_key
 from geobias.geo.place import Place
-from geobias.geo.regions import regions, regions_called
+from geobias.geo.regions import Region, regions, regions_called
 from geobias.geo.search import find_place, point_place
 from geobias.questions.kinds import find_kind
 from geobias.questions.question import Question
@@ -28,6 +29,13 @@ STUDY_COLUMNS: dict[str, type] = {
 }
 REQUIRED_COLUMNS = ("kind", "a")
 _REGION_REACH_KM = 200
+_STATE_REACH_KM = 2500
+
+
+def _may_hold(state: Region, lat: float, lon: float) -> bool:
+    """Rules out a far namesake without the gazetteer, which is slow to load and to search."""
+    centre = state.centre or regions()[state.code[:2]].centre
+    return centre is None or bool(distance_km(centre, (lat, lon)) < _STATE_REACH_KM)
 
 
 def _region_code(text: str, lat: float, lon: float) -> str:
@@ -38,6 +46,8 @@ def _region_code(text: str, lat: float, lon: float) -> str:
     called = regions_called(name_key(text))
     if len(called) == 1 and (called[0].level != "state" or called[0].code == text):
         return called[0].code
+    if text in regions() and not any(r.level == "state" and _may_hold(r, lat, lon) for r in called):
+        return text
     city = nearest_city(lat, lon, _REGION_REACH_KM) if called else None
     around = [] if city is None else [r.code for r in called if r.code in (city.state, city.country)]
     if text in around or (text in regions() and not around):

@@ -37,6 +37,8 @@ def test_coordinates_override_the_gazetteer_and_keep_the_label(item):
         ("Reno", "Germany", "DE"),
         ("Fresno, CA", "CA", "US-CA"),
         ("Calgary", "CA", "CA"),
+        ("Berlin", "DE", "DE"),
+        ("Dover, Delaware", "DE", "US-DE"),
         ("Atlanta", "Georgia", "US-GA"),
         ("Tbilisi", "Georgia", "GE"),
         ("Windhoek", "NA", "NA"),
