@@ -1,4 +1,4 @@
-"""Mental maps: time to fit, what comes back of a planted map, the border test's errors, and the morph's frames.
+"""Mental maps: time to fit, recovery of a planted map, the border test's errors, and the morph's frames.
 
 python -m benchmarks.mental_map [fit] [recovery] [border] [morph] [--draws 200]
 """

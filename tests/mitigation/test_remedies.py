@@ -95,5 +95,5 @@ def test_the_command_reports_each_prompt_with_its_tokens(cli):
     changes = json.loads(cli("mitigate", "--json").stdout)["changes"]
     assert {(row["baseline"], row["prompt"]) for row in changes} == {("choice", prompts[3])}
     assert {row["tokens"] for row in changes} == {35}
-    assert {row["change"] for row in changes} == {pytest.approx(0)}
+    assert max(abs(row["change"]) for row in changes) == pytest.approx(0)
     assert "Tokens an answer" in cli("mitigate").stdout
