@@ -82,7 +82,7 @@ def _uploader(label: str, columns: str, template: str, key: str) -> UploadedFile
 
 def upload_study(key: str) -> Study | None:
     """An upload of a study file, with a template. The study, once a sound one is there."""
-    columns = "One row a question: `kind`, `a`, `b`, and `x` for closer. Optional: `bias`, `role`, `pair`."
+    columns = "One row a question: **kind**, **a**, **b**, and **x** for closer. Optional: bias, role, pair."
     if (upload := _uploader("Study file", columns, "study", key)) is None:
         return None
     file_id, result = st.session_state.get(f"{key}_read", ("", None))
@@ -103,7 +103,7 @@ def import_panel() -> None:
     """An upload of answers collected elsewhere, which become a run."""
     # Each import gets a new uploader, so that a second click cannot import the same file again.
     done: list[tuple[str, str]] = st.session_state.setdefault("imports_done", [])
-    columns = "One row an answer: a study's columns, `model` and `text`. Optional: `prompt`, `respondent`."
+    columns = "One row an answer: a study's columns, **model** and **text**. Optional: prompt, respondent."
     upload = _uploader("Answers from a chat window or a survey", columns, "answers", f"import_{len(done)}")
     if upload is None:
         if done:

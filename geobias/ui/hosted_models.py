@@ -13,6 +13,10 @@ from geobias.ui.text import plain, styled
 _HOSTED = {name: provider for name, provider in PROVIDERS.items() if provider.hosted}
 
 
+def _short_title(name: str) -> str:
+    return "Other server" if _HOSTED[name].url_in_name else _HOSTED[name].title
+
+
 def _has_key(provider: Provider) -> bool:
     return bool(key_source(provider.key_variable))
 
@@ -45,9 +49,11 @@ def _show_key(provider: Provider) -> None:
         if is_typed(variable):
             st.button("Forget", on_click=set_session_key, args=(variable, ""))
     if source:
-        st.caption(f":blue[:material/check: Using the key from {source}.] It goes to this provider alone.")
+        st.markdown(
+            f":small[:blue[:material/check: Using the key from {source}.] Only this provider gets it.]"
+        )
     else:
-        st.caption(f"Kept in memory until this tab is closed or reloaded. To keep it, set `{variable}`.")
+        st.caption(f"Kept in memory until this tab is closed or reloaded. To keep it, set **{variable}**.")
 
 
 def _pick_id(provider: Provider, url: str, usable: bool) -> str | None:
@@ -88,12 +94,17 @@ def _test(spec: str) -> None:
 def show_hosted_models() -> None:
     """One provider at a time, from its key to a tested model."""
     st.subheader("From a provider or a server", anchor=False)
-    name = st.pills("Provider", list(_HOSTED), default="openai", required=True, key="provider",
-                    format_func=lambda name: _HOSTED[name].title, label_visibility="collapsed")  # fmt: skip
+    name = st.pills("Provider", list(_HOSTED), default="openai", required=True, key="provider", wrap=True,
+                    format_func=_short_title, label_visibility="collapsed")  # fmt: skip
     provider, url = _HOSTED[name or "openai"], ""
     if provider.url_in_name:
         example = provider.example.partition("@")[2]
-        url = st.text_input("Address", key="compat_url", placeholder=example, disabled=not is_host()).strip()
+        url = st.text_input(
+            "Address of an OpenAI-compatible server",
+            key="compat_url",
+            placeholder=example,
+            disabled=not is_host(),
+        ).strip()
     if provider.key_variable:
         _show_key(provider)
     else:
