@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -63,13 +62,13 @@ class Measured:
 
 def measure(command: Sequence[object], env: dict[str, str], folder: Path) -> Measured:
     """Run a command to its end, which must be a success. Needs Linux or macOS."""
-    log = folder / "output.log"
-    with log.open("w") as output:
-        started = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), cwd=folder, env=env, stdout=output, stderr=output)
-        _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - started
-    if status:
-        sys.exit(f"{command} failed:\n{log.read_text()[-3000:]}")
-    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Measured(seconds, usage.ru_utime + usage.ru_stime, peak_bytes / 1e6)
+    launch = [
+        sys.executable,
+        "-P",
+        str(Path(__file__).resolve().with_name("measured.py")),
+        *map(str, command),
+    ]
+    done = subprocess.run(launch, cwd=folder, env=env, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{command} failed:\n{done.stderr[-3000:]}")
+    return Measured(*map(float, done.stdout.split()))
