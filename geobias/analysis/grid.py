@@ -34,7 +34,8 @@ class Grid:
 def list_questions(findings: Findings, *, hardest_first: bool = False) -> pd.DataFrame:
     """Each question once: `key`, `bias`, `role`, and the `run` and `question_id` under which it is stored."""
     table = findings.scorable[["run", "question_id", "key", "bias", "role"]]
-    table = table.sort_values(["run", "question_id"]).drop_duplicates("key")
+    place = table["run"].map({run.ref: number for number, run in enumerate(findings.runs)})
+    table = table.assign(place=place).sort_values(["place", "question_id"]).drop_duplicates("key")
     if not hardest_first:
         return table
     own = findings.by_question[findings.by_question["source"] != PUBLISHED]

@@ -30,7 +30,7 @@ def _pick_others(run: Run, opening: bool) -> list[Run]:
     refs = st.multiselect(
         "Other runs",
         list(others),
-        format_func=lambda ref: others[ref].title,
+        format_func=lambda ref: others[ref].title.removesuffix(f" ({others[ref].created_at[:10]})"),
         key="results_with",
         on_change=lambda: st.query_params.update({"with": st.session_state["results_with"]}),
         max_selections=_MOST_ADDED,
@@ -69,7 +69,8 @@ def pick_runs() -> list[Run]:
     """The run in `?run=REF`, and those added to it. Empty if there is none to show."""
     opening = "run" not in st.query_params
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        run = pick_run("results_run", default=_READY_RECORDINGS[0])
+        with st.container(width=440):
+            run = pick_run("results_run", default=_READY_RECORDINGS[0])
         if run is None:
             return []
         others = _pick_others(run, opening)
