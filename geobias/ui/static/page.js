@@ -6,7 +6,9 @@ if (!window.geobiasPage) {
     if (!target.matches?.("button.gb-save")) return;
     const chart = target.closest('[data-testid="stVerticalBlock"]').querySelector(".js-plotly-plot");
     const { format, name } = target.dataset;
-    window.Plotly.downloadImage(chart, {
+    // An image cannot use the page's web font, and labels measured in that font would be cut off.
+    const font = { ...chart.layout.font, family: "Helvetica, Arial, sans-serif" };
+    window.Plotly.downloadImage({ data: chart.data, layout: { ...chart.layout, font } }, {
       format, filename: `geobias-${name}`, scale: format === "png" ? 3 : 1,
       width: chart.clientWidth, height: chart.clientHeight,
     });
