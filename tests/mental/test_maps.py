@@ -59,6 +59,15 @@ def test_noise_alone_is_not_called_a_distortion():
     assert wording.verdict(mental).startswith("has the typical city")
 
 
+def test_cities_that_change_places_do_not_make_a_map_too_small():
+    asked = sorted(questions("US", 40, "locate"), key=lambda question: question.a.lon)
+    strips = np.array_split([question.truth.reading for question in asked], 3)
+    shuffled = [str(reading) for strip in strips for reading in np.random.default_rng(0).permutation(strip)]
+    mental = finding_of(tallies_of(asked, shuffled)).map
+    assert mental.fit.scale < 0.8
+    assert wording.verdict(mental).startswith("has the typical city")
+
+
 def test_within_one_region_a_pull_cannot_be_told_from_scale():
     mental = finding_of(planted_tallies("Texas", 15, "locate", pull=0.3)).map
     assert mental.fit.pull is None

@@ -15,6 +15,7 @@ GLOSSARY = (
     "country, with its 95% interval."
 )
 
+_ROUGH = 0.9
 _NOTABLE_SCALE = 0.04
 _NOTABLE_DEGREES = 2
 _NOTABLE_PULL = 0.03
@@ -55,7 +56,9 @@ def _distortions(mental: MentalMap) -> list[str]:
     """Those that are large enough to see, and more than twice their standard error."""
     fit, found = mental.fit, []
     noise = 2 * np.sqrt((1 - fit.r2) / fit.r2 / (2 * mental.belief.kept.sum() - 4))
-    if abs(fit.scale - 1) > max(_NOTABLE_SCALE, noise * fit.scale):
+    # Cities that change places lower the scale too, so a map is called small only if it covers less ground.
+    spread = mental.belief.positions[mental.belief.kept].std() / mental.ground[mental.belief.kept].radius
+    if max(fit.scale - 1, 1 - max(fit.scale, spread)) > max(_NOTABLE_SCALE, noise * fit.scale):
         found.append(f"{abs(fit.scale - 1):.0%} too {'large' if fit.scale > 1 else 'small'}")
     if abs(mental.rotation_deg or 0) > max(_NOTABLE_DEGREES, np.degrees(noise)):
         found.append(f"turned {_turn(fit.rotation_deg)}")
@@ -71,7 +74,7 @@ def verdict(mental: MentalMap) -> str:
     if mental.fit.r2 < RESEMBLANCE:
         return "bears little resemblance to the real one"
     if distortions := _distortions(mental):
-        return f"is {_listed(distortions)}"
+        return f"is {'a rough likeness, ' * (mental.fit.r2 < _ROUGH)}{_listed(distortions)}"
     return f"has the typical city {_km(mental.median_error_km)} out of place"
 
 
@@ -123,9 +126,9 @@ def measures_line(mental: MentalMap) -> str:
 def caption(findings: Sequence[Finding]) -> str:
     """How to read the picture."""
     maps = [finding.map for finding in findings if finding.map]
-    text = "Land, borders and grid are bent to follow the cities; between cities the bending is interpolated."
+    text = "Borders and grid are bent to follow the cities, and interpolated between them."
     if not all(mental.belief.oriented for mental in maps):
-        text += " Distances show no rotation or mirror image, so their map is laid over the real one."
+        text += " Distances show no rotation or mirror image: their map is laid over the real one."
     return text
 
 

@@ -40,7 +40,8 @@ def _points(pairs: pd.DataFrame, name: str, colour: str, symbol: str) -> go.Scat
         x=shown["true_km"],
         y=shown["km"],
         text=[chart_text(f"{a} – {b}") for a, b in zip(shown["a"], shown["b"], strict=True)],
-        name=f"{name} ({count})",
+        # A saved chart is set in a wider font than it was measured in, and the legend would cut it off.
+        name=f"{name} ({count})" + "\N{NO-BREAK SPACE}" * 8,
         mode="markers",
         marker={
             "color": colour,

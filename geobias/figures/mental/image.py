@@ -29,11 +29,13 @@ from geobias.figures.palette import INK, MUTED, PAPER
 
 _MARGINS_ALONE, _MARGINS_PAIRED = (200, 4, 20, 4), (12, 26, 12, 46)
 _MAX_LABELS = 80
+_ACROSS, _DOWN = ((1, "left"), (-1, "right")), ((1, "bottom"), (-1, "top"))
 _SIDES = (
     ((6, 0), "left", "center"),
     ((-6, 0), "right", "center"),
     ((0, 5), "center", "bottom"),
     ((0, -6), "center", "top"),
+    *(((4 * x, 4 * y), across, down) for x, across in _ACROSS for y, down in _DOWN),
 )
 _TRUE_DOT: dict[str, Any] = {"marker": "o", "ls": "", "mfc": PAPER, "mec": MARK_COLOURS["true"], "mew": 1.4}
 _BELIEVED_DOT: dict[str, Any] = {
@@ -87,12 +89,13 @@ def _draw_cities(axes: Axes, sheet: Sheet, km: float) -> None:
 
 
 def _draw_names(axes: Axes, sheet: Sheet, size: float) -> None:
-    """As many names as fit, wild ones first, each on the side away from its arrow if there is room."""
+    """As many names as fit, the furthest out first, each on the side away from its arrow if there is room."""
     true, kept, names = sheet.mental.ground.true, sheet.mental.belief.kept, sheet.names
     anchors = np.where(kept, sheet.tips, true)
     taken = [Bbox([dot - 2, dot + 2]) for dot in axes.transData.transform(_xy(np.r_[anchors, true]))]
     halo = [patheffects.withStroke(linewidth=2.8, foreground=PAPER, alpha=0.85)]
-    for city in np.argsort(kept, kind="stable")[:_MAX_LABELS]:
+    named = np.argsort(kept, kind="stable")[:_MAX_LABELS]
+    for city in named[np.argsort(-sheet.mental.error_km[named], kind="stable")]:
         text = axes.annotate(
             names[city], tuple(_xy(anchors)[city]), (0, 0), textcoords="offset points", size=size, zorder=6,
             color=MARK_COLOURS["label" if kept[city] else "wild"], path_effects=halo, parse_math=False,

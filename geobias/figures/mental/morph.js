@@ -63,9 +63,9 @@ class Panel {
     return this.at(this.cities, city, this.cities.kept[city] ? share : 0);
   }
 
-  // Each name keeps one side for the whole morph, so that none jumps about.
+  // The furthest out choose first. Each name keeps one side for the whole morph, so that none jumps about.
   placeLabels() {
-    const { names, kept } = this.cities;
+    const { names, kept, errors } = this.cities;
     const pen = this.canvas.getContext("2d");
     const [height, gap] = [12.5 * this.unit, 6 * this.mark];
     this.font = pen.font = `${height}px ${getComputedStyle(document.body).fontFamily}`;
@@ -73,12 +73,14 @@ class Panel {
     const whole = boxAt(this.size[0] / 2, this.size[1] / 2, ...this.size);
     const inside = (box) => box.left >= 0 && box.top >= 0 && box.right <= whole.right && box.bottom <= whole.bottom;
     this.labels = [];
-    for (const city of [...names.keys()].sort((a, b) => kept[a] - kept[b]).slice(0, MAX_LABELS)) {
+    const named = [...names.keys()].sort((a, b) => kept[a] - kept[b]).slice(0, MAX_LABELS);
+    for (const city of named.sort((a, b) => errors[b] - errors[a])) {
       const width = pen.measureText(names[city]).width;
       const [tail, tip] = [0, 1].map((share) => this.at(this.cities, city, share));
       const away = ([x, y]) => (Math.sign(x) * (tip[0] - tail[0]) + Math.sign(y) * (tip[1] - tail[1])) * (kept[city] ? 1 : -1);
       const sides = [[gap + width / 2, 0], [-gap - width / 2, 0], [0, -gap - height / 2], [0, gap + height / 2]];
-      for (const side of sides.sort((a, b) => away(b) - away(a))) {
+      const corners = [1, -1].flatMap((x) => [1, -1].map((y) => [(x * (gap + width)) / 2, (y * (gap + height)) / 2]));
+      for (const side of [...sides.sort((a, b) => away(b) - away(a)), ...corners]) {
         const boxes = [0, 1].map((share) => {
           const [x, y] = this.cityAt(city, share);
           return boxAt(x + side[0], y + side[1], width + 2, height);
@@ -167,7 +169,7 @@ class Panel {
     }
     if (this.pointed >= 0) {
       const [x, y] = this.cityAt(this.pointed, share);
-      const text = `${names[this.pointed]}: ${errors[this.pointed]}`;
+      const text = `${names[this.pointed]}: ${errors[this.pointed].toLocaleString("en")} km out`;
       pen.font = `bold ${this.font}`;
       const half = pen.measureText(text).width / 2 + 4;
       this.drawText(pen, text, Math.max(half, Math.min(x, this.size[0] - half)), y - 14 * this.unit, colours.label, 9);

@@ -52,7 +52,7 @@ def _panel(sheet: Sheet, box: Box) -> dict[str, Any]:
             "believed": flat(sheet.tips),
             "names": sheet.names,
             "kept": mental.belief.kept.tolist(),
-            "errors": [f"{km:,.0f} km out" for km in mental.error_km],
+            "errors": [round(km) for km in mental.error_km.tolist()],
         },
     }
 
