@@ -49,10 +49,7 @@ def _changes(rows: pd.DataFrame, y: pd.Series, measure: str) -> Any:
             "width": 0,
             "thickness": 2.5,
         },
-        mode="markers+text",
-        text=list(map(_change, rows.itertuples())),
-        textposition="top center",
-        textfont={"size": 13},
+        mode="markers",
         marker={
             "symbol": symbol,
             "size": 12,
@@ -74,10 +71,14 @@ def remedy_chart(remedies: pd.DataFrame, baseline: str, baseline_tokens: float) 
         rows = remedies[remedies["measure"] == measure]
         figure.add_trace(_changes(rows, rows["trial"].map(height), measure), 1, column)
         figure.update_xaxes(range=[-reach, reach], zerolinecolor=MUTED, nticks=6, row=1, col=column)
+        # On a background of their own, or the zero line would turn a minus into a plus.
+        note = {"bgcolor": PAPER, "borderpad": 0, "showarrow": False, "row": 1, "col": column}
+        for row in rows.itertuples():
+            at = {"x": 100 * row.difference, "y": height[row.trial], "yshift": 18}
+            figure.add_annotation(text=_change(row), font={"size": 13}, **at, **note)
         for row in rows[:1].itertuples():
             level = f"{signed_points(row.first)} points" if measure == "gap" else percent(row.first)
-            note = {"text": f"from {level}", "font": _SMALL, "bgcolor": PAPER, "showarrow": False}
-            figure.add_annotation(x=0, y=0, row=1, col=column, **note)
+            figure.add_annotation(text=f"from {level}", font=_SMALL, x=0, y=0, **note)
     counts = ["unknown" if np.isnan(count) else f"{count:,.0f}" for count in tokens]
     bars = {"orientation": "h", "marker_color": "#b8c0c8", "width": 0.4, "textposition": "outside"}
     figure.add_bar(x=np.nan_to_num(tokens), y=list(height.values()), text=counts, row=1, col=4, **bars)

@@ -70,13 +70,13 @@ class Record:
         """Sentences on a finished training: what was learned, and what was forgotten."""
         assert self.unrelated_before is not None and self.unrelated_after is not None
         tenth = math.ceil(len(self.losses) / 10)
-        change = math.exp(self.unrelated_after - self.unrelated_before) - 1
+        change = f"{math.expm1(self.unrelated_after - self.unrelated_before):+z.0%}".replace("-", "−")
         return [
             f"{self.steps:,} steps of {self.recipe.batch_size} examples took {self.seconds / 60:.1f} min "
             f"({self.hardware}). Training loss went from {fmean(self.losses[:tenth]):.2f} to "
             f"{fmean(self.losses[-tenth:]):.2f} nats a reply, first tenth against last.",
             f"Loss on unrelated text went from {self.unrelated_before:.2f} to {self.unrelated_after:.2f} "
-            f"nats a token (perplexity {change:+.0%}). A rise is what the model forgot.",
+            f"nats a token (perplexity {change}). A rise is what the model forgot.",
         ]
 
     def write(self, path: Path) -> None:

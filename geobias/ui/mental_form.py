@@ -75,3 +75,4 @@ def show_new_map_form() -> None:
         if run := launch_run(study, "mental_new"):
             st.query_params.from_dict({"run": run.ref})
             st.rerun()
+        styled("One repeat is enough for a map. With more, each question gets its median answer.", "note")

@@ -39,8 +39,10 @@ def _view_button(label: str, icon: str, view: str, *, primary: bool = False) -> 
 
 
 def _by_name(findings: Sequence[Finding]) -> dict[str, Finding]:
-    """Those with a map come first."""
-    return {map_name(finding): finding for finding in sorted(findings, key=lambda f: f.map is None)}
+    """Those with a map come first. A lone respondent goes unnamed, which leaves room for what differs."""
+    alone = len({finding.label for finding in findings}) == 1
+    ordered = sorted(findings, key=lambda finding: finding.map is None)
+    return {f"From {finding.basis}" if alone else map_name(finding): finding for finding in ordered}
 
 
 def _from_another_run(first: Finding, runs: dict[str, Run]) -> list[Finding]:

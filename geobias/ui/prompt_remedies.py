@@ -59,6 +59,7 @@ def _pick_prompts() -> list[str] | None:
         default=_FIRST_PROMPTS,
         format_func=lambda name: f"**{name}**: {PROMPTS[name].description}",
         key="mitigate_prompts",
+        wrap=True,
     )
     template = st.text_area(
         "Your own template",
