@@ -60,8 +60,8 @@ class Progress:
         if not self.cut_off:
             return ""
         return (
-            f"{self.cut_off:,} of the replies were cut off or emptied by the token cap, which also counts "
-            "reasoning. Raise it (--max-tokens) in a new run."
+            f"The token cap, which also counts reasoning, cut off or emptied {self.cut_off:,} of the "
+            "replies. Raise it (--max-tokens) in a new run."
         )
 
 

@@ -135,6 +135,7 @@ def read_study(path: str | Path) -> Study:
     distinct: dict[tuple[str, ...], Item] = {}
     for item in read_rows(path, REQUIRED_COLUMNS, read_item):
         distinct.setdefault((item.question.key, item.bias, item.role, item.pair), item)
+    _place.cache_clear()  # Or a large study's places would outlive it.
     items = tuple(distinct.values())
     return Study(path.stem, items, _describe(items))
 

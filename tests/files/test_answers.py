@@ -21,8 +21,8 @@ WEST = {"kind": "west", "a": "reno nv", "b": "San Diego, CA", "model": "chat", "
 FULL = WEST | {
     "text": '=HYPERLINK("x"), so Reno\r\n', "prompt": "template: {question} ", "settings": '{"seed": 1}',
     "source": "live", "repeat": 7, "order": "b,a", "prompt_text": "-Which?", "finish": "stop",
-    "model_id": "chat-2026", "sent": '{"seed": 1}', "input_tokens": 30, "output_tokens": 0, "cost_usd": 1.5e-7,
-    "seconds": 0.1 + 0.2, "answered_at": "2026-01-02T03:04:05.678+00:00", "pair": "@1",
+    "model_id": "chat-2026", "sent": '{"seed": 1}', "input_tokens": 30, "output_tokens": 0,
+    "cost_usd": 1.5e-7, "seconds": 0.1 + 0.2, "answered_at": "2026-01-02T03:04:05.678+00:00", "pair": "@1",
 }  # fmt: skip
 EVERY_SORT = [
     FULL,

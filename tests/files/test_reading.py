@@ -82,7 +82,7 @@ def test_two_sheets_of_data_are_not_chosen_between(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
 def test_another_encoding_gets_advice(encoding, write):
-    with pytest.raises(FileError, match='not UTF-8.*"CSV UTF-8"'):
+    with pytest.raises(FileError, match=r'not UTF-8.*"CSV UTF-8"'):
         read_study(write(CLEAN, encoding=encoding))
 
 

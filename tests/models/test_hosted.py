@@ -129,8 +129,12 @@ def test_default_addresses():
         for name in ("openai", "anthropic", "gemini", "openrouter", "ollama")
     }
     assert list(hosts.values()) == [
-        "api.openai.com", "api.anthropic.com", "generativelanguage.googleapis.com", "openrouter.ai", "localhost",
-    ]  # fmt: skip
+        "api.openai.com",
+        "api.anthropic.com",
+        "generativelanguage.googleapis.com",
+        "openrouter.ai",
+        "localhost",
+    ]
 
 
 @both_sdks

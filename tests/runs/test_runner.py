@@ -10,9 +10,10 @@ import pytest
 
 from geobias.errors import GeobiasError, StoreError
 from geobias.models.base import Settings, TransientError
+from geobias.questions.question import make_question
 from geobias.runs import background, pacing, runner
 from geobias.runs.cost import estimate, price
-from geobias.runs.plan import RunOptions, change_options, plan_run
+from geobias.runs.plan import RunOptions, change_options, one_question, plan_run
 from geobias.runs.progress import stored_progress
 from geobias.runs.runner import execute
 from geobias.store import progress as store_progress
@@ -40,6 +41,12 @@ def test_every_answer_is_stored_scored_and_priced(db, provider):
     assert {answer.prompt_text for answer in mine} == {seen.prompt for seen in provider.seen}
     assert {(a.model_id, a.input_tokens, a.output_tokens) for a in mine} == {("gpt-4o-mini-2026", 30, 5)}
     assert progress.cost_usd == pytest.approx(8 * (30 * 0.15 + 5 * 0.6 + 30 * 1 + 5 * 5) / 1e6)
+
+
+def test_a_reply_that_points_at_an_option_is_read_by_the_order_shown(db, provider):
+    provider.reply = lambda prompt: "The latter."
+    execute(plan_run(db, one_question(make_question("west", "Home@0,0", "Town@1,2")), [GPT], repeats=2))
+    assert {answer.order: answer.reading for answer in stored(db)} == {"a,b": "b", "b,a": "a"}
 
 
 def test_a_plan_labels_simulations_and_takes_the_studys_prompt(db, provider):
@@ -193,7 +200,7 @@ def test_a_cut_off_reply_says_so(db, provider):
     provider.fault = lambda seen: Response(200, completion(None, finish="length"))
     progress = execute(plan(db, GPT))
     assert {(answer.outcome, answer.finish) for answer in stored(db)} == {("unreadable", "length")}
-    assert "2 of the replies were cut off" in progress.cut_off_warning
+    assert "cut off or emptied 2 of the replies" in progress.cut_off_warning
 
 
 def test_the_cost_cap_holds_under_concurrency_and_can_be_raised(db, provider):

@@ -57,7 +57,9 @@ def run(
     if not dry_run:
         db = open_database()
         download_models(models)
-        running.finish(plan_run(db, loaded, models, prompts, repeats, settings, options, name=name))
+        planned = plan_run(db, loaded, models, prompts, repeats, settings, options, name=name)
+        del loaded  # The runner reads the questions back a page at a time.
+        running.finish(planned)
 
 
 @app.command()
