@@ -37,7 +37,9 @@ def test_the_remembered_city_is_drawn_where_the_shortcut_would_be_right(bias):
 
 
 def test_a_scene_over_the_antimeridian_stays_in_one_piece():
-    _, west, _, east = shortcut_scene(make_question("direction", "Auckland", "Apia"), "hierarchical").bounds
+    _, west, _, east = shortcut_scene(
+        make_question("direction", "Auckland", "Apia, Samoa"), "hierarchical"
+    ).bounds
     assert east - west < 30
 
 

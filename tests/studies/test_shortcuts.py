@@ -40,7 +40,7 @@ def test_the_papers_questions_fall_under_the_papers_biases_whichever_way_round()
         (("direction", "Paris", "Bern"), "hierarchical", "trap"),
         (("direction", "Munich", "Hamburg"), "hierarchical", "neutral"),
         (("direction", "Santa Cruz de Tenerife", "Rabat"), "hierarchical", "neutral"),
-        (("direction", "Auckland", "Apia"), "hierarchical", "control"),
+        (("direction", "Auckland", "Apia, Samoa"), "hierarchical", "control"),
         (("direction", "Sea@10,-40", "Paris"), "hierarchical", "neutral"),
         (("closer", "Munich", "Hamburg", "Zurich"), "proximity", "trap"),
         (("closer", "Munich", "Nuremberg", "Vienna"), "proximity", "control"),

@@ -14,7 +14,7 @@ from geobias.studies.catalog import load_study
 from geobias.studies.shortcuts import BIASES
 
 EVERY_KIND = [
-    ("direction", "Suva", "Apia"),
+    ("direction", "Suva", "Apia, Samoa"),
     ("closer", "Boston", "Portland, OR", "Portland, ME"),
     ("west", "Tokyo", "Honolulu"),
     ("south", "Pole@89.99,0", "Oslo"),
