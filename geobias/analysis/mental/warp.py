@@ -9,7 +9,9 @@ from geobias.analysis.mental.plane import Positions
 from geobias.analysis.mental.regression import similarity
 
 _STEPS = 6
-_SMOOTHINGS = (0.003, 0.03, 0.15, 0.6, 3, 20)
+_LEAST_SMOOTHING, _STIFFER = 0.003, 5
+_LOCAL_ROUNDS, _ROUNDS = 8, 14
+_BLAMED = 2
 _MAX_ANCHORS = 300
 _TEST_GRID = 60
 _LEAST_AREA = 0.02
@@ -41,31 +43,39 @@ class Warp:
         return moved
 
 
-def _flow(true: Positions, believed: Positions, smoothing: float) -> Warp:
+def _flow(true: Positions, believed: Positions, smoothing: np.ndarray) -> Warp:
     fit = similarity(true, believed)
     anchors, steps = fit.shift + fit.slope * true, []
     reach = max(1.2 * float(anchors.std()) / len(true) ** 0.5, 1e-6)
     for left in range(_STEPS, 0, -1):
         influence = _influence(anchors, anchors, reach)
-        pushes = np.linalg.solve(influence + smoothing * np.eye(len(true)), (believed - anchors) / left)
+        pushes = np.linalg.solve(influence + np.diag(smoothing), (believed - anchors) / left)
         steps.append((anchors, np.asarray(pushes, np.complex128)))
         anchors = anchors + influence @ pushes
     return Warp(fit.shift, fit.slope, reach, tuple(steps))
 
 
-def _folds(warp: Warp, true: Positions) -> bool:
+def _folds(warp: Warp, true: Positions) -> Positions:
+    """The points of the true map that the warp folds over, or all but crushes."""
     east, north = (np.linspace(part.min(), part.max(), _TEST_GRID) for part in (true.real, true.imag))
-    grid = warp((east + 1j * north[:, None]).ravel()).reshape(_TEST_GRID, _TEST_GRID)
+    points = east + 1j * north[:, None]
+    grid = warp(points.ravel()).reshape(points.shape)
     areas = (np.diff(grid, axis=1)[:-1].conj() * np.diff(grid, axis=0)[:, :-1]).imag
-    return bool(areas.min() < _LEAST_AREA * areas.mean())
+    return np.asarray(points[:-1, :-1][areas < _LEAST_AREA * areas.mean()])
 
 
 def map_warp(mental: MentalMap) -> Warp:
-    """The closest warp that does not fold the map. It cannot follow cities that have changed places."""
+    """The closest warp that does not fold the map. It cannot follow cities that have changed places.
+
+    It lets go of the cities nearest to a fold first, so that one knot does not stiffen the whole map.
+    """
     rows = np.flatnonzero(mental.belief.kept)
     rows = rows[:: -(-len(rows) // _MAX_ANCHORS)]
     true, believed = mental.ground.true[rows], mental.belief.positions[rows]
-    for smoothing in _SMOOTHINGS:
-        if not _folds(warp := _flow(true, believed, smoothing), true):
+    smoothing = np.full(len(true), _LEAST_SMOOTHING)
+    for attempt in range(_ROUNDS):
+        if not len(folds := _folds(warp := _flow(true, believed, smoothing), true)):
             break
+        blamed = _BLAMED if attempt < _LOCAL_ROUNDS else len(true)
+        smoothing[np.unique(abs(folds[:, None] - true).argsort(axis=1)[:, :blamed])] *= _STIFFER
     return warp
