@@ -21,6 +21,8 @@ from geobias.paths import ASSETS
 DOMINANCE = 10
 _CANDIDATES_SHOWN = 8
 _REGION_REACH_KM = 25
+# GeoNames lists these as countries of their own, but people write "Hong Kong, China".
+_ADDRESSED_WITH = {"HK": "CN", "MO": "CN", "PR": "US", "GU": "US", "VI": "US"}
 _POINT = re.compile(r"(?P<label>.*)@\s*(?P<lat>[-+−]?[\d.]+)\s*,\s*(?P<lon>[-+−]?[\d.]+)\s*", re.DOTALL)
 
 
@@ -71,6 +73,8 @@ def _lies_in(row: int, words: list[str]) -> bool:
     if not words:
         return True
     state, country = cities()["state"].iat[row], cities()["country"].iat[row]
+    if country in _ADDRESSED_WITH and _ADDRESSED_WITH[country] in _codes_called(words):
+        return True
     return bool({state, country} & _codes_called(words)) or any(
         state in _codes_called(words[:cut]) and country in _codes_called(words[cut:])
         for cut in range(1, len(words))

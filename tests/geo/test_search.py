@@ -32,6 +32,7 @@ from geobias.geo.search import find_place, other_names, place_text
         ("Helena, MT", "Helena, Montana"),
         ("Windhoek, NA", "Windhoek, Namibia"),
         ("Quebec City", "Québec, Quebec"),
+        ("Hong Kong, China", "Hong Kong"),
         ("Monaco", "Monaco"),
         ("monaco", "Monaco"),
     ],
