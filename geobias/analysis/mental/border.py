@@ -96,7 +96,7 @@ def border_effect(answers: pd.DataFrame) -> BorderEffect:
     across = (rows["border"] == ACROSS).to_numpy()
     counts = [int(rows.loc[side, "key"].nunique()) for side in (~across, across)]
     if min(counts) < MIN_UNITS:
-        return BorderEffect(*counts)
+        return BorderEffect(counts[0], counts[1])
     sample, design = Sample(rows), _design(rows)
     prior = 1 / np.bincount(sample.key)[sample.key]
     values = np.log(rows["km"] / rows["true_km"]).to_numpy()
