@@ -7,7 +7,8 @@ import signal
 import socket
 import sys
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from importlib import import_module
 
 import streamlit as st
 import typer
@@ -16,7 +17,9 @@ from streamlit.web import cli
 from geobias import hosting
 from geobias.errors import GeobiasError
 from geobias.paths import APP_ROOT
+from geobias.runs.recordings import recordings_db
 from geobias.store.database import open_database
+from geobias.studies.tour import built_in_tour
 from geobias.ui.access import audience_urls, server_url
 
 _OPEN_BROWSER = "GEOBIAS_OPEN_BROWSER"
@@ -26,9 +29,8 @@ _SHORT_KEY = 16
 def serve(port: int | None, *, share: bool, public_url: str | None, open_browser: bool) -> None:
     """Run the dashboard until interrupted. Without a port, it takes the first free one from 8501."""
     if public_url is not None:
-        os.environ["GEOBIAS_PUBLIC_URL"] = (
-            public_url or "?"
-        )  # An unset shell variable must not pass for none.
+        # An unset shell variable must not pass for none.
+        os.environ["GEOBIAS_PUBLIC_URL"] = public_url or "?"
     if hosting.public_url() or share:
         hosting.guard()
     address = "0.0.0.0" if share else "127.0.0.1"
@@ -84,9 +86,19 @@ async def _greet() -> None:
         await asyncio.to_thread(typer.launch, f"{home}/{query}")
 
 
+def _warm_up() -> None:
+    """Load what Explore needs before the server listens, so that the first visitor does not wait for it."""
+    for module in ("geobias.ui.explore", "geobias.ui.asking", "geobias.figures.web_map"):
+        import_module(module)
+    built_in_tour()
+    with suppress(GeobiasError):  # The page reports it.
+        recordings_db()
+
+
 @asynccontextmanager
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
     """Prints the server's addresses. Streamlit's own greeting is off, since it looks up the external one."""
+    _warm_up()
     greeting = asyncio.create_task(_greet())
     yield
     greeting.cancel()

@@ -38,8 +38,9 @@ def add_to_tour(item: Item) -> None:
         on_change="rerun",
         disabled=not is_host(),
     )
-    if not menu.open:
+    if not is_host():
         return
+    # Filled while still closed: a menu that opens empty is placed where there is no room for more.
     with menu:
         saved = [name for name in visible_tours() if name != BUILT_IN_TOUR]
         st.session_state.setdefault("tour_name", saved[0] if saved else "My talk")

@@ -11,7 +11,7 @@ from geobias.figures.question_scene import flight_scene, guess_mark, guess_scene
 from geobias.figures.scene import Point, Scene
 from geobias.figures.shortcut_scenes import shortcut_scene, shortcut_sentence
 from geobias.geo.geodesy import wrap
-from geobias.questions.describe import truth_clause, truth_sentence
+from geobias.questions.describe import truth_clause, truth_evidence
 from geobias.questions.scoring import score_reading
 from geobias.studies.shortcuts import BIASES
 from geobias.studies.tour import Step
@@ -82,7 +82,8 @@ def _truth(step: Step) -> Screen:
         )
         styled(f"You said {question.words(reading)}. {verdict}", "lead")
         scene += guess_mark(question, point) if point else Scene()
-    styled(truth_sentence(question), "body")
+    if evidence := truth_evidence(question):
+        styled(f"{evidence[0].upper()}{evidence[1:]}.", "body")
     for flag in () if step.twist else question.flags:
         styled(flag, "note")
     return Screen(f"{truth_clause(question)}.", scene, question.text)

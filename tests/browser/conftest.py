@@ -8,8 +8,9 @@ from tests.support.server import chromium, new_page, running_server
 expect.set_options(timeout=60_000)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """Not kept for the session: while Playwright is open, its event loop keeps other tests from theirs."""
     with chromium() as browser:
         yield browser
 

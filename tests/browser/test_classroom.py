@@ -18,6 +18,8 @@ from tests.support.classroom import EVERY_FORM, serve, stepped
 from tests.support.proxy import reverse_proxy
 from tests.support.server import free_port, running_server, settle
 
+pytestmark = pytest.mark.browser
+
 KEY = "the-presenters-own-key"
 ROUTES = ["", "learn", "classroom", "studies", "results", "mental_map", "mitigate", "models"]
 EXPLORE = "/?kind=direction&a=Toronto&b=Portland, OR"

@@ -6,7 +6,6 @@ import socket
 import subprocess
 import sys
 import time
-import urllib.request
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,18 +53,18 @@ def running_server(home, env=None, command=None):
         process = subprocess.Popen(arguments, cwd=home, env=environment, stdout=log, stderr=log)
     server = Server(f"http://127.0.0.1:{port}", home, process)
     try:
-        _wait_until_up(server)
+        _wait_until_up(server, port)
         yield server
     finally:
         process.kill()
         process.wait()
 
 
-def _wait_until_up(server):
+def _wait_until_up(server, port):
     for _ in range(1200):
         assert server.process.poll() is None, server.log
         try:
-            urllib.request.urlopen(f"{server.url}/_stcore/health", timeout=5).close()
+            socket.create_connection(("127.0.0.1", port), timeout=5).close()
             return
         except OSError:
             time.sleep(0.1)

@@ -1,0 +1,110 @@
+"""Explore on a started server, in Chromium: opening, a click, a search, and the server's memory.
+
+python -m benchmarks.dashboard
+"""
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from statistics import median
+from tempfile import TemporaryDirectory
+from typing import Any
+from urllib.request import urlopen
+
+import psutil
+
+from geobias.cli.shell import show_table
+from geobias.errors import PlaceError
+from geobias.geo.search import find_place
+from tests.support.explore import drawn_map
+from tests.support.server import chromium, new_page, running_server, settle
+
+_CLICKED = (
+    "Denver",
+    "Chicago",
+    "Minneapolis",
+    "Calgary",
+    "Detroit",
+    "Seattle",
+    "Kansas City, MO",
+    "Winnipeg",
+)
+_TYPED = (
+    "Paris",
+    "toronto canada",
+    "Köln",
+    "NYC",
+    "St. Louis, MO",
+    "Springfield",
+    "Pittsburg, PA",
+    "Torontoo",
+)
+_ROUTES = ("learn", "classroom", "studies", "results", "mental_map", "mitigate", "models")
+_OPENINGS = 5
+# Timed in the page, so that the driver's own round trips do not count.
+_TIME_CLICK = """(container, [point, name]) => new Promise((done) => {
+  const start = performance.now(), box = container.getBoundingClientRect();
+  const { x, y } = window.map.latLngToContainerPoint(point);
+  const labels = container.querySelector(".geobias-labels");
+  const stop = () => done((performance.now() - start) / 1000);
+  new MutationObserver(() => {
+    if (labels.textContent.includes(name)) requestAnimationFrame(stop);
+  }).observe(labels, { childList: true });
+  container.dispatchEvent(new MouseEvent("click", { clientX: box.x + x, clientY: box.y + y, bubbles: true }));
+})"""
+
+
+def _seconds(action: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def _open(page: Any, url: str) -> None:
+    page.goto(url, wait_until="commit")
+    drawn_map(page).get_by_text("Truth:").wait_for()
+
+
+def _search(text: str) -> None:
+    with suppress(PlaceError):
+        find_place(text)
+
+
+def _click(page: Any, city: str) -> float:
+    settle(page)
+    place = find_place(city)
+    return float(drawn_map(page).evaluate(_TIME_CLICK, [list(place.point), place.name]))
+
+
+def main() -> None:
+    find_place("Oslo")
+    times = {"search": [_seconds(partial(_search, text)) for text in _TYPED]}
+    with TemporaryDirectory() as home, running_server(home) as server, chromium() as browser:
+        process = psutil.Process(server.process.pid)
+        urlopen(f"{server.url}/_stcore/health").close()
+        opened = []
+        for _ in range(1 + _OPENINGS):
+            page = new_page(browser)
+            opened.append(_seconds(partial(_open, page, server.url)))
+            page.context.close()
+        times["map drawn, the server's first visitor"], times["map drawn, empty cache"] = (
+            opened[:1],
+            opened[1:],
+        )
+        _open(page := new_page(browser), server.url)
+        times["click to redraw"] = [_click(page, city) for city in _CLICKED]
+        exploring = process.memory_info().rss
+        for route in _ROUTES:
+            page.goto(f"{server.url}/{route}")
+            settle(page)
+        everything = process.memory_info().rss
+    rows = [(name, len(each), f"{median(each):.3f}", f"{max(each):.3f}") for name, each in times.items()]
+    show_table(["", "times", "median s", "slowest s"], rows)
+    print(f"Server: {exploring / 1e6:.0f} MB on Explore, {everything / 1e6:.0f} MB after every page.")
+    print(f"{os.cpu_count()} cores, shared by the server and the browser.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,23 @@
+"""Working a page's map and Explore's form as a person does."""
+
+
+def drawn_map(page):
+    """The page's map, once the basemap is on it."""
+    container = page.frame_locator('[class*="st-key-map-"] iframe').locator("[data-drawn]")
+    container.wait_for()
+    return container
+
+
+def map_view(page):
+    return drawn_map(page).evaluate("() => [window.map.getZoom(), window.map.getCenter().toString()]")
+
+
+def click_map(page, point, miss=4):
+    """Click `miss` pixels beside a (lat, lon)."""
+    at = drawn_map(page).evaluate("(_, point) => window.map.latLngToContainerPoint(point)", list(point))
+    drawn_map(page).click(position={"x": at["x"] + miss, "y": at["y"]})
+
+
+def type_place(page, slot, text):
+    page.locator(f".st-key-form_{slot} input").fill(text)
+    page.keyboard.press("Enter")
