@@ -119,6 +119,7 @@ def accuracy_by_axis(tallies: pd.DataFrame) -> pd.DataFrame:
     is_compass = np.array([question.kind.form == "compass" for question in tallies["question"]], dtype=bool)
     rows = tallies[is_compass & tallies["outcome"].isin(SCORED)]
     said = list(zip(rows["reading"], (question.truth.reading for question in rows["question"]), strict=True))
+    rows = rows[[*WHO, "bias", "role", "key", "n"]]
     axes = [
         rows.assign(axis=axis, outcome=[_axis_outcome(reading, truth, letters) for reading, truth in said])
         for axis, letters in AXES.items()

@@ -42,7 +42,8 @@ def cities_in(regions: Iterable[Region]) -> pd.DataFrame:
 def nearest_city(lat: float, lon: float, within_km: float = np.inf) -> Any | None:
     """The row of the nearest city, or None if it is too far. Distances are flat, which is fine nearby."""
     table = cities()
-    east = wrap(table["lon"].to_numpy() - lon) * np.cos(np.radians(lat))
-    km = np.hypot(table["lat"].to_numpy() - lat, east) * KM_PER_DEGREE
-    row = int(km.argmin())
-    return table.iloc[row] if km[row] <= within_km else None
+    north = table["lat"].to_numpy() - lat
+    rows = np.flatnonzero(np.abs(north) <= within_km / KM_PER_DEGREE)
+    east = wrap(table["lon"].to_numpy()[rows] - lon) * np.cos(np.radians(lat))
+    km = np.hypot(north[rows], east) * KM_PER_DEGREE
+    return table.iloc[rows[km.argmin()]] if len(rows) and km.min() <= within_km else None
