@@ -24,7 +24,7 @@ _FIRST_CHOICES = {"design_regions": ["world"], "design_pairs": 100}
 
 
 @cache
-def _region_names() -> dict[str, str]:
+def region_names() -> dict[str, str]:
     """The regions that have cities, by code: the world, then continents, countries and states."""
     names = {"world": "World"}
     for level in ("continent", "country", "state"):
@@ -52,7 +52,7 @@ def _csv(study: Study) -> bytes:
 def _choices() -> tuple[str, tuple[str, ...], int, int]:
     for key, value in _FIRST_CHOICES.items():
         st.session_state.setdefault(key, value)
-    locked, names = not is_host(), _region_names()
+    locked, names = not is_host(), region_names()
     columns = st.columns([2, 4, 1.5, 1.5])
     bias = columns[0].selectbox(
         "Bias", list(BIASES), format_func=lambda name: BIASES[name].title, key="design_bias", disabled=locked

@@ -6,7 +6,7 @@ from geobias.errors import GeobiasError
 from geobias.studies.mental import BOTH, DEFAULT_CITIES, MAX_CITIES, MIN_CITIES, mental_study
 from geobias.studies.study import Study
 from geobias.ui.access import is_host
-from geobias.ui.design_form import _region_names
+from geobias.ui.design_form import region_names
 from geobias.ui.run_launcher import launch_run
 from geobias.ui.text import plain, styled
 
@@ -23,7 +23,7 @@ def _study(regions: tuple[str, ...], cities: int, kind: str, seed: int) -> Study
 
 
 def _pick_study() -> Study:
-    names, locked = _region_names(), not is_host()
+    names, locked = region_names(), not is_host()
     regions = st.multiselect(
         "Region",
         list(names),
@@ -72,7 +72,7 @@ def show_new_map_form() -> None:
         places = dict.fromkeys(place for item in study.items for place in item.question.places)
         styled(" · ".join(place.name for place in places), "note")
     with who:
-        if run := launch_run(study, "mental_new"):
+        if run := launch_run(study, "mental_new", usual_repeats=1):
             st.query_params.from_dict({"run": run.ref})
             st.rerun()
         styled("One repeat is enough for a map. With more, each question gets its median answer.", "note")

@@ -17,7 +17,7 @@ from geobias.store.runs import Run
 from geobias.studies.mental import mental_study
 from geobias.ui.run_picker import visible_databases
 
-RECORDING = "mental-map"
+RECORDING = "recorded-map"
 SIMULATION_NOTE = (
     "Simulation, not a language model: both respondents have each city some 60 km out, and sim:proximity "
     "also has it pulled halfway to the centre of its state."

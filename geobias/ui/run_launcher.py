@@ -19,8 +19,6 @@ from geobias.ui.keys import session_keys
 from geobias.ui.model_picker import confirm_downloads, pick_models, pick_settings
 from geobias.ui.text import plain
 
-DEFAULT_REPEATS = 10
-
 
 def _pick_prompts(study: Study, key: str) -> list[str]:
     return st.multiselect(
@@ -69,7 +67,9 @@ def _power(study: Study, repeats: int, conditions: int, key: str) -> str:
     return str(st.session_state[slot][1])
 
 
-def launch_run(study: Study, key: str, prompts: Sequence[str] | None = None) -> Run | None:
+def launch_run(
+    study: Study, key: str, prompts: Sequence[str] | None = None, *, usual_repeats: int = 10
+) -> Run | None:
     """The controls that start a run of the study. Gives the run in the rerun that starts it, and else None.
 
     Without `prompts` the user chooses them.
@@ -82,7 +82,7 @@ def launch_run(study: Study, key: str, prompts: Sequence[str] | None = None) -> 
             "Repeats",
             1,
             MAX_REPEATS,
-            DEFAULT_REPEATS,
+            usual_repeats,
             key=f"{key}_repeats",
             width=140,
             disabled=not is_host(),

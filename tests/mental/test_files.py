@@ -123,7 +123,7 @@ def test_the_command_says_what_a_run_of_other_kinds_lacks(cli, db):
 
 
 def test_the_shipped_recording_makes_a_map_of_each_kind():
-    findings = mental_maps(tallies(find_run("mental-map")))
+    findings = mental_maps(tallies(find_run("recorded-map")))
     assert [(f.kind, f.condition.source, f.map is not None) for f in findings] == [
         ("locate", "recorded", True),
         ("distance", "recorded", True),

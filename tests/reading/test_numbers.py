@@ -165,6 +165,7 @@ POSITIONS = [
     ("Longitude: -122.68, Latitude: 45.52", (45.52, -122.68)),
     ("lon 12.5 lat 41.9", (41.9, 12.5)),
     ("12.5 longitude, 41.9 latitude", (41.9, 12.5)),
+    ("The latitude of Valencia, Spain is 39.9 and the longitude is 0.2.", (39.9, 0.2)),
     ('{"lng": 12.5, "lat": 41.9}', (41.9, 12.5)),
     ("(lon, lat) = (12.5, 41.9)", (41.9, 12.5)),
     ("The latitude and longitude of Portland, Oregon are 45.52 and -122.68.", (45.52, -122.68)),

@@ -28,7 +28,7 @@ _SIDE_AFTER = re.compile(
 _SIDE_BEFORE = re.compile(rf"(?<![\w.'])(?P<side>[nsew]) ?{_ANGLE}", re.M)
 _STARTS_WITH_SIDE = re.compile(r"(?<![\w.'°])(?<![\d°'] )[ns] ?\d[^a-z]{0,30}[ew] ?\d")
 _AXIS = r"(lat|lon|lng)(?:itude|gitude|g)?\b"
-_LABEL_BEFORE = re.compile(rf"\b{_AXIS}[^\d\n,;]{{0,60}}$")
+_LABEL_BEFORE = re.compile(rf"\b{_AXIS}(?: of [^\d\n;.]{{1,60}} is\b)?[^\d\n,;]{{0,60}}$")
 _LABEL_AFTER = re.compile(rf" \(?{_AXIS}(?! ?[:=]| of| is| -?\d)")
 _AXES = re.compile(rf"\b{_AXIS}")
 _NOT_AN_ANGLE = re.compile(
