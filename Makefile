@@ -9,7 +9,7 @@ run: .venv/.run
 	$(BIN)/geobias serve $(ARGS)
 
 test: browser .venv/.test
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: .venv/.test
 	$(BIN)/ruff check .

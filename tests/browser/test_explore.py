@@ -87,6 +87,7 @@ def test_two_clicks_make_a_question_whose_answers_arrive_and_can_be_corrected(pa
     expect(page.locator(".st-key-explore_chart .barlayer path")).to_have_count(1)
     page.get_by_text("Raw replies").click()
     expect(page.locator(".gb-reply").first).to_have_text("It lies **northwest**.")
+    page.get_by_label("Read as").first.scroll_into_view_if_needed()  # Scrolling closes an open list.
     settle(page)
     page.get_by_label("Read as").first.click()
     page.get_by_role("option", name="northeast", exact=True).click()
