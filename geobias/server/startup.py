@@ -87,9 +87,9 @@ async def _greet() -> None:
 
 
 def _warm_up() -> None:
-    """Load what Explore needs before the server listens, so that the first visitor does not wait for it."""
-    for module in ("geobias.ui.explore", "geobias.ui.asking", "geobias.figures.web_map"):
-        import_module(module)
+    """Load what Explore and Results need before the server listens, so that no visitor waits for it."""
+    for module in ("ui.explore", "ui.asking", "ui.results_tabs", "figures.web_map"):
+        import_module(f"geobias.{module}")
     built_in_tour()
     with suppress(GeobiasError):  # The page reports it.
         recordings_db()

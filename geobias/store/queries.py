@@ -23,7 +23,8 @@ _ASKED: dict[str, type] = {
 def _frame(db: sa.Engine, query: sa.Select[Any]) -> pd.DataFrame:
     with db.connect() as connection:
         result = connection.execute(query)
-        return pd.DataFrame(list(map(tuple, result)), columns=list(result.keys()))
+        rows = [tuple(row) for part in result.partitions(5000) for row in part]
+        return pd.DataFrame(rows, columns=list(result.keys()))
 
 
 def _counts(run: Run, by: list[str]) -> pd.DataFrame:
