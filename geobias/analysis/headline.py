@@ -15,6 +15,7 @@ from geobias.questions.question import Question
 _OPPOSITE = {"N": "S", "S": "N", "E": "W", "W": "E"}
 _UNREAD = (Outcome.UNREADABLE, Outcome.REFUSED, Outcome.FAILED)
 _MOST_MODELS_NAMED = 3
+_NOUNS = {"simulated": "simulated answer", "people": "vote"}
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class AnswerCount:
     readings: Counter[str]
     outcomes: Counter[str]
     errors_km: list[float]
+    noun: str = "answer"
 
     @property
     def read(self) -> int:
@@ -62,18 +64,20 @@ def count_answers(question: Question, answers: pd.DataFrame) -> list[AnswerCount
             Counter(reading[keep] for reading in rows["reading"] if reading),
             Counter(rows["outcome"]),
             rows["error_km"].dropna().tolist(),
+            _NOUNS.get(rows["source"].iloc[0], "answer"),
         )
         for label, rows in answers.groupby(condition_labels(answers), sort=False)
     ]
 
 
-def _share(count: int, total: int, verb: str) -> str:
+def _share(count: int, of: AnswerCount, verb: str) -> str:
     """'7 of 10 answers pick', 'All 10 answers pick', 'The answer picks'."""
+    total, noun = of.read, of.noun
     if total == 1:
-        return f"The answer {verb}s"
+        return f"The {noun} {verb}s"
     if count == total:
-        return f"{'Both' if total == 2 else f'All {total}'} answers {verb}"
-    return f"{count} of {total} answers {verb}{'s' if count == 1 else ''}"
+        return f"{'Both' if total == 2 else f'All {total}'} {noun}s {verb}"
+    return f"{count} of {total} {noun}s {verb}{'s' if count == 1 else ''}"
 
 
 def _compass_sentence(question: Question, count: AnswerCount) -> str:
@@ -84,23 +88,23 @@ def _compass_sentence(question: Question, count: AnswerCount) -> str:
     }
     side = max(wrong, key=wrong.__getitem__)
     if not wrong[side]:
-        partial = _share(count.outcomes[Outcome.PARTIAL], count.read, "give")
+        partial = _share(count.outcomes[Outcome.PARTIAL], count, "give")
         return f"{partial} only half the direction: {truth_clause(question)}."
     said = point_words(_OPPOSITE[side])
-    return f"{_share(wrong[side], count.read, 'put')} {b} {said} of {a}. It lies {point_words(side)}."
+    return f"{_share(wrong[side], count, 'put')} {b} {said} of {a}. It lies {point_words(side)}."
 
 
 def _one_sentence(question: Question, count: AnswerCount) -> str:
     truth = truth_clause(question)
     if count.errors_km:
-        return f"{truth}. The median answer is {median(count.errors_km):,.0f} km off."
+        return f"{truth}. The median {count.noun} is {median(count.errors_km):,.0f} km off."
     right = count.outcomes[Outcome.CORRECT]
     if 2 * right > count.read:
-        return f"{_share(right, count.read, 'get')} it right: {truth}."
+        return f"{_share(right, count, 'get')} it right: {truth}."
     if question.kind.form == "compass":
         return _compass_sentence(question, count)
     other = question.place("b" if question.truth.reading == "a" else "a")
-    return f"{_share(count.read - right, count.read, 'pick')} {question.short_name(other)}, but {truth}."
+    return f"{_share(count.read - right, count, 'pick')} {question.short_name(other)}, but {truth}."
 
 
 def headline(question: Question, answers: pd.DataFrame) -> str:

@@ -11,7 +11,8 @@ _SOURCES = {"simulated": "simulation", "recorded": "recording", "live": ""}
 _LONGEST_PROMPT = 32
 
 
-def _short_model(spec: str) -> str:
+def short_model(spec: str) -> str:
+    """A local model without its owner or folder; any other as it is."""
     return spec.rsplit("/", 1)[-1] if spec.startswith("hf:") and "/" in spec.strip("/") else spec
 
 
@@ -32,7 +33,7 @@ def condition_labels(frame: pd.DataFrame) -> pd.Series:
     Runs of one condition on different biases share a name, since no bias has rows of both.
     """
     who = frame[WHO].drop_duplicates()
-    models = who["model"].map(_short_model)
+    models = who["model"].map(short_model)
     if models.nunique() < who["model"].nunique():
         models = who["model"]
     differs = {name: who[name].nunique() > 1 for name in ("prompt", "settings")}

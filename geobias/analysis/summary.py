@@ -13,7 +13,7 @@ from geobias.store.runs import Run
 _SOURCES = {
     "live": "Live answers",
     "recorded": "A recording of real answers",
-    "simulated": "Simulated answers (no language model was asked)",
+    "simulated": "Simulated answers (not a language model's)",
     "imported": "Imported answers",
     "people": "People's answers",
 }

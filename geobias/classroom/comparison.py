@@ -14,7 +14,7 @@ from geobias.questions.question import Question
 from geobias.runs.recordings import recordings_db
 from geobias.store.classroom import CLASS, Room, latest_runs
 from geobias.store.queries import CONDITION, question_answers
-from geobias.store.runs import Condition, get_run
+from geobias.store.runs import Condition, Run, get_run
 from geobias.studies.study import Item
 
 MAX_RIVALS = 3
@@ -46,6 +46,15 @@ def _latest_answers(db: sa.Engine, question: Question, rival: Condition) -> list
             answers = question_answers(source, question, get_run(source, run_id))
             return [answers[(answers[CONDITION] == pd.Series(asdict(rival))).all(axis=1)]]
     return []
+
+
+def rival_runs(room: Room) -> list[Run]:
+    """The runs that the rivals' answers are taken from."""
+    keys, runs = {item.question.key for item in room.quiz.items}, []
+    for db in (room.db, recordings_db()):
+        ids = {run_id for (rival, _), run_id in latest_runs(db, keys).items() if rival in room.rivals}
+        runs += [get_run(db, run_id) for run_id in sorted(ids)]
+    return runs
 
 
 def room_answers(room: Room, question: Question) -> pd.DataFrame:

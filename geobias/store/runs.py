@@ -1,6 +1,7 @@
 """Runs: making, finding, naming and deleting them, and their questions and conditions."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
@@ -156,6 +157,17 @@ def runs_asking(db: sa.Engine, question: Question) -> list[Run]:
     """The runs that hold this question, the latest first."""
     holding = sa.select(tables.questions.c.run_id).where(tables.questions.c.key == question.key)
     return _runs(db, tables.runs.c.id.in_(holding))
+
+
+def models_by_run(db: sa.Engine) -> dict[int, list[str]]:
+    """Every run's models, by the run's id."""
+    columns, found = tables.conditions.c, defaultdict(list)
+    with db.connect() as connection:
+        for run_id, model in connection.execute(
+            sa.select(columns.run_id, columns.model).order_by(columns.id)
+        ):
+            found[run_id].append(model)
+    return found
 
 
 def get_run(db: sa.Engine, ref: int | str | None = None) -> Run:

@@ -11,7 +11,7 @@ from geobias.runs.background import Job, job_for
 from geobias.store.queries import question_answers
 from geobias.store.runs import Run, runs_asking
 from geobias.ui.access import require_host
-from geobias.ui.run_picker import visible_databases
+from geobias.ui.run_picker import run_labels, visible_databases
 from geobias.ui.shell import page_file
 from geobias.ui.text import plain
 
@@ -108,7 +108,7 @@ def feed_status(feed: Feed) -> None:
     """The mark of a replay, or a live run's progress and troubles, with a replay one click away."""
     if feed.replay and feed.run:
         st.badge(
-            f"Replay of answers stored on {feed.run.created_at[:10]}, not live",
+            f"Replay from {feed.run.created_at[:10]}, not live",
             icon=":material/replay:",
             color="violet",
         )
@@ -149,16 +149,17 @@ def feed_controls(feed: Feed) -> None:
     """Replay these answers, or choose among the runs that hold others."""
     if feed.run is None:
         return
+    has_replies = feed.replay or (feed.answers["outcome"] != "failed").any()
     st.button("Replay", on_click=show_run, args=(feed.question, feed.run), kwargs={"replay": True},
-              icon=":material/replay:", disabled=bool(feed.job and feed.job.running),
+              icon=":material/replay:", disabled=not has_replies or bool(feed.job and feed.job.running),
               help="Show these stored answers again, one after another.")  # fmt: skip
     if len(feed.runs) > 1:
-        runs = {run.ref: run for run in feed.runs}
+        runs, labels = {run.ref: run for run in feed.runs}, run_labels(feed.runs, with_study=False)
         st.session_state["feed_run"] = feed.run.ref
         st.selectbox(
             "Answers from",
             list(runs),
-            format_func=lambda ref: runs[ref].title,
+            format_func=labels.__getitem__,
             key="feed_run",
             on_change=lambda: show_run(feed.question, runs[st.session_state["feed_run"]]),
             label_visibility="collapsed",

@@ -1,13 +1,25 @@
 """Charts on a page."""
 
 import html
+from collections.abc import Sequence
+from textwrap import wrap
 from typing import Any
 
 import streamlit as st
 
+from geobias.figures.palette import chart_text
 
-def show_chart(figure: Any, name: str, *, key: str | None = None, **options: Any) -> Any:
-    """A Plotly figure with buttons that save it as `name`.png and .svg. Options go to `st.plotly_chart`."""
+_CAPTION_COLUMNS = 72
+
+
+def show_chart(
+    figure: Any, name: str, *, key: str | None = None, caption: Sequence[str] = (), **options: Any
+) -> Any:
+    """A Plotly figure with buttons that save it as `name`.png and .svg. Options go to `st.plotly_chart`.
+
+    `caption` is the paragraphs that head the saved file, for a chart that the page explains.
+    """
+    lines = "\n".join(chart_text(line) for text in caption for line in wrap(text, _CAPTION_COLUMNS))
     buttons = "".join(
         f'<button class="gb-save" data-format="{extension}" data-name="{html.escape(name)}" '
         f'aria-label="Save this chart as {extension.upper()}">↓ {extension.upper()}</button>'
@@ -16,5 +28,5 @@ def show_chart(figure: Any, name: str, *, key: str | None = None, **options: Any
     with st.container(gap=None):
         config = {"displayModeBar": False}
         state = st.plotly_chart(figure, theme=None, config=config, key=key or f"chart_{name}", **options)
-        st.html(f'<div class="gb-saves">{buttons}</div>')
+        st.html(f'<div class="gb-saves" data-caption="{html.escape(lines)}">{buttons}</div>')
     return state

@@ -7,7 +7,7 @@ import streamlit as st
 
 from geobias.analysis.headline import count_answers, headline
 from geobias.classroom.ballots import projected_text
-from geobias.classroom.comparison import final_scores, final_sentence, room_answers
+from geobias.classroom.comparison import final_scores, final_sentence, rival_runs, room_answers
 from geobias.figures.class_chart import class_chart
 from geobias.figures.palette import INK, PAPER
 from geobias.figures.question_scene import question_scene
@@ -132,6 +132,13 @@ def _ended(room: Room) -> None:
         st.page_link(
             page_file("results"), label="Results and export", icon=":material/bar_chart:", query_params=run
         )
+        if rivals := [rival.ref for rival in rival_runs(room)]:
+            st.page_link(
+                page_file("results"),
+                label="Compare with the models",
+                icon=":material/compare_arrows:",
+                query_params={**run, "with": rivals, "tab": "Compare"},
+            )
         if not all(item.question.kind.options for item in room.quiz.items):
             icon = ":material/psychology:"
             st.page_link(page_file("mental_map"), label="The class's mental map", icon=icon, query_params=run)

@@ -55,6 +55,7 @@ def show_counts(question: Question, answers: pd.DataFrame, key: str, height: int
             answer_chart(question, counts, height),
             "answers",
             key=f"{key}_chart",
+            caption=[question.text, provenance(answers), *count_lines(counts)],
             alt=headline(question, answers),
         )
         for line in count_lines(counts):

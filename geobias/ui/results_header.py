@@ -8,7 +8,7 @@ from geobias.store.runs import Run, run_conditions
 from geobias.studies.paper import CITATION, paper_study
 from geobias.studies.shortcuts import BIASES
 from geobias.ui.access import is_host
-from geobias.ui.run_picker import pick_run, visible_runs
+from geobias.ui.run_picker import pick_run, run_labels, visible_runs
 from geobias.ui.shell import page_file
 
 _MOST_ADDED = 7
@@ -24,13 +24,14 @@ def _pick_others(run: Run, opening: bool) -> list[Run]:
         st.query_params["with"] = []
     st.session_state["results_shown"] = run.ref
     others = {other.ref: other for other in visible_runs() if other.ref != run.ref}
+    labels = run_labels(list(others.values()))
     companions = _READY_RECORDINGS if opening and run.ref in _READY_RECORDINGS else []
     wanted = dict.fromkeys(st.query_params.get_all("with") or companions)
     st.session_state["results_with"] = [ref for ref in wanted if ref in others][:_MOST_ADDED]
     refs = st.multiselect(
         "Other runs",
         list(others),
-        format_func=lambda ref: others[ref].title.removesuffix(f" ({others[ref].created_at[:10]})"),
+        format_func=lambda ref: labels[ref].replace(f" ({others[ref].created_at[:10]})", ""),
         key="results_with",
         on_change=lambda: st.query_params.update({"with": st.session_state["results_with"]}),
         max_selections=_MOST_ADDED,

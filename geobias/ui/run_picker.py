@@ -1,13 +1,15 @@
 """Choosing among the runs that this browser may see."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import sqlalchemy as sa
 import streamlit as st
 
+from geobias.analysis.labels import short_model
+from geobias.analysis.summary import listed
 from geobias.runs.recordings import recordings_db
 from geobias.store.database import open_database
-from geobias.store.runs import Run, list_runs
+from geobias.store.runs import Run, list_runs, models_by_run
 from geobias.ui.access import is_host
 from geobias.ui.text import plain
 
@@ -20,6 +22,18 @@ def visible_databases() -> list[sa.Engine]:
 def visible_runs() -> list[Run]:
     """The user's runs, the latest first, then the recordings."""
     return [run for db in visible_databases() for run in list_runs(db)]
+
+
+def run_labels(runs: Sequence[Run], *, with_study: bool = True) -> dict[str, str]:
+    """Names for a list, by ref. The user's own runs name their models, since many share a study and a day."""
+    models, labels = models_by_run(open_database()), {}
+    for run in runs:
+        if run.origin == "recording":
+            labels[run.ref] = run.title
+        else:
+            who = listed(map(short_model, models[run.id]))
+            labels[run.ref] = f"{run.title} · {who}" if with_study else f"Run {run.ref}: {who}"
+    return labels
 
 
 def pick_run(
@@ -40,7 +54,7 @@ def pick_run(
     ref = st.selectbox(
         label,
         list(runs),
-        format_func=lambda ref: runs[ref].title,
+        format_func=run_labels(list(runs.values())).__getitem__,
         key=key,
         on_change=lambda: st.query_params.update(run=st.session_state[key]),
     )

@@ -100,7 +100,7 @@ def test_a_presenter_and_three_phones_go_through_every_form(shared, open_page):
     shows(presenter, "voting has closed")
     assert "southeast" not in presenter.inner_text("body")
     step(presenter, "Reveal")
-    shows(presenter, "2 of 3 answers put Toronto north of Portland")
+    shows(presenter, "2 of 3 votes put Toronto north of Portland")
     shows(presenter, re.compile(r"sim:exact.*4 of 4 right"))
     expect(presenter.frame_locator(".st-key-map-quiz_map iframe").locator("[data-drawn]")).to_be_visible()
     shows(tapper, "Not this time")
@@ -140,8 +140,9 @@ def test_a_presenter_and_three_phones_go_through_every_form(shared, open_page):
     shows(presenter, "The class was right 50% of the time.")
     votes = tallies(get_run(db))
     assert (votes["n"].sum(), votes["respondent"].nunique()) == (7, 3)
-    presenter.get_by_role("link", name="Results and export").click()
+    presenter.get_by_role("link", name="Compare with the models").click()
     shows(presenter, "class (people)")
+    shows(presenter, "sim:exact (simulation)")
 
 
 def test_a_visitor_opens_every_route_and_sees_nothing_of_the_hosts(tmp_path, open_page):

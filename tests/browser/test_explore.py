@@ -64,6 +64,7 @@ def test_it_opens_on_toronto_with_published_and_recorded_answers_and_saves_figur
         with page.expect_download() as download:
             page.get_by_role("button", name=button).click()
         assert download.value.path().read_bytes().startswith(start)
+    assert "SmolLM2-1.7B-Instruct (recording)" in download.value.path().read_text("utf-8")
     page.get_by_role("button", name="Save map").click()
     with page.expect_download() as download:
         page.get_by_role("button", name="Offline HTML").click()
@@ -130,8 +131,10 @@ def test_when_the_network_fails_one_click_replays_stored_answers(page, server, p
     monkeypatch.setattr(provider, "fault", lambda seen: LOGIN_PAGE)
     visit(page, server)
     ask(page, "openai:gpt-4o-mini")
+    expect(page.get_by_role("button", name="Replay stored answers")).to_be_visible()
+    expect(page.get_by_role("button", name=re.compile("Replay$"))).to_be_disabled()
     page.get_by_role("button", name="Replay stored answers").click()
-    expect(page.get_by_text(re.compile(r"Replay of answers stored on \d{4}-.*not live"))).to_be_visible()
+    expect(page.get_by_text(re.compile(r"Replay from \d{4}-.*not live"))).to_be_visible()
     expect(page.locator(".gb-score")).to_contain_text("of 10 right")
 
 

@@ -58,6 +58,11 @@ def test_headlines(question, readings, sentence):
     assert headline(question, answers(question, one=readings)) == sentence
 
 
+def test_a_headline_says_when_the_answers_are_simulated():
+    frame = answers(TORONTO, sim=["NE"] * 3).assign(source="simulated")
+    assert headline(TORONTO, frame).startswith("All 3 simulated answers put")
+
+
 def test_models_are_never_pooled():
     frame = answers(TORONTO, one=["SE", "SE"], two=["NE", "SE", ""])
     assert headline(TORONTO, frame).endswith("Right: one 2 of 2; two 1 of 2.")
