@@ -138,10 +138,11 @@ def interval(sample: Sample, terms: Sequence[Term]) -> Interval:
 
 
 def corrected(p_values: Floats) -> Floats:
-    """Holm's correction for making all these tests together. NaN stands for no test, and stays."""
-    adjusted = np.array(p_values, dtype=float)
-    if (tested := ~np.isnan(adjusted)).sum() > 1:
-        from statsmodels.stats.multitest import multipletests
+    """Holm's correction for making all these tests together. NaN stands for no test, and stays.
 
-        adjusted[tested] = multipletests(adjusted[tested], method="holm")[1]
+    The tests hold it to statsmodels' own, which takes a second to import and collects garbage at every call.
+    """
+    adjusted = np.array(p_values, dtype=float)
+    rising = np.argsort(adjusted)[: np.count_nonzero(~np.isnan(adjusted))]
+    adjusted[rising] = np.maximum.accumulate(adjusted[rising] * np.arange(len(rising), 0, -1)).clip(max=1)
     return adjusted

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 from scipy import stats
+from statsmodels.stats.multitest import multipletests
 
+from geobias.analysis.interval import corrected
 from geobias.analysis.links import Links
 from geobias.analysis.verdict import effects
 from geobias.store.queries import outcomes
@@ -121,3 +123,12 @@ def test_links_sum_what_listing_every_linked_couple_would(seed):
     sets = [set(row) - {0} for row in members.tolist()]
     linked = np.array([[bool(one & other) for other in sets] for one in sets])
     assert Links(members).cross_sum(values) == pytest.approx(values @ linked @ values)
+
+
+@pytest.mark.parametrize("tests", [1, 2, 7, 40])
+def test_the_correction_is_holms_over_the_tests_that_were_made(tests):
+    draws = np.random.default_rng(tests)
+    p_values = draws.choice(draws.uniform(size=tests) ** 4, tests)  # Drawn again, for ties.
+    gaps = draws.integers(0, tests + 1, 3)
+    expected = np.insert(multipletests(p_values, method="holm")[1], gaps, np.nan)
+    np.testing.assert_allclose(corrected(np.insert(p_values, gaps, np.nan)), expected)
