@@ -52,7 +52,8 @@ def _beside(feed: Feed, item: Item) -> Scene:
     if feed.answers.empty and not feed.job and not feed.replay:
         styled("No answers yet", "kicker")
         styled("Press Ask to put this question to a model.", "note")
-    show_counts(feed.question, feed.answers, "explore", height=200)
+    # Loading Plotly would hold up the map, so the chart waits for the rerun that a new map sets off.
+    show_counts(feed.question, feed.answers, "explore", height=200, drawn=current_draft().map_sent)
     show_published(feed.question)
     return _explain(item)
 
@@ -89,3 +90,4 @@ def show_stage(places: Sequence[Place], question: Question | str) -> None:
             show_replies(question, feed.answers, feed.run, "explore")
     with stage:
         draft.in_view = show_map(scene, "explore_map", fill_below=18.5, view=draft.view, on_pick=pick_city)
+    draft.map_sent = True

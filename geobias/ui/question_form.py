@@ -30,6 +30,7 @@ class Draft:
     next_slot: str = ""
     view: int = 0
     in_view: Bounds | None = None
+    map_sent: bool = False
 
     @property
     def kind(self) -> Kind:

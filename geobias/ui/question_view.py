@@ -17,6 +17,7 @@ from geobias.ui.maps import map_downloads, show_map
 from geobias.ui.replies import show_replies
 from geobias.ui.text import styled
 
+_SAVE_BUTTONS_PX = 18
 _SOURCES = {
     "live": "Model's answers",
     "recorded": "Recording",
@@ -47,17 +48,22 @@ def figure_caption(question: Question, answers: pd.DataFrame) -> str:
     )
 
 
-def show_counts(question: Question, answers: pd.DataFrame, key: str, height: int = 215) -> None:
-    """The rose or its like, and each condition's score."""
+def show_counts(
+    question: Question, answers: pd.DataFrame, key: str, height: int = 215, *, drawn: bool = True
+) -> None:
+    """The rose or its like, and each condition's score. Unless `drawn`, the chart's place stays empty."""
     if counts := count_answers(question, answers):
         styled(provenance(answers), "kicker")
-        show_chart(
-            answer_chart(question, counts, height),
-            "answers",
-            key=f"{key}_chart",
-            caption=[question.text, provenance(answers), *count_lines(counts)],
-            alt=headline(question, answers),
-        )
+        if drawn:
+            show_chart(
+                answer_chart(question, counts, height),
+                "answers",
+                key=f"{key}_chart",
+                caption=[question.text, provenance(answers), *count_lines(counts)],
+                alt=headline(question, answers),
+            )
+        else:
+            st.space(height + _SAVE_BUTTONS_PX)
         for line in count_lines(counts):
             styled(line, "score")
 

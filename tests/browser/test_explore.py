@@ -59,6 +59,7 @@ def test_it_opens_on_toronto_with_published_and_recorded_answers_and_saves_figur
     expect(page.get_by_text(re.compile(r"Recording · \d{4}-\d\d-\d\d"))).to_be_visible()
     expect(page.locator(".gb-score")).to_contain_text("SmolLM2-1.7B")
     expect(drawn_map(page).get_by_text("Truth: SE, 93°")).to_be_visible()
+    page.locator(".st-key-explore_chart .barlayer path").first.wait_for()
 
     for button, start in (("Save this chart as PNG", b"\x89PNG"), ("Save this chart as SVG", b"<svg")):
         with page.expect_download() as download:

@@ -5,6 +5,7 @@ if (!window.geobiasPage) {
   document.addEventListener("click", ({ target }) => {
     if (!target.matches?.("button.gb-save")) return;
     const chart = target.closest('[data-testid="stVerticalBlock"]').querySelector(".js-plotly-plot");
+    if (!chart?.layout) return; // It is still loading.
     const { format, name } = target.dataset;
     // An image cannot use the page's web font, and labels measured in that font would be cut off.
     const font = { ...chart.layout.font, family: "Helvetica, Arial, sans-serif" };
