@@ -3,8 +3,9 @@
     python -m benchmarks.results [--answers 1000000]
 
 The answers are made up. The clock runs from asking for the page, on a started server, until the forest plot
-is drawn. "First" is the server's first visit to any page, and includes its imports; "later" is the median of
-three visits in new tabs. Results keeps nothing between visits, so each counts the answers afresh.
+is drawn. "First" is the server's first visit to any page. "New tab" is the median of three more, each of
+which starts Streamlit and Plotly in the browser. "Menu" is the median of three from another page of an open
+tab. Results keeps nothing between visits, so each counts the answers afresh.
 """
 
 import argparse
@@ -13,6 +14,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from urllib.request import urlopen
 
 import numpy as np
 import sqlalchemy as sa
@@ -24,9 +26,11 @@ from geobias.store import tables
 from geobias.store.database import open_database
 from geobias.store.runs import Condition, Run, create_run
 from geobias.studies.shortcuts import BIASES
+from tests.support.server import chromium, running_server, settle
 
 SHAPES = [(5, 500), (5, 10), (1, 10)]
 """Models and repeats; questions make up the rest."""
+_FOREST_PLOT = "document.querySelector('.st-key-chart_effects .point')"
 
 # Each question has its own accuracy, so that most have both right and wrong answers: the slowest case.
 _FILL = """
@@ -83,33 +87,51 @@ def _seconds_to_open(context: Any, url: str) -> float:
     page = context.new_page()
     started = time.perf_counter()
     page.goto(f"{url}/results?run=1", wait_until="commit")
-    page.wait_for_function("document.querySelector('.st-key-chart_effects .point')", timeout=120_000)
+    page.wait_for_function(_FOREST_PLOT)
     seconds = time.perf_counter() - started
     page.close()
     return seconds
 
 
-def _row(browser: Any, answers: int, models: int, repeats: int) -> list[str]:
-    from tests.support.server import running_server
+def _menu_link(page: Any, section: str, title: str) -> Any:
+    settle(page)
+    page.get_by_text(section, exact=True).first.click()
+    link = page.get_by_test_id("stTopNavDropdownLink").filter(has_text=title)
+    link.hover()
+    return link
 
+
+def _seconds_from_menu(page: Any) -> float:
+    _menu_link(page, "Set-up", "Models").click()
+    page.wait_for_function(f"!{_FOREST_PLOT}")
+    link = _menu_link(page, "Research", "Results")
+    started = time.perf_counter()
+    link.click()
+    page.wait_for_function(_FOREST_PLOT)
+    return time.perf_counter() - started
+
+
+def _row(browser: Any, answers: int, models: int, repeats: int) -> list[str]:
     questions = max(96, answers // (models * repeats))
     with TemporaryDirectory() as home:
         fill(Path(home, "geobias.sqlite"), questions, models, repeats)
         with running_server(home) as server, browser.new_context() as context:
+            urlopen(f"{server.url}/_stcore/health").close()  # The port opens before the app has started.
             first, *later = (_seconds_to_open(context, server.url) for _ in range(4))
+            (page := context.new_page()).goto(f"{server.url}/results")
+            by_menu = [_seconds_from_menu(page) for _ in range(3)]
     counts = (questions * models * repeats, questions, models, repeats)
-    return [*(f"{count:,}" for count in counts), f"{first:.2f}", f"{statistics.median(later):.2f}"]
+    seconds = (first, statistics.median(later), statistics.median(by_menu))
+    return [*(f"{count:,}" for count in counts), *(f"{each:.2f}" for each in seconds)]
 
 
 def main() -> None:
-    from tests.support.server import chromium
-
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--answers", type=int, default=1_000_000)
     answers = parser.parse_args().answers
     with chromium() as browser:
         rows = [_row(browser, 0, 1, 10), *(_row(browser, answers, *shape) for shape in SHAPES)]
-    show_table(["answers", "questions", "models", "repeats", "first (s)", "later (s)"], rows)
+    show_table(["answers", "questions", "models", "repeats", "first (s)", "new tab (s)", "menu (s)"], rows)
 
 
 if __name__ == "__main__":

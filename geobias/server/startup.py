@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import gc
 import os
 import signal
 import socket
@@ -90,9 +91,15 @@ def _warm_up() -> None:
     """Load what Explore and Results need before the server listens, so that no visitor waits for it."""
     for module in ("ui.explore", "ui.asking", "ui.results_tabs", "figures.web_map"):
         import_module(f"geobias.{module}")
+    import_module("folium.plugins")
+    with suppress(ImportError):  # It comes with the `local` extra.
+        import_module("huggingface_hub.hf_api")
     built_in_tour()
-    with suppress(GeobiasError):  # The page reports it.
-        recordings_db()
+    for prepare in (open_database, recordings_db):
+        with suppress(GeobiasError):  # The page reports it.
+            prepare()
+    gc.collect()
+    gc.freeze()  # Otherwise every full collection scans the libraries too, and stalls a page.
 
 
 @asynccontextmanager

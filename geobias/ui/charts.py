@@ -1,7 +1,8 @@
 """Charts on a page."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from textwrap import wrap
 from typing import Any
 
@@ -30,3 +31,12 @@ def show_chart(
         state = st.plotly_chart(figure, theme=None, config=config, key=key or f"chart_{name}", **options)
         st.html(f'<div class="gb-saves" data-caption="{html.escape(lines)}">{buttons}</div>')
     return state
+
+
+@contextmanager
+def loading_charts() -> Iterator[None]:
+    """Has the browser load Plotly, which takes it over a second, while the server works on what is inside."""
+    slot = st.empty()
+    slot.container(key="chart-loader").plotly_chart({"data": [{}]}, theme=None, config={"staticPlot": True})
+    yield
+    slot.empty()
