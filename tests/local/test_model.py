@@ -143,3 +143,18 @@ def test_damaged_weights_are_an_error_with_a_cause(tmp_path):
     (tmp_path / "model.safetensors").write_text("not weights")
     with pytest.raises(ModelError, match="could not be loaded"):
         worker.warm_up(str(tmp_path)).result()
+
+
+@pytest.mark.local_model
+def test_the_quicker_multiplication_gives_the_same_logits():
+    import torch
+
+    from geobias.models.local.loading import load_network, multiply_with_onednn
+
+    network, tokenizer = load_network(TINY, torch.float32)
+    network.lm_head.bias = torch.nn.Parameter(torch.linspace(-1, 1, network.config.vocab_size))
+    tokens = tokenizer(["Toronto lies south of"] * 2, return_tensors="pt").to(network.device)
+    with torch.inference_mode():
+        plain = network(**tokens).logits
+        multiply_with_onednn(network)
+        torch.testing.assert_close(network(**tokens).logits, plain, atol=1e-3, rtol=0)

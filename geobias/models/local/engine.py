@@ -11,7 +11,14 @@ from numpy.typing import NDArray
 
 from geobias.errors import ModelError
 from geobias.models.local.choosing import LEAD_IN, Distribution, Tokens, option_distribution, spellings
-from geobias.models.local.loading import best_device, chat_text, encode, load_network, quick_dtype
+from geobias.models.local.loading import (
+    best_device,
+    chat_text,
+    encode,
+    load_network,
+    multiply_with_onednn,
+    quick_dtype,
+)
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,7 @@ class Engine:
     def __init__(self, model_id: str) -> None:
         self.device = best_device()
         self.network, self.tokenizer = load_network(model_id, quick_dtype(self.device))
+        multiply_with_onednn(self.network)
         self.hardware = f"{self.device.type}, {str(self.network.dtype).removeprefix('torch.')}"
         config = self.network.config.get_text_config()
         self._context: int = getattr(config, "max_position_embeddings", None) or 4096

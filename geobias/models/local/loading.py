@@ -1,5 +1,6 @@
 """From files to a network on the best device. Importing this module imports PyTorch."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,18 @@ def quick_dtype(device: Any) -> Any:
     else:
         native = device.type != "cuda" or torch.cuda.is_bf16_supported(including_emulation=False)
     return torch.bfloat16 if native else torch.float32
+
+
+def _onednn_linear(weight: Any, bias: Any, rows: Any) -> Any:
+    return torch.ops.mkldnn._linear_pointwise(rows, weight, bias, "none", [], "")
+
+
+def multiply_with_onednn(network: Any) -> None:
+    """For inference only. In float32 on x86, PyTorch's default, MKL, is slow on a few rows at a time."""
+    if network.device.type == "cpu" and network.dtype == torch.float32 and torch.backends.mkl.is_available():
+        for layer in network.modules():
+            if type(layer) is torch.nn.Linear:
+                layer.forward = partial(_onednn_linear, layer.weight, layer.bias)
 
 
 def _downloaded(model_id: str) -> Path:
