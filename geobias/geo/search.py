@@ -32,6 +32,7 @@ class _Index(NamedTuple):
     keys: list[str]
     rows: np.ndarray
     own: np.ndarray
+    own_key_by_row: list[str]
 
 
 class _Match(NamedTuple):
@@ -42,15 +43,9 @@ class _Match(NamedTuple):
 @cache
 def _index() -> _Index:
     table = pq.ParquetFile(ASSETS / "names.parquet").read()
-    return _Index(table["key"].to_pylist(), table["row"].to_numpy(), table["own"].to_numpy())
-
-
-@cache
-def _own_keys() -> list[str]:
-    """Each city's own name key, by row."""
-    index = _index()
-    positions = np.flatnonzero(index.own)
-    return [index.keys[i] for i in positions[np.argsort(index.rows[positions])]]
+    rows, own = table["row"].to_numpy(), table["own"].to_numpy()
+    own_keys = table["key"].filter(own).take(np.argsort(rows[own]))
+    return _Index(table["key"].to_pylist(), rows, own, own_keys.to_pylist())
 
 
 @cache
@@ -115,7 +110,7 @@ def _similar(text: str) -> list[int]:
         if where and "," not in text and not _codes_called(where):
             continue
         edits = 1 if len(key) < 6 else 2
-        near = process.extract(key, _own_keys(), scorer=OSA.distance, score_cutoff=edits, limit=60)
+        near = process.extract(key, index.own_key_by_row, scorer=OSA.distance, score_cutoff=edits, limit=60)
         ranks = {row: float(distance) for _, distance, row in near}
         ranks.update({match.row: 0 for match in _called(key)})
         for i in range(bisect_left(index.keys, key), bisect_left(index.keys, key + "~"))[:2000]:
