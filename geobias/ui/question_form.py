@@ -15,6 +15,7 @@ from geobias.questions.kinds import KINDS, Kind, find_kind
 from geobias.questions.question import Question
 from geobias.studies.paper import paper_rows
 from geobias.ui.access import WITHHELD, is_withheld
+from geobias.ui.address import read_address, write_address
 from geobias.ui.text import plain
 
 _FIRST = {"kind": "direction", "a": "Portland, Oregon", "b": "Toronto, Ontario", "x": ""}
@@ -63,10 +64,13 @@ def _type(**texts: str) -> None:
     draft.view += 1
 
 
-def _change_kind() -> None:
-    draft = current_draft()
-    _type(kind=st.session_state["form_kind"])
-    draft.next_slot = next((slot for slot in draft.kind.slots if not draft.texts[slot]), "")
+def _edit(name: str) -> None:
+    """Take a field's new value. A late rerun brings an old one instead, the same as in its old address."""
+    draft, text = current_draft(), st.session_state[f"form_{name}"]
+    if text != st.query_params.get(name):
+        _type(**{name: text})
+        if name == "kind":
+            draft.next_slot = next((slot for slot in draft.kind.slots if not draft.texts[slot]), "")
 
 
 def _swap() -> None:
@@ -100,7 +104,7 @@ def _find_trap() -> None:
 
 def _follow_address(draft: Draft) -> None:
     """Take the question from the address when that is not the one this page wrote: a link, or Back."""
-    given = {name: st.query_params[name] for name in _FIRST if name in st.query_params}
+    given = {name: text for name, text in read_address("explore").items() if name in _FIRST}
     if given and given != draft.address:
         try:
             kind = find_kind(given.get("kind", _FIRST["kind"]))
@@ -125,7 +129,8 @@ def _place_box(draft: Draft, slot: str, caption: str) -> Place | None:
         placeholder="Type a city, or click the map",
         icon=":material/ads_click:" if slot == draft.slot_to_click else ":material/search:",
         autocomplete="off",
-        on_change=lambda: _type(**{slot: st.session_state[key]}),
+        on_change=_edit,
+        args=(slot,),
     )
     if problem and problem.candidates:
         st.caption(f"Which do you mean by “{plain(draft.texts[slot])}”?")
@@ -164,7 +169,12 @@ def question_form() -> tuple[list[Place], Question | str]:
     kind = draft.kind
     st.session_state["form_kind"] = kind.name
     st.selectbox(
-        "Question", list(KINDS), format_func=lambda n: KINDS[n].title, key="form_kind", on_change=_change_kind
+        "Question",
+        list(KINDS),
+        format_func=lambda n: KINDS[n].title,
+        key="form_kind",
+        on_change=_edit,
+        args=("kind",),
     )
     boxes = {
         slot: _place_box(draft, slot, caption)
@@ -182,8 +192,7 @@ def question_form() -> tuple[list[Place], Question | str]:
     st.button("Find me a trap here", on_click=_find_trap, icon=":material/travel_explore:", width="stretch",
               help="Proposes a misleading question in the part of the map on view.")  # fmt: skip
     draft.address = {name: draft.texts[name] for name in ("kind", *kind.slots)}
-    if st.query_params.to_dict() != draft.address:
-        st.query_params.from_dict(draft.address)
+    write_address("explore", draft.address)
     places = [place for place in boxes.values() if place]
     if missing := [
         caption for caption, place in zip(kind.captions, boxes.values(), strict=True) if not place

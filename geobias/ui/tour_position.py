@@ -6,6 +6,7 @@ import streamlit as st
 
 from geobias.studies.study import Study
 from geobias.studies.tour import BUILT_IN_TOUR, Step, tour_steps
+from geobias.ui.address import read_address, write_address
 from geobias.ui.text import plain
 from geobias.ui.tour_editor import edit_tour, visible_tours
 
@@ -29,7 +30,7 @@ class Position:
 
 
 def read_position() -> Position:
-    address, tours = st.query_params, visible_tours()
+    address, tours = read_address("learn"), visible_tours()
     name = address.get("tour", BUILT_IN_TOUR)
     if name not in tours:
         st.warning(f"There is no tour “{plain(name)}” here. This is the built-in one.")
@@ -40,8 +41,13 @@ def read_position() -> Position:
     return Position(tour, step, stage if stage in step.stages else "guess", address.get("present") == "1")
 
 
+def _change_address(**changes: str) -> None:
+    """An empty value takes its parameter away."""
+    write_address("learn", {name: text for name, text in (read_address("learn") | changes).items() if text})
+
+
 def go_to(step: Step, stage: str) -> None:
-    st.query_params.update(step=step.id, stage=stage)
+    _change_address(step=step.id, stage=stage)
 
 
 def _move(by: int) -> None:
@@ -50,12 +56,8 @@ def _move(by: int) -> None:
         go_to(*screen)
 
 
-def _leave_presenting() -> None:
-    st.query_params.pop("present", "")
-
-
 def _choose_tour() -> None:
-    st.query_params.from_dict({"tour": st.session_state["tour_choice"]})
+    write_address("learn", {"tour": st.session_state["tour_choice"]})
 
 
 def _tour_menu(position: Position) -> None:
@@ -112,12 +114,12 @@ def tour_buttons(position: Position) -> None:
     )
     st.space("stretch")
     if position.presenting:
-        st.button("Leave", "step-leave", on_click=_leave_presenting, type="tertiary")
+        st.button("Leave", "step-leave", on_click=_change_address, kwargs={"present": ""}, type="tertiary")
     else:
         _tour_menu(position)
         st.button(
             "Present",
-            on_click=st.query_params.update,
+            on_click=_change_address,
             kwargs={"present": "1"},
             icon=":material/co_present:",
             help="Large type and no clutter. Arrow keys or a clicker step; Esc leaves.",

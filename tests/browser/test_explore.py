@@ -12,7 +12,7 @@ from geobias.store.database import open_database
 from geobias.store.runs import list_runs
 from tests.support.explore import click_map, drawn_map, map_view, type_place
 from tests.support.provider import LOGIN_PAGE, Provider
-from tests.support.server import running_server, settle
+from tests.support.server import lagging, running_server, settle
 
 pytestmark = pytest.mark.browser
 
@@ -147,3 +147,13 @@ def test_the_real_local_model_answers(page, server):
     expect(page.locator(".gb-score")).to_contain_text(re.compile(r"135M.* of 10 right"), timeout=240_000)
     expect(headline).to_contain_text("Rome lies further north")
     assert list_runs(open_database(server.database))[0].origin == "ask"
+
+
+def test_a_city_picked_on_a_slow_connection_survives_the_next_click(page, server):
+    lag = lagging(page)
+    visit(page, server)
+    with lag():
+        for city in ("Denver", "Chicago"):
+            click_map(page, find_place(city).point)
+            page.wait_for_timeout(1500)
+    expect(page.locator(".gb-standfirst")).to_contain_text("from Denver, Colorado to Chicago")

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.explore import click_map, drawn_map
-from tests.support.server import settle
+from tests.support.server import lagging, settle
 
 pytestmark = pytest.mark.browser
 
@@ -49,3 +49,18 @@ def test_a_speaker_saves_a_tour_and_opens_it_by_its_address(page, server):
     page.goto(f"{server.url}/learn?tour=My talk")
     page.get_by_role("button", name="Edinburgh").press("Enter")
     expect(page.get_by_text(re.compile("You said Edinburgh.*Right"))).to_be_visible()
+
+
+def test_presses_ahead_of_a_slow_connection_all_count_and_the_browsers_back_undoes_one(page, server):
+    lag = lagging(page)
+    page.goto(f"{server.url}/learn?step=toronto&stage=twist")
+    drawn_map(page)
+    settle(page)
+    with lag():
+        for _ in range(2):
+            page.keyboard.press("PageDown")
+            page.wait_for_timeout(1500)
+    expect(page.locator(".gb-headline")).to_contain_text("Reno lies")
+    expect(page).to_have_url(re.compile("step=reno&stage=truth"))
+    page.go_back()
+    expect(page.get_by_text("Click where you think Reno is")).to_be_visible()

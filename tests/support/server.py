@@ -105,3 +105,29 @@ def settle(page):
             '[data-testid="stApp"][data-test-script-state="notRunning"] .st-key-page-script', state="attached"
         )
         page.wait_for_timeout(350)
+
+
+def lagging(page):
+    """Call before `goto`. Returns a context manager, within which the page hears nothing of the server."""
+    waiting, holding = [], []
+
+    def relay(browser):
+        def pass_on(message):
+            if holding:
+                waiting.append((browser, message))
+            else:
+                browser.send(message)
+
+        browser.connect_to_server().on_message(pass_on)
+
+    @contextmanager
+    def lag():
+        holding.append(True)
+        yield
+        while waiting:
+            browser, message = waiting.pop(0)
+            browser.send(message)
+        holding.clear()
+
+    page.route_web_socket("**/_stcore/stream", relay)
+    return lag
