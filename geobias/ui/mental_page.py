@@ -58,7 +58,9 @@ def _from_another_run(first: Finding, runs: dict[str, Run]) -> list[Finding]:
 
 def _pick_maps(findings: Sequence[Finding], other_runs: dict[str, Run]) -> tuple[list[Finding], bool]:
     """The one or two findings chosen, and whether the second is still to be picked from another run."""
-    named, ref = _by_name(findings), findings[0].run
+    named = _by_name(findings)
+    # The lists start afresh when a run under way gains a map, or they would go on hiding it.
+    ref = f"{findings[0].run}_{sum(finding.map is not None for finding in findings)}"
     first = named.pop(st.selectbox("Map", list(named), key=f"mental_map_{ref}"))
     likely = sorted(named, key=lambda name: (named[name].map is None, named[name].kind != first.kind))
     choices = [*likely, _NOTHING, *([_ANOTHER_RUN] if other_runs else [])]
