@@ -1,7 +1,6 @@
 """A report as one HTML file that opens offline."""
 
 import base64
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,7 @@ from geobias.figures.grid_chart import grid_chart
 from geobias.figures.margin_chart import margin_chart
 from geobias.figures.row_charts import accuracy_chart, forest_plot
 from geobias.studies import paper
+from geobias.version import VERSION
 
 _TEMPLATE = Path(__file__).parent / "static" / "report.html"
 _MOST_DRAWN = 8
@@ -80,6 +80,6 @@ def html_report(findings: Findings) -> str:
         tables=tables,
         palette=palette,
         paper=paper,
-        version=version("geobias"),
+        version=VERSION,
     )
     return page

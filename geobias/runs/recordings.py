@@ -12,7 +12,6 @@ import zlib
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-from importlib.metadata import version
 from operator import itemgetter
 from pathlib import Path
 
@@ -41,6 +40,7 @@ from geobias.store.schema import latest_version
 from geobias.store.streaming import outcome_counts
 from geobias.studies.files import STUDY_COLUMNS
 from geobias.tabular.writing import replacing
+from geobias.version import VERSION
 
 FOLDER = ASSETS / "recordings"
 SUFFIX = ".jsonl.gz"
@@ -91,7 +91,7 @@ def _build(path: Path, files: list[Path]) -> None:
 
 @cache
 def _software() -> str:
-    return f"{version('geobias')} {latest_version()}"
+    return f"{VERSION} {latest_version()}"
 
 
 @cache
