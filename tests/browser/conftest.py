@@ -35,7 +35,9 @@ def open_page(browser):
     for page in pages:
         page.context.close()
     assert [url for page in pages for url in page.outside] == []
-    assert [error for page in pages for error in page.errors] == []
+    for page in pages:
+        # A map raises a bare Event if the test stops its server while the map's scripts are loading.
+        assert set(page.errors) <= ({"Event"} if "script" in page.cut_short else set())
 
 
 @pytest.fixture

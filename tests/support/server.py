@@ -91,9 +91,10 @@ def new_page(browser, width=1280, height=720, **options):
     """A page in a browser profile of its own. `page.outside` lists requests meant for other machines."""
     page = browser.new_context(viewport={"width": width, "height": height}, **options).new_page()
     page.set_default_timeout(60_000)
-    page.outside, page.errors = [], []
+    page.outside, page.errors, page.cut_short = [], [], []
     local = ("http://127.0.0.1:", "data:", "blob:", "file:")
     page.on("request", lambda request: request.url.startswith(local) or page.outside.append(request.url))
+    page.on("requestfailed", lambda request: page.cut_short.append(request.resource_type))
     page.on("pageerror", lambda error: page.errors.append(str(error)))
     return page
 
