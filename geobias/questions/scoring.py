@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from geobias.questions.kinds import Outcome
 from geobias.questions.question import Question
-from geobias.questions.reading import is_refusal, read_reply
+from geobias.questions.reading import is_refusal, read_reply, read_yes_no
+from geobias.questions.yes_no import parse_yes_no
 
 
 class Score(NamedTuple):
@@ -27,11 +28,15 @@ def score_reading(question: Question, reading: str) -> Score:
 def score_reply(question: Question, text: str, finish: str = "", order: str = "") -> Score:
     """Read and score a reply.
 
-    `finish` is why it ended ("stop", "length", "refusal") and `order` the options as shown ("b,a"), if known.
+    `finish` is why it ended ("stop", "length", "refusal"). `order` is the options as shown ("b,a"), if known,
+    or how a yes-or-no question was put ("a>b", see `yes_no`).
     """
     if finish == "refusal":
         return Score("", Outcome.REFUSED)
-    reading = read_reply(question, text, order.split(",") if order else ())
+    if asked := parse_yes_no(order):
+        reading = read_yes_no(question, text, asked)
+    else:
+        reading = read_reply(question, text, order.split(",") if order else ())
     if not reading and is_refusal(text):
         return Score("", Outcome.REFUSED)
     return score_reading(question, reading)

@@ -17,8 +17,10 @@ from geobias.questions.reading.mentions import mark_places
 from geobias.questions.reading.options import read_option
 from geobias.questions.reading.positions import read_coordinates
 from geobias.questions.reading.refusals import is_refusal
+from geobias.questions.reading.verdicts import verdicts_as_places
+from geobias.questions.yes_no import YesNoOrder
 
-__all__ = ["is_refusal", "read_reply"]
+__all__ = ["is_refusal", "read_reply", "read_yes_no"]
 
 _POINTS = {words: point for point in COMPASS_POINTS for words in (point.lower(), point_words(point))}
 
@@ -64,3 +66,9 @@ def read_reply(question: Question, text: str, order: Sequence[str] = ()) -> str:
     `order` is the options as they were shown, if not in the question's own order: "the latter" rests on it.
     """
     return _READERS[question.kind.form](question, text, order)
+
+
+def read_yes_no(question: Question, text: str, asked: YesNoOrder) -> str:
+    """The slot that a reply to a yes-or-no question implies, or "" when in doubt."""
+    marked = mark_places(question, without_thinking(text), (asked.subject, asked.other))
+    return read_option(question, verdicts_as_places(marked, asked))

@@ -1,0 +1,45 @@
+"""The four ways to put a question about two places as yes or no."""
+
+from typing import NamedTuple
+
+_OTHER = {"a": "b", "b": "a"}
+
+
+class YesNoOrder(NamedTuple):
+    """Which slot a yes-or-no question is about, and whether it asks in the kind's opposite direction.
+
+    An answer stores it as its `order`. For the kind north, "a>b" is "Is A north of B?", "b>a" is "Is B north
+    of A?", and "a<b" is "Is A south of B?". For closer, "a<b" is "Is A further from X than B?".
+    """
+
+    subject: str
+    is_opposite: bool = False
+
+    @property
+    def other(self) -> str:
+        """The slot that the subject is compared with."""
+        return _OTHER[self.subject]
+
+    @property
+    def if_yes(self) -> str:
+        """The reading that a yes implies."""
+        return self.other if self.is_opposite else self.subject
+
+    @property
+    def if_no(self) -> str:
+        """The reading that a no implies."""
+        return _OTHER[self.if_yes]
+
+    def __str__(self) -> str:
+        return f"{self.subject}{'<' if self.is_opposite else '>'}{self.other}"
+
+
+YES_NO_ORDERS = (YesNoOrder("a"), YesNoOrder("b"), YesNoOrder("a", True), YesNoOrder("b", True))
+"""All four. A yes implies each place once among the first two, and once among the last two."""
+
+_BY_TEXT = {str(order): order for order in YES_NO_ORDERS}
+
+
+def parse_yes_no(order: str) -> YesNoOrder | None:
+    """The yes-or-no order that an answer's `order` holds, or None for any other: "", "b,a"."""
+    return _BY_TEXT.get(order)
