@@ -2,19 +2,13 @@
 
 import re
 
-_SMALL = (
-    "zero one two three four five six seven eight nine ten "
-    "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+from text_to_num import alpha2digit
+
+# Left as they stand, text2num would find two numbers in "1.2 thousand" and in "one thousand, two hundred".
+_INSIDE_NUMBER = re.compile(
+    r"(?<=\d) (?=hundred|thousand|million)|(?<=thousand),|\b(?<!half )a (?=hundred|thousand)"
 )
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_VALUES = {word: value for value, word in enumerate(_SMALL.split())}
-_VALUES |= {word: 10 * value for value, word in enumerate(_TENS.split(), start=2)}
-_WORD = "|".join([*_VALUES, "hundred", "thousand"])
-_IN_WORDS = re.compile(
-    rf"(?<![\d] )\b(?:(?:half )?a (?=hundred|thousand))?(?:{_WORD})\b"
-    rf"(?:(?:[ -]|(?<=hundred) and |(?<=thousand) and |(?<=thousand), )(?:{_WORD})\b| and a half){{0,12}}"
-    r"(?: thousand)?"
-)
+_THOUSANDS = re.compile(r"(\d\.\d+) 1000\b")
 _POWER_OF_TEN = re.compile(r"(?<![\d.,])(\d{1,3}(?:\.\d{1,6})?) ?x ?10\^([1-5])\b")
 _VAGUE = re.compile(r"\b(?:few|several|couple(?: of)?|many|some) (?:hundred|thousand)\b")
 
@@ -38,21 +32,9 @@ def parse_number(digits: str) -> float | None:
     return None
 
 
-def _in_digits(match: re.Match[str]) -> str:
-    total, group = 0.0, 0.0
-    for word in re.split("[ ,-]+", match[0]):
-        if word == "thousand":
-            total, group = total + (group or 1) * 1000, 0
-        elif word == "hundred":
-            group = (group or 1) * 100
-        elif word == "half":
-            group += 500 if total else 0.5
-        else:
-            group += _VALUES.get(word, 0)
-    return f"{total + group:.1f}"
-
-
 def words_to_digits(text: str) -> str:
     """Lower-case text with its number words and powers of ten in digits. "A few hundred" is no number."""
     text = _POWER_OF_TEN.sub(lambda match: f"{float(match[1]) * 10 ** int(match[2]):.1f}", text)
-    return _IN_WORDS.sub(_in_digits, _VAGUE.sub("some", text))
+    text = _INSIDE_NUMBER.sub("", _VAGUE.sub("some", text)).replace("half a thousand", "500")
+    text = alpha2digit(text.replace(" and a half thousand", " point five thousand"), "en", threshold=0)
+    return _THOUSANDS.sub(r"\1k", text).replace("1st ", "first ").replace("2nd ", "second ")
