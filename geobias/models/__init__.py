@@ -1,1 +1,1 @@
-"""Whoever answers: one small interface, and the providers behind it."""
+"""The `Model` interface, and its adapters for hosted, local and simulated models."""

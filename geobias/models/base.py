@@ -1,4 +1,4 @@
-"""What every model takes and gives."""
+"""The interface of a model, with its settings, requests, replies and errors."""
 
 import math
 import zlib
@@ -42,14 +42,14 @@ class Settings:
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """One single-turn draw. A language model sees `wording` alone; only simulations look at `question`."""
+    """One single-turn request. A language model sees `wording` alone; only simulations look at `question`."""
 
     question: Question
     wording: Wording
     repeat: int
 
-    def own_seed(self, seed: int) -> int:
-        """A run's seed as this draw's own, below 2**31. One seed for all would make the repeats copies."""
+    def derived_seed(self, seed: int) -> int:
+        """A seed below 2**31 for this question and repeat, so that seeded repeats are not identical."""
         return (zlib.crc32(f"{seed} {self.question.key}".encode()) + self.repeat) % 2**31
 
 
@@ -66,7 +66,7 @@ class Reply:
 
 
 class TransientError(Exception):
-    """No reply came, but asking again may bring one. `retry_after` is the provider's wish, in seconds."""
+    """A failure worth retrying. `retry_after` is the wait that the provider asked for, in seconds."""
 
     def __init__(self, message: str, retry_after: float | None = None, *, throttled: bool = False) -> None:
         super().__init__(message)
@@ -79,14 +79,14 @@ class RejectedError(Exception):
 
 
 class Model(ABC):
-    """A model with its settings. Making one is cheap, contacts nobody, and checks the settings."""
+    """A model with its settings. The constructor validates them, and makes no network request."""
 
     max_concurrency: int | None = None
-    """How many requests it can usefully have in hand at once, where the model itself sets a limit."""
+    """The most concurrent requests that it can serve, if it has a limit of its own."""
 
     @abstractmethod
     async def answer(self, request: Request) -> Reply:
-        """Raises `TransientError` for a fault that may pass, and `ModelError` for one that will not."""
+        """Send one request. Raises `TransientError` if a retry may work, and `ModelError` if not."""
 
     async def close(self) -> None:  # noqa: B027
         """Release connections."""

@@ -1,4 +1,4 @@
-"""What a model with a batch API adds."""
+"""The interface of a model that has a batch API."""
 
 from abc import abstractmethod
 from collections.abc import AsyncIterator, Collection, Mapping
@@ -15,7 +15,7 @@ CLOCK_SKEW = timedelta(days=1)
 
 @dataclass(frozen=True, slots=True)
 class Submission:
-    """Enough to know a batch again. Every request's id starts with `token`; `sent_at` is a Unix time."""
+    """Identifies a submitted batch. Every request's id starts with `token`; `sent_at` is a Unix time."""
 
     token: str
     size: int
@@ -39,8 +39,8 @@ class BatchResult:
     error: str = ""
 
 
-class UndecidedError(Exception):
-    """A batch at the provider may be the lost one, and will tell only once it has ended."""
+class BatchUnidentifiedError(Exception):
+    """A running batch may be the unconfirmed one, but cannot be identified until it ends."""
 
 
 class BatchModel(HostedModel):
@@ -51,7 +51,7 @@ class BatchModel(HostedModel):
 
     @abstractmethod
     def batch_entry(self, request_id: str, request: Request) -> Mapping[str, Any]:
-        """One request as a batch holds it."""
+        """One request in the provider's batch format."""
 
     @abstractmethod
     async def stage(self, entries: list[Mapping[str, Any]]) -> Any:
@@ -73,7 +73,7 @@ class BatchModel(HostedModel):
         """The results of an ended batch, in any order."""
 
 
-async def lines_of(chunks: AsyncIterator[bytes]) -> AsyncIterator[str]:
+async def json_lines(chunks: AsyncIterator[bytes]) -> AsyncIterator[str]:
     """JSON Lines from a download. The SDKs' `iter_lines` also splits at U+2028, which a reply may hold."""
     rest = b""
     async for chunk in chunks:

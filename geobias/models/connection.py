@@ -1,4 +1,4 @@
-"""Testing that a hosted model answers."""
+"""The connection test of the Models page."""
 
 import asyncio
 import time
@@ -13,18 +13,18 @@ from geobias.questions.question import make_question
 _TIMEOUT = 60.0
 
 
-class Trial(NamedTuple):
+class ConnectionResult(NamedTuple):
     question: str
     reply: Reply
     seconds: float
 
 
-def try_model(spec: str, keys: Keys = None) -> Trial:
+def try_model(spec: str, keys: Keys = None) -> ConnectionResult:
     """Ask one easy question, once, and store nothing. A list of models proves neither id nor quota."""
     question = make_question("north", "Oslo, Norway", "Rome, Italy")
     model = open_model(spec, keys=keys, timeout=_TIMEOUT)
 
-    async def ask() -> Trial:
+    async def ask() -> ConnectionResult:
         started = time.monotonic()
         try:
             reply = await model.answer(Request(question, PROMPTS[DEFAULT_PROMPT].word(question, 0), 0))
@@ -32,6 +32,6 @@ def try_model(spec: str, keys: Keys = None) -> Trial:
             raise ModelError(str(fault)) from None
         finally:
             await model.close()
-        return Trial(question.text, reply, time.monotonic() - started)
+        return ConnectionResult(question.text, reply, time.monotonic() - started)
 
     return asyncio.run(ask())

@@ -1,4 +1,4 @@
-"""What the adapters for hosted models share: the key, the address, and one HTTP exchange."""
+"""The base class of hosted models: the API key, the address and the HTTP request."""
 
 import asyncio
 import json
@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from geobias.errors import ModelError
-from geobias.models import faults
+from geobias.models import http_errors
 from geobias.models.base import Model, Reply, Request, Settings, TransientError
 from geobias.models.providers import Keys, ModelName, checked_url
 
@@ -23,12 +23,12 @@ _SHORTEST_SECRET = 6  # Shorter ones are placeholders such as "x", and replacing
 
 
 def token_count(value: object) -> int | None:
-    """A count from a reply, if it is one."""
+    """The value if it is a valid token count, or else None."""
     return value if isinstance(value, int) and 0 <= value < 2**31 else None
 
 
 def _timed_out(error: BaseException | None) -> bool:
-    """Judged by the first cause, since the SDKs also report a dropped connection as a time-out."""
+    """Looks for a TimeoutError among the causes: the SDKs also report a dropped connection as a time-out."""
     return error is not None and (isinstance(error, TimeoutError) or _timed_out(error.__cause__))
 
 
@@ -68,12 +68,12 @@ class HostedModel(Model):
         """The SDK's client, holding this provider's key and no other."""
 
     @abstractmethod
-    def sent(self, request: Request) -> dict[str, Any]:
-        """The settings, under the API's names."""
+    def parameters(self, request: Request) -> dict[str, Any]:
+        """The sampling settings as the API's request parameters."""
 
     @abstractmethod
     def read(self, body: Any, sent: dict[str, Any]) -> Reply:
-        """The reply in a response's JSON. A body of another shape may raise whatever indexing it does."""
+        """Parse a response's JSON. A malformed body may raise LookupError, TypeError or AttributeError."""
 
     @cached_property
     def client(self) -> Any:
@@ -87,10 +87,10 @@ class HostedModel(Model):
 
     def body(self, request: Request) -> dict[str, Any]:
         messages = [{"role": "user", "content": request.wording.text}]
-        return {"model": self.id, "messages": messages, **self.sent(request)}
+        return {"model": self.id, "messages": messages, **self.parameters(request)}
 
     def without_key(self, text: str) -> str:
-        """Some servers echo the key in an error."""
+        """Redact the API key, which some servers echo in an error."""
         if len(self._key) < _SHORTEST_SECRET:
             return text
         return text.replace(self._key, "[key]").replace(json.dumps(self._key)[1:-1], "[key]")
@@ -106,10 +106,10 @@ class HostedModel(Model):
         return body if clean == plain else json.loads(clean)
 
     def fault(self, status: int, body: Any, wait: float | None = None) -> Exception:
-        return faults.classify(self.provider, status, body, wait)
+        return http_errors.classify(self.provider, status, body, wait)
 
     @asynccontextmanager
-    async def exchange(self) -> AsyncIterator[None]:
+    async def http_call(self) -> AsyncIterator[None]:
         """Turns the SDK's errors into ours. They are not chained, since they hold the request's headers."""
         import aiohttp
         import httpx2
@@ -119,7 +119,7 @@ class HostedModel(Model):
             yield
         except sdk.APIStatusError as error:
             response = error.response
-            wait = faults.retry_after(response.headers)
+            wait = http_errors.retry_after(response.headers)
             raise self.fault(response.status_code, self.decode(response.text), wait) from None
         except (sdk.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError, TimeoutError) as error:
             where = f"{self.provider.title} at {self.url}"
@@ -128,16 +128,16 @@ class HostedModel(Model):
             raise TransientError(f"The connection to {where} failed. Is it up, and are you online?") from None
 
     @asynccontextmanager
-    async def typed_exchange(self) -> AsyncIterator[None]:
-        """An exchange that uses the SDK's objects, which are strings when a login page answers."""
-        async with self.exchange():
+    async def sdk_call(self) -> AsyncIterator[None]:
+        """An `http_call` that reads the SDK's typed objects, which are strings if a login page answers."""
+        async with self.http_call():
             try:
                 yield
             except (AttributeError, LookupError, TypeError, ValueError):
                 raise TransientError(f"{self.url} sent something other than the API's reply.") from None
 
     def reply(self, body: Any, sent: dict[str, Any]) -> Reply:
-        """The reply in the body of a success, which may yet hold an error or a login page."""
+        """Parse the body of an HTTP 200, raising if it holds an error or a login page instead of a reply."""
         error = body.get("error") if isinstance(body, dict) else None
         if not error:
             try:
@@ -151,13 +151,13 @@ class HostedModel(Model):
         import httpx2
 
         client = self.client
-        async with self.exchange(), asyncio.timeout(self.timeout):  # A server may trickle bytes for ever.
+        async with self.http_call(), asyncio.timeout(self.timeout):  # A server may trickle bytes for ever.
             response = await client.post(self.path, body=self.body(request), cast_to=httpx2.Response)
-        return self.reply(self.decode(response.text), self.sent(request))
+        return self.reply(self.decode(response.text), self.parameters(request))
 
     async def list_ids(self) -> list[str]:
         """The ids of the provider's models."""
-        async with self.typed_exchange():
+        async with self.sdk_call():
             page = await self.client.models.list()
             if error := getattr(page, "error", None):  # To the SDK, an error in a 200 is an empty list.
                 raise self.fault(200, self.decode(json.dumps(error)))

@@ -10,7 +10,7 @@ from geobias.errors import ModelError
 Keys = Mapping[str, str] | None
 """Values for variables such as OPENAI_API_KEY. They win over the environment."""
 
-_CHAT = "geobias.models.chat:ChatModel"
+_OPENAI_COMPATIBLE = "geobias.models.openai_compatible:OpenAICompatibleModel"
 _MAX_NAME_LENGTH = 1000
 
 
@@ -64,7 +64,7 @@ PROVIDERS = {
         Provider(
             "openai",
             "OpenAI",
-            "geobias.models.openai_batches:OpenAIModel",
+            "geobias.models.openai:OpenAIModel",
             "openai:gpt-5-mini",
             key_variable="OPENAI_API_KEY",
             needs_key=True,
@@ -76,7 +76,7 @@ PROVIDERS = {
         Provider(
             "anthropic",
             "Anthropic",
-            "geobias.models.anthropic_batches:AnthropicModel",
+            "geobias.models.anthropic:AnthropicModel",
             "anthropic:claude-haiku-4-5",
             key_variable="ANTHROPIC_API_KEY",
             needs_key=True,
@@ -88,7 +88,7 @@ PROVIDERS = {
         Provider(
             "gemini",
             "Google Gemini",
-            _CHAT,
+            _OPENAI_COMPATIBLE,
             "gemini:gemini-flash-latest",
             key_variable="GEMINI_API_KEY",
             needs_key=True,
@@ -100,7 +100,7 @@ PROVIDERS = {
         Provider(
             "openrouter",
             "OpenRouter",
-            "geobias.models.chat:OpenRouterModel",
+            "geobias.models.openai_compatible:OpenRouterModel",
             "openrouter:openai/gpt-5-mini",
             key_variable="OPENROUTER_API_KEY",
             needs_key=True,
@@ -111,7 +111,7 @@ PROVIDERS = {
         Provider(
             "ollama",
             "Ollama",
-            _CHAT,
+            _OPENAI_COMPATIBLE,
             "ollama:llama3.2",
             url="http://localhost:11434/v1/",
             url_variable="GEOBIAS_OLLAMA_BASE_URL",
@@ -120,7 +120,7 @@ PROVIDERS = {
         Provider(
             "compat",
             "OpenAI-compatible server",
-            _CHAT,
+            _OPENAI_COMPATIBLE,
             "compat:my-model@http://localhost:8000/v1",
             key_variable="GEOBIAS_COMPAT_API_KEY",
             url_in_name=True,
@@ -146,7 +146,7 @@ PROVIDERS = {
 
 @dataclass(frozen=True)
 class ModelName:
-    """A model as typed, taken apart. `url` is set where the name holds it."""
+    """A parsed model name. `url` is set only for `compat:ID@URL`."""
 
     provider: Provider
     id: str
@@ -154,7 +154,7 @@ class ModelName:
 
 
 def checked_url(url: str, what: str) -> str:
-    """A server's address. It is stored and shown, so it must hold no secret, and is not echoed here."""
+    """Validate a server's address. It is stored and shown, so it must hold no secret. Errors omit it."""
     try:
         parts = urlsplit(url)
         sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0

@@ -1,4 +1,4 @@
-"""From a model's name to a model."""
+"""Opens a model by its name, and lists a provider's models."""
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor

@@ -1,4 +1,4 @@
-"""Sending a model's share of a run in batches, and collecting them, with nothing submitted twice."""
+"""Submits a model's requests to its provider's batch API, never twice, and collects the results."""
 
 import asyncio
 import json
@@ -12,10 +12,10 @@ from typing import Any
 
 from geobias.errors import ModelError
 from geobias.models.base import RejectedError, Reply, TransientError
-from geobias.models.batches import BatchModel, BatchResult, Submission, UndecidedError
+from geobias.models.batches import BatchModel, BatchResult, BatchUnidentifiedError, Submission
 from geobias.questions.question import Question
 from geobias.runs.cost import guess_cost
-from geobias.runs.lane import Lane
+from geobias.runs.worker_pool import WorkerPool
 from geobias.store import batches
 from geobias.store.answers import Answer, insert_answers
 from geobias.store.batches import Batch
@@ -26,25 +26,25 @@ SETTLING_SECONDS = 15.0
 _ANSWERS_A_COMMIT = 1000
 
 
-class Batcher:
-    """One pass over a model's batches. What a pass collects as failed is left for the next pass to send."""
+class BatchRunner:
+    """Handles one model's batches. Requests that it collects as failed are left for the next resume."""
 
-    def __init__(self, lane: Lane, model: BatchModel) -> None:
-        self._lane, self._model, self._ledger = lane, model, lane.ledger
-        self._run, self._connection = lane.ledger.run, lane.ledger.connection
+    def __init__(self, pool: WorkerPool, model: BatchModel) -> None:
+        self._pool, self._model, self._log = pool, model, pool.log
+        self._run, self._connection = pool.log.run, pool.log.connection
         self._taken: set[tuple[int, int, int]] = set()
 
     def unsent(self, condition_ids: list[int]) -> Iterator[Draw]:
-        """What is missing or failed, and in no batch that `collect` met."""
+        """The missing or failed answers that are in none of the batches that `collect` saw."""
         return (draw for draw in missing_draws(self._run, condition_ids) if draw[:3] not in self._taken)
 
     async def collect(self) -> None:
         """Store the results of the batches that have ended."""
-        for batch in batches.open_batches(self._run.db, self._lane.condition_ids):
+        for batch in batches.open_batches(self._run.db, self._pool.condition_ids):
             try:
                 batch_id = batch.provider_id or await self._recover(batch)
-            except UndecidedError:
-                self._promise(batch)
+            except BatchUnidentifiedError:
+                self._reserve(batch)
             else:
                 if not batch_id:
                     continue
@@ -53,27 +53,27 @@ class Batcher:
 
     async def submit(self) -> None:
         """Send what is unsent, split to the provider's limits, and as far as the cost cap allows."""
-        for condition_id in self._lane.condition_ids:
+        for condition_id in self._pool.condition_ids:
             draws = self.unsent([condition_id])
             while first := next(draws, None):
                 each = self._likely_cost(condition_id, first.question)
-                room = self._lane.budget.left / each if each else math.inf
+                room = self._pool.budget.left / each if each else math.inf
                 if room < 1:
-                    raise self._lane.budget.reached()
+                    raise self._pool.budget.reached()
                 token = batches.new_token()
                 pairs, entries = self._fill(token, chain([first], draws), room)
-                self._lane.budget.promised += each * len(pairs)
+                self._pool.budget.reserved += each * len(pairs)
                 await self._send(condition_id, token, pairs, entries)
 
     def _likely_cost(self, condition_id: int, question: Question) -> float:
-        lane, prompt = self._lane, self._ledger.conditions[condition_id].prompt
-        known = lane.budget.mean_cost(condition_id)
-        return known or guess_cost(lane.name, prompt, [question], lane.settings, batch=True) or 0
+        pool, prompt = self._pool, self._log.conditions[condition_id].prompt
+        known = pool.budget.mean_cost(condition_id)
+        return known or guess_cost(pool.name, prompt, [question], pool.settings, batch=True) or 0
 
-    def _promise(self, batch: Batch) -> None:
-        if self._lane.budget.cap is not None:
+    def _reserve(self, batch: Batch) -> None:
+        if self._pool.budget.cap is not None:
             question = next(iter(batches.batch_questions(self._run, batch).values()))
-            self._lane.budget.promised += len(batch.requests) * self._likely_cost(
+            self._pool.budget.reserved += len(batch.requests) * self._likely_cost(
                 batch.condition_id, question
             )
 
@@ -83,7 +83,7 @@ class Batcher:
         pairs: list[tuple[int, int]] = []
         entries, size = [], 0
         for draw in draws:
-            entry = self._model.batch_entry(f"{token}-{len(pairs)}", self._ledger.request(draw))
+            entry = self._model.batch_entry(f"{token}-{len(pairs)}", self._log.request(draw))
             pairs.append((draw.question_id, draw.repeat))
             entries.append(entry)
             size += len(json.dumps(entry)) + 1
@@ -97,8 +97,8 @@ class Batcher:
     async def _send(
         self, condition_id: int, token: str, pairs: list[tuple[int, int]], entries: list[Mapping[str, Any]]
     ) -> None:
-        lane = self._lane
-        staged = await lane.pace.ask(partial(self._model.stage, entries), lane.halted)
+        pool = self._pool
+        staged = await pool.limiter.call(partial(self._model.stage, entries), pool.halted)
 
         async def submit() -> None:
             with self._connection.begin():
@@ -113,7 +113,7 @@ class Batcher:
                 self._forget(batch)  # The provider turned it down, so it is safe to send again.
                 raise
 
-        await lane.pace.ask(submit, lane.halted)
+        await pool.limiter.call(submit, pool.halted)
 
     def _confirm(self, batch: Batch, batch_id: str) -> None:
         with self._connection.begin():
@@ -129,10 +129,10 @@ class Batcher:
             batch.token, len(batch.requests), datetime.fromisoformat(batch.created_at).timestamp()
         )
         find = partial(self._model.find, lost, batches.known_batch_ids(self._run.db))
-        batch_id = await self._lane.pace.ask(find, self._lane.halted)
+        batch_id = await self._pool.limiter.call(find, self._pool.halted)
         if not batch_id and (age := time.time() - lost.sent_at) < SETTLING_SECONDS:
             await asyncio.sleep(SETTLING_SECONDS - max(age, 0))
-            batch_id = await self._lane.pace.ask(find, self._lane.halted)
+            batch_id = await self._pool.limiter.call(find, self._pool.halted)
         if batch_id:
             self._confirm(batch, batch_id)
         else:
@@ -140,23 +140,23 @@ class Batcher:
         return batch_id
 
     async def _collect(self, batch: Batch, batch_id: str) -> None:
-        lane = self._lane
+        pool = self._pool
         try:
-            status = await lane.pace.ask(partial(self._model.status, batch_id), lane.halted)
+            status = await pool.limiter.call(partial(self._model.status, batch_id), pool.halted)
             if status.ended:
-                await lane.pace.ask(partial(self._download, batch, batch_id, status.reason), lane.halted)
+                await pool.limiter.call(partial(self._download, batch, batch_id, status.reason), pool.halted)
             else:
-                self._promise(batch)
+                self._reserve(batch)
         except ModelError as error:
             raise ModelError(
                 f"Cannot fetch batch {batch_id}. Use the key that sent it or, if it is gone for good, resume "
                 f"with --abandon-batches to pay for it again. {error}"
             ) from None
         finally:
-            self._ledger.recount()
+            self._log.recount()
 
     async def _download(self, batch: Batch, batch_id: str, reason: str) -> None:
-        """Safe to repeat after a fault or a kill, since an answer is stored at most once."""
+        """Store a batch's results. Safe to repeat, since an answer is stored at most once."""
         questions = batches.batch_questions(self._run, batch)
         awaited = {f"{batch.token}-{place}": pair for place, pair in enumerate(batch.requests)}
         answers: list[Answer] = []
@@ -180,13 +180,13 @@ class Batcher:
             take(BatchResult(request_id, error=reason))
 
     def _answer(self, draw: Draw, result: BatchResult) -> Answer:
-        request = self._ledger.request(draw)
+        request = self._log.request(draw)
         reply: Reply | str = result.error
         if not reply:
             try:
-                reply = self._model.reply(result.body, self._model.sent(request))
+                reply = self._model.reply(result.body, self._model.parameters(request))
             except (TransientError, RejectedError, ModelError) as fault:
                 reply = str(fault)
         if isinstance(reply, str):
-            self._lane.last_error = reply
-        return self._ledger.answer(draw, request, reply, None, batch=True)
+            self._pool.last_error = reply
+        return self._log.answer(draw, request, reply, None, batch=True)

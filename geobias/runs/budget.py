@@ -14,7 +14,7 @@ class CapReachedError(Exception):
 
 
 class Budget:
-    """Sets money aside for each request in flight, so that concurrency does not carry a run past its cap.
+    """Reserves money for each request in flight, so that concurrency does not carry a run past its cap.
 
     A request is expected to cost its condition's mean so far. A condition's first request goes alone, since
     hidden reasoning makes any guess unsafe.
@@ -25,14 +25,14 @@ class Budget:
         self._totals = totals
         self._in_flight = dict.fromkeys(totals, 0)
         self._settled = asyncio.Event()
-        self.promised = 0.0
+        self.reserved = 0.0
         """The likely cost of the requests waiting in batches."""
 
     @property
     def left(self) -> float:
         if self.cap is None:
             return math.inf
-        return self.cap - self.promised - sum(totals.cost_usd for totals in self._totals.values())
+        return self.cap - self.reserved - sum(totals.cost_usd for totals in self._totals.values())
 
     def mean_cost(self, condition_id: int) -> float | None:
         totals = self._totals[condition_id]
@@ -51,7 +51,7 @@ class Budget:
 
     @asynccontextmanager
     async def request(self, condition_id: int) -> AsyncIterator[None]:
-        """Wraps one paid request, up to the counting of its answer."""
+        """Wait until the cap allows a request, and reserve its cost until its answer is counted."""
         while not self._affords(condition_id):
             if not any(self._in_flight.values()):
                 raise self.reached()

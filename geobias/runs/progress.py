@@ -1,4 +1,4 @@
-"""How far a run has come."""
+"""A run's progress: counts, cost, waits and problems."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace

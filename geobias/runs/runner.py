@@ -1,4 +1,4 @@
-"""The one runner, for the dashboard, the command line and Python."""
+"""Executes a stored run, for the dashboard, the command line and the library alike."""
 
 import asyncio
 import threading
@@ -15,14 +15,14 @@ from geobias.models.base import RejectedError, TransientError
 from geobias.models.batches import BatchModel
 from geobias.models.providers import Keys, parse_model
 from geobias.models.registry import open_model
-from geobias.runs.batching import Batcher
+from geobias.runs.answer_log import AnswerLog
+from geobias.runs.batching import BatchRunner
 from geobias.runs.budget import Budget, CapReachedError
-from geobias.runs.lane import Lane
-from geobias.runs.ledger import Ledger
 from geobias.runs.options import RunOptions
-from geobias.runs.pacing import HaltedError, Pace
 from geobias.runs.plan import require_planned
 from geobias.runs.progress import Progress, stored_progress, summed
+from geobias.runs.rate_limiter import HaltedError, RateLimiter
+from geobias.runs.worker_pool import WorkerPool
 from geobias.store.locks import lock_run
 from geobias.store.progress import missing_draws, planned
 from geobias.store.runs import Run, get_run, update_run
@@ -34,86 +34,88 @@ GRACE_SECONDS = 3.0
 _TICK = 0.1
 
 
-def _lanes(ledger: Ledger, options: RunOptions) -> list[Lane]:
-    budget = Budget(options.max_cost, ledger.totals)
-    lanes: dict[tuple[str, str], Lane] = {}
-    paces: dict[tuple[str, str], Pace] = {}
-    for condition_id, condition in ledger.conditions.items():
+def _pools(log: AnswerLog, options: RunOptions) -> list[WorkerPool]:
+    budget = Budget(options.max_cost, log.totals)
+    pools: dict[tuple[str, str], WorkerPool] = {}
+    limiters: dict[tuple[str, str], RateLimiter] = {}
+    for condition_id, condition in log.conditions.items():
         name = parse_model(condition.model)
         rpm = options.rpm if name.provider.hosted else None
-        pace = paces.setdefault((name.provider.name, name.url), Pace(rpm))
-        lane = Lane(condition.model, [], ledger, pace, budget)
-        lanes.setdefault((condition.model, condition.settings), lane).condition_ids.append(condition_id)
-    return list(lanes.values())
+        limiter = limiters.setdefault((name.provider.name, name.url), RateLimiter(rpm))
+        pool = WorkerPool(condition.model, [], log, limiter, budget)
+        pools.setdefault((condition.model, condition.settings), pool).condition_ids.append(condition_id)
+    return list(pools.values())
 
 
 class _Runner:
-    """One pass over a locked run."""
+    """One execution or resume of a run whose lock is held."""
 
     def __init__(self, run: Run, connection: sa.Connection, keys: Keys) -> None:
         self._run, self._keys, self._options = run, keys, RunOptions.of(run)
-        self._ledger, self._each = Ledger(run, connection), planned(run)
-        self._lanes = [lane for lane in _lanes(self._ledger, self._options) if self._left(lane)]
-        self._started, self._done_before = time.monotonic(), [lane.done for lane in self._lanes]
+        self._log, self._each = AnswerLog(run, connection), planned(run)
+        self._pools = [pool for pool in _pools(self._log, self._options) if self._left(pool)]
+        self._started, self._done_before = time.monotonic(), [pool.done for pool in self._pools]
 
-    def _left(self, lane: Lane) -> int:
-        return self._each * len(lane.condition_ids) - lane.done
+    def _left(self, pool: WorkerPool) -> int:
+        return self._each * len(pool.condition_ids) - pool.done
 
     def _seconds_left(self) -> float | None:
-        """The slowest model decides."""
+        """The time that the slowest model needs at its rate so far, or None while that is unknown."""
         elapsed, times = time.monotonic() - self._started, []
-        for lane, before in zip(self._lanes, self._done_before, strict=True):
-            if self._left(lane) and not lane.halted.is_set():
-                if lane.done == before:
+        for pool, before in zip(self._pools, self._done_before, strict=True):
+            if self._left(pool) and not pool.halted.is_set():
+                if pool.done == before:
                     return None
-                times.append(self._left(lane) * elapsed / (lane.done - before))
+                times.append(self._left(pool) * elapsed / (pool.done - before))
         return max(times, default=None)
 
     def problems(self) -> tuple[str, ...]:
         lines = (
-            lane.problem or f"{lane.name}: {lane.failed:,} failed. {' '.join(lane.last_error.split())}"
-            for lane in self._lanes
-            if self._left(lane) and (lane.problem or (lane.failed and lane.last_error))
+            pool.problem or f"{pool.name}: {pool.failed:,} failed. {' '.join(pool.last_error.split())}"
+            for pool in self._pools
+            if self._left(pool) and (pool.problem or (pool.failed and pool.last_error))
         )
         return tuple(dict.fromkeys(lines))
 
     def progress(self) -> Progress:
-        waits = (lane.pace.wait for lane in self._lanes if self._left(lane) and not lane.halted.is_set())
+        waits = (
+            pool.limiter.wait_reason for pool in self._pools if self._left(pool) and not pool.halted.is_set()
+        )
         return replace(
-            summed(self._each, self._ledger.totals.values()),
+            summed(self._each, self._log.totals.values()),
             problems=self.problems(),
             waits=tuple(dict.fromkeys(filter(None, waits))),
             seconds_left=self._seconds_left(),
         )
 
-    async def _drive(self, lane: Lane) -> None:
+    async def _drive(self, pool: WorkerPool) -> None:
         model = None
         try:
-            model = open_model(lane.name, lane.settings, self._keys, self._options.timeout)
-            draws = missing_draws(self._run, lane.condition_ids)
+            model = open_model(pool.name, pool.settings, self._keys, self._options.timeout)
+            draws = missing_draws(self._run, pool.condition_ids)
             if isinstance(model, BatchModel):
-                batcher = Batcher(lane, model)
-                await batcher.collect()
+                batches = BatchRunner(pool, model)
+                await batches.collect()
                 if self._options.batch:
-                    return await batcher.submit()
-                draws = batcher.unsent(lane.condition_ids)
-            await lane.ask_all(model, draws, self._options.concurrency)
+                    return await batches.submit()
+                draws = batches.unsent(pool.condition_ids)
+            await pool.ask_all(model, draws, self._options.concurrency)
         except HaltedError:
             pass
         except (ModelError, CapReachedError, TransientError, RejectedError) as error:
-            lane.halt(error)
+            pool.halt(error)
         finally:
             if model is not None:
                 await model.close()
 
     async def work(self, stop: threading.Event, publish: Callable[[Progress], None]) -> None:
         async with asyncio.TaskGroup() as group:
-            busy = {group.create_task(self._drive(lane)) for lane in self._lanes}
+            busy = {group.create_task(self._drive(pool)) for pool in self._pools}
             while busy and not stop.is_set():
                 publish(self.progress())
                 _, busy = await asyncio.wait(busy, timeout=_TICK)
-            for lane in self._lanes:
-                lane.halted.set()
+            for pool in self._pools:
+                pool.halted.set()
             if busy:
                 await asyncio.wait(busy, timeout=GRACE_SECONDS)
             for task in busy:
@@ -124,7 +126,9 @@ def _first_cause(error: BaseException) -> BaseException:
     return _first_cause(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
-def _carry_out(run: Run, keys: Keys, stop: threading.Event, publish: Callable[[Progress], None]) -> Progress:
+def _execute_locked(
+    run: Run, keys: Keys, stop: threading.Event, publish: Callable[[Progress], None]
+) -> Progress:
     with lock_run(run) as connection:
         run = get_run(run.db, run.id)  # Its options may have changed since the caller read it.
         if run.note:
@@ -160,7 +164,7 @@ def execute(
 
     def work() -> None:
         try:
-            result.set_result(_carry_out(run, keys, stop, latest.append))
+            result.set_result(_execute_locked(run, keys, stop, latest.append))
         except BaseException as error:
             result.set_exception(error)
 

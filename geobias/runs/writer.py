@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from geobias.store.answers import Answer, insert_answers
 
 
-class Writer:
+class DatabaseWriter:
     """Group commit: the answers that arrive in one turn of the event loop share a transaction.
 
     It commits on the loop's own thread. A commit takes a fraction of a millisecond, far less than

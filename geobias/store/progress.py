@@ -1,4 +1,4 @@
-"""How far a run has come, and what it has yet to ask."""
+"""Queries for a run's totals, and for the answers that it still lacks."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ _DRAWS_A_PAGE = 2000
 
 
 class Draw(NamedTuple):
-    """One answer to get. `again` marks one that is stored as failed."""
+    """One repeat of one question under one condition. `again` means that it is stored as failed."""
 
     condition_id: int
     question_id: int

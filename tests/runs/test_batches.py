@@ -2,8 +2,8 @@
 
 import pytest
 
-from geobias.models.anthropic_batches import AnthropicModel
-from geobias.models.openai_batches import OpenAIModel
+from geobias.models.anthropic import AnthropicModel
+from geobias.models.openai import OpenAIModel
 from geobias.runs import batching
 from geobias.runs.cost import price
 from geobias.runs.plan import change_options

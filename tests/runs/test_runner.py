@@ -11,7 +11,7 @@ import pytest
 from geobias.errors import GeobiasError, StoreError
 from geobias.models.base import Settings, TransientError
 from geobias.questions.question import make_question
-from geobias.runs import background, pacing, runner
+from geobias.runs import background, rate_limiter, runner
 from geobias.runs.cost import estimate, price
 from geobias.runs.plan import RunOptions, change_options, one_question, plan_run
 from geobias.runs.progress import stored_progress
@@ -82,7 +82,7 @@ def test_a_fault_is_retried_then_failed_then_replaced(db, provider, fault):
     run = plan(db, GPT, repeats=3, settings={"temperature": 0.5})
     progress = execute(run)
     (failed,) = [answer for answer in stored(db) if answer.outcome == "failed"]
-    assert (progress.done, progress.failed, len(provider.seen)) == (2, 1, 2 + pacing.ATTEMPTS)
+    assert (progress.done, progress.failed, len(provider.seen)) == (2, 1, 2 + rate_limiter.ATTEMPTS)
     assert failed.text == ""
     assert failed.error in progress.problems[0]
     assert stored_progress(get_run(db)) == progress
@@ -135,7 +135,7 @@ def test_retry_after_pauses_the_whole_provider_and_says_why(db, provider):
 
 
 def test_a_rate_limit_halves_the_requests_in_flight():
-    pace, halted, started = pacing.Pace(), asyncio.Event(), []
+    limiter, halted, started = rate_limiter.RateLimiter(), asyncio.Event(), []
 
     async def send():
         started.append(None)
@@ -144,12 +144,12 @@ def test_a_rate_limit_halves_the_requests_in_flight():
         await asyncio.sleep(60)
 
     async def after_the_limit():
-        first = [asyncio.create_task(pace.ask(send, halted)) for _ in range(8)]
+        first = [asyncio.create_task(limiter.call(send, halted)) for _ in range(8)]
         await asyncio.sleep(0)
         for task in first:
             task.cancel()
         started.clear()
-        later = [asyncio.create_task(pace.ask(send, halted)) for _ in range(7)]
+        later = [asyncio.create_task(limiter.call(send, halted)) for _ in range(7)]
         await asyncio.wait(later, timeout=0.3)
         return len(started)
 

@@ -5,7 +5,7 @@ import sqlalchemy as sa
 
 from geobias.models.base import Settings
 from geobias.questions.question import make_question
-from geobias.runs import pacing
+from geobias.runs import rate_limiter
 from geobias.runs.plan import RunOptions, plan_run
 from geobias.store import tables
 from geobias.studies.study import Item, Study
@@ -17,7 +17,7 @@ GPT, CLAUDE = "openai:gpt-4o-mini", "anthropic:claude-haiku-4-5"
 @pytest.fixture
 def provider(monkeypatch):
     """A provider that every hosted model is pointed at, here and in child processes. Retries are quick."""
-    monkeypatch.setattr(pacing, "FIRST_DELAY", 0.001)
+    monkeypatch.setattr(rate_limiter, "FIRST_DELAY", 0.001)
     with Provider() as provider:
         for name, value in provider.env.items():
             monkeypatch.setenv(name, value)

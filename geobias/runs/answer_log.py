@@ -1,4 +1,4 @@
-"""From replies to stored, scored and counted answers."""
+"""Scores, prices and stores a run's replies, and keeps its running totals."""
 
 import json
 
@@ -9,20 +9,20 @@ from geobias.questions.kinds import Outcome
 from geobias.questions.prompts import find_prompt
 from geobias.questions.scoring import score_reply
 from geobias.runs.cost import price
-from geobias.runs.writer import Writer
+from geobias.runs.writer import DatabaseWriter
 from geobias.store.answers import Answer
 from geobias.store.progress import Draw, totals
 from geobias.store.runs import Run, run_conditions
 
 
-class Ledger:
-    """A locked run's answers. `totals` follows the database, by condition id."""
+class AnswerLog:
+    """The answers of a run whose lock is held. `totals` mirrors the database, by condition id."""
 
     def __init__(self, run: Run, connection: sa.Connection) -> None:
         self.run, self.connection = run, connection
         self.conditions = run_conditions(run)
         self.totals = totals(run)
-        self._writer = Writer(connection)
+        self._writer = DatabaseWriter(connection)
 
     def request(self, draw: Draw) -> Request:
         prompt = find_prompt(self.conditions[draw.condition_id].prompt)
@@ -62,5 +62,5 @@ class Ledger:
         counted.cost_usd += answer.cost_usd or 0
 
     def recount(self) -> None:
-        """Read the totals again, after answers were stored some other way."""
+        """Read the totals again, after a batch's answers were stored."""
         self.totals.update(totals(self.run))

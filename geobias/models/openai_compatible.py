@@ -1,4 +1,4 @@
-"""Models behind OpenAI's Chat Completions API, whoever serves it."""
+"""The adapter for any server with OpenAI's Chat Completions API: Gemini, OpenRouter, Ollama, vLLM."""
 
 from types import ModuleType
 from typing import Any
@@ -10,7 +10,7 @@ _FINISHES: dict[str, Finish] = {"length": "length", "content_filter": "refusal"}
 _NO_KEY = "none"  # The SDK refuses an empty key, and fills a missing one from OPENAI_API_KEY.
 
 
-class ChatModel(HostedModel):
+class OpenAICompatibleModel(HostedModel):
     path = "/chat/completions"
 
     @property
@@ -26,13 +26,13 @@ class ChatModel(HostedModel):
         client._custom_headers = {}  # From OPENAI_CUSTOM_HEADERS, which no option turns off.
         return client
 
-    def sent(self, request: Request) -> dict[str, Any]:
+    def parameters(self, request: Request) -> dict[str, Any]:
         settings = self.settings
         named = {
             "temperature": settings.temperature,
             "reasoning_effort": settings.reasoning,
             self.provider.cap_field: settings.max_tokens,
-            "seed": None if settings.seed is None else request.own_seed(settings.seed),
+            "seed": None if settings.seed is None else request.derived_seed(settings.seed),
         }
         return {name: value for name, value in named.items() if value is not None}
 
@@ -54,9 +54,9 @@ class ChatModel(HostedModel):
         return Reply(text, str(body.get("model") or ""), finish, read, written, sent)
 
 
-class OpenRouterModel(ChatModel):
-    def sent(self, request: Request) -> dict[str, Any]:
-        sent = super().sent(request)
+class OpenRouterModel(OpenAICompatibleModel):
+    def parameters(self, request: Request) -> dict[str, Any]:
+        sent = super().parameters(request)
         if effort := sent.pop("reasoning_effort", None):
             sent["reasoning"] = {"effort": effort}
         if sent:  # Otherwise OpenRouter drops the settings that a model lacks, without a word.

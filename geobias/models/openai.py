@@ -1,19 +1,19 @@
-"""OpenAI itself: Chat Completions, and the Batch API."""
+"""The adapter for OpenAI: Chat Completions and the Batch API."""
 
 import json
 from collections.abc import AsyncIterator, Collection, Mapping
 from typing import Any
 
-from geobias.models import faults
+from geobias.models import http_errors
 from geobias.models.base import Request
-from geobias.models.batches import CLOCK_SKEW, BatchModel, BatchResult, BatchStatus, Submission, lines_of
-from geobias.models.chat import ChatModel
+from geobias.models.batches import CLOCK_SKEW, BatchModel, BatchResult, BatchStatus, Submission, json_lines
+from geobias.models.openai_compatible import OpenAICompatibleModel
 
 _ENDPOINT = "/v1/chat/completions"
 _ENDED = ("completed", "failed", "expired", "cancelled")
 
 
-class OpenAIModel(ChatModel, BatchModel):
+class OpenAIModel(OpenAICompatibleModel, BatchModel):
     max_batch_requests = 50_000
     max_batch_bytes = 190_000_000  # The limit is 200 MB.
 
@@ -25,18 +25,18 @@ class OpenAIModel(ChatModel, BatchModel):
 
     async def stage(self, entries: list[Mapping[str, Any]]) -> Any:
         lines = "".join(f"{json.dumps(entry)}\n" for entry in entries).encode()
-        async with self.typed_exchange():
+        async with self.sdk_call():
             return (await self.client.files.create(file=("geobias.jsonl", lines), purpose="batch")).id
 
     async def submit(self, staged: Any, token: str) -> str:
-        async with self.typed_exchange():
+        async with self.sdk_call():
             batch = await self.client.batches.create(
                 input_file_id=staged, endpoint=_ENDPOINT, completion_window="24h", metadata={"geobias": token}
             )
             return str(batch.id or "")
 
     async def find(self, lost: Submission, known: Collection[str]) -> str | None:
-        async with self.typed_exchange():
+        async with self.sdk_call():
             async for batch in self.client.batches.list(limit=100):
                 if (batch.metadata or {}).get("geobias") == lost.token:
                     return str(batch.id)
@@ -45,18 +45,18 @@ class OpenAIModel(ChatModel, BatchModel):
         return None
 
     async def status(self, batch_id: str) -> BatchStatus:
-        async with self.typed_exchange():
+        async with self.sdk_call():
             batch = await self.client.batches.retrieve(batch_id)
             errors = batch.errors.data if batch.errors else None
             detail = f": {self.without_key(errors[0].message or '')}" if errors else "."
             return BatchStatus(batch.status in _ENDED, f"The batch ended as {batch.status}{detail}")
 
     async def results(self, batch_id: str) -> AsyncIterator[BatchResult]:
-        async with self.typed_exchange():
+        async with self.sdk_call():
             batch = await self.client.batches.retrieve(batch_id)
             for file_id in filter(None, (batch.output_file_id, batch.error_file_id)):
                 async with self.client.files.with_streaming_response.content(file_id) as response:
-                    async for line in lines_of(response.iter_bytes()):
+                    async for line in json_lines(response.iter_bytes()):
                         yield _result(self.decode(line))
 
 
@@ -64,5 +64,5 @@ def _result(line: Any) -> BatchResult:
     response = line.get("response") or {}
     if response.get("status_code") == 200:
         return BatchResult(line["custom_id"], response.get("body"))
-    error = faults.error_message(line.get("error") or response.get("body"))
+    error = http_errors.error_message(line.get("error") or response.get("body"))
     return BatchResult(line["custom_id"], error=error or "The request failed in its batch.")

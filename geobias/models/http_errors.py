@@ -1,4 +1,4 @@
-"""What a provider's error means. This alone decides what is retried."""
+"""Turns a provider's error response into an exception, whose class decides whether it is retried."""
 
 import json
 import math
@@ -14,7 +14,7 @@ from geobias.models.providers import Provider
 
 _MAX_QUOTED = 300
 # Not "quota" or "billing": Gemini uses both words for a limit per minute.
-_NO_MONEY = re.compile(
+_OUT_OF_CREDIT = re.compile(
     r"insufficient[_ ](quota|credit|fund)|credit[_ ]balance|billing_(error|hard|not)"
     r"|spend(ing)?[_ ](limit|cap)|usage[_ ]limit|PerDay",
     re.IGNORECASE,
@@ -25,7 +25,7 @@ _RETRY_DELAY = re.compile(r'"retryDelay": "(\d+(?:\.\d+)?)s"')
 
 
 def error_message(body: Any) -> str:
-    """The words in an error body, which Gemini wraps in a list."""
+    """The message in an error body, which Gemini wraps in a list."""
     if isinstance(body, list) and body:
         return error_message(body[0])
     if isinstance(body, dict):
@@ -50,7 +50,7 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
     return None
 
 
-def no_money(provider: Provider, said: str) -> ModelError:
+def out_of_credit(provider: Provider, said: str) -> ModelError:
     return ModelError(
         f"The quota or credit at {provider.title} is spent. Add credit or raise the limit. {said}"
     )
@@ -68,8 +68,8 @@ def classify(provider: Provider, status: int, body: Any, wait: float | None = No
     """The exception for an error response. `body` is its JSON, or its text if it is not JSON."""
     said, whole, title = quoted(status, body), json.dumps(body), provider.title
     from_api = not isinstance(body, str)  # A proxy or a login page also sends 400 and 403.
-    if status == 402 or (from_api and status < 500 and _NO_MONEY.search(whole)):
-        return no_money(provider, said)
+    if status == 402 or (from_api and status < 500 and _OUT_OF_CREDIT.search(whole)):
+        return out_of_credit(provider, said)
     if status in (400, 403) and from_api and _THIS_REQUEST.search(whole):
         return RejectedError(f"{title} would not take this question. {said}")
     if status == 401 or (from_api and (status == 403 or (status == 400 and _BAD_KEY.search(whole)))):

@@ -1,4 +1,4 @@
-"""The one retry policy, and the slow-down that a provider's workers share."""
+"""Rate limiting and retries with backoff, shared by all the workers of one provider."""
 
 import asyncio
 import random
@@ -31,34 +31,34 @@ class HaltedError(Exception):
     """A request was not sent, because its model has stopped."""
 
 
-class Pace:
-    """One provider's pace.
+class RateLimiter:
+    """Limits the requests to one provider.
 
-    A rate limit pauses all its workers and halves the number that may be asking; each reply lets one more
-    back in. `rpm` spaces requests evenly, retries included.
+    A rate limit pauses all its workers and halves the concurrency window; each reply widens it by one.
+    `rpm` spaces requests evenly, retries included.
     """
 
     def __init__(self, rpm: float | None = None) -> None:
         self._rpm = rpm
         self._next_start = self._paused_until = 0.0
-        self._asking, self._window = 0, float("inf")
+        self._in_flight, self._window = 0, float("inf")
         self._queue: deque[asyncio.Future[None]] = deque()
         self._fault, self._fault_until = "", 0.0
 
     @property
-    def wait(self) -> str:
+    def wait_reason(self) -> str:
         """Why its workers are waiting, or ""."""
         now = time.monotonic()
         if now < self._fault_until:
             return f"{self._fault} Trying again in {duration(self._fault_until - now)}."
         return f"Keeping to {self._rpm:g} requests a minute." if now < self._next_start else ""
 
-    async def ask(self, send: Callable[[], Awaitable[T]], halted: asyncio.Event) -> T:
+    async def call(self, send: Callable[[], Awaitable[T]], halted: asyncio.Event) -> T:
         """Call `send` until it works. Raises its last `TransientError` when the attempts are spent."""
-        await self._enter()
+        await self._acquire()
         try:
             for attempt in count(1):
-                await self._turn(halted)
+                await self._wait_to_send(halted)
                 try:
                     result = await send()
                 except TransientError as fault:
@@ -68,23 +68,23 @@ class Pace:
             self._window += 1
             return result
         finally:
-            self._asking -= 1
+            self._in_flight -= 1
             self._admit()
 
-    async def _enter(self) -> None:
-        if self._asking < self._window and not self._queue:
-            self._asking += 1
+    async def _acquire(self) -> None:
+        if self._in_flight < self._window and not self._queue:
+            self._in_flight += 1
         else:
             self._queue.append(place := asyncio.get_running_loop().create_future())
             await place
 
     def _admit(self) -> None:
-        while self._queue and self._asking < self._window:
+        while self._queue and self._in_flight < self._window:
             if not (place := self._queue.popleft()).cancelled():
-                self._asking += 1
+                self._in_flight += 1
                 place.set_result(None)
 
-    async def _turn(self, halted: asyncio.Event) -> None:
+    async def _wait_to_send(self, halted: asyncio.Event) -> None:
         while not halted.is_set():
             now = time.monotonic()
             if (delay := max(self._paused_until, self._next_start) - now) <= 0:
@@ -94,14 +94,14 @@ class Pace:
         raise HaltedError
 
     def _delay_after(self, fault: TransientError, attempt: int) -> float:
-        wish, now = fault.retry_after or 0, time.monotonic()
-        if wish > LONGEST_RETRY_AFTER:
-            raise ModelError(f"{fault} It asks for a wait of {duration(wish)}; resume after that.")
-        delay = wish + backoff(1 if wish else attempt)
+        asked, now = fault.retry_after or 0, time.monotonic()
+        if asked > LONGEST_RETRY_AFTER:
+            raise ModelError(f"{fault} It asks for a wait of {duration(asked)}; resume after that.")
+        delay = asked + backoff(1 if asked else attempt)
         if fault.throttled:
             if now >= self._paused_until:  # The requests already in flight report the same limit.
-                self._window = max(1, min(self._window, self._asking) // 2)
-            self._paused_until = max(self._paused_until, now + (wish or delay))
+                self._window = max(1, min(self._window, self._in_flight) // 2)
+            self._paused_until = max(self._paused_until, now + (asked or delay))
         if attempt >= (THROTTLED_ATTEMPTS if fault.throttled else ATTEMPTS):
             raise fault
         if now + delay > self._fault_until:

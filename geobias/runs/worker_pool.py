@@ -1,4 +1,4 @@
-"""One model's share of a run. Each model has its own workers, so a slow one holds up no other."""
+"""The workers that send one model's requests. Each model has its own, so a slow one delays no other."""
 
 import asyncio
 import json
@@ -10,23 +10,23 @@ from dataclasses import dataclass, field
 from geobias.errors import ModelError
 from geobias.models.base import Model, RejectedError, Reply, Settings, TransientError
 from geobias.models.providers import parse_model
+from geobias.runs.answer_log import AnswerLog
 from geobias.runs.budget import Budget, CapReachedError
-from geobias.runs.ledger import Ledger
 from geobias.runs.options import DEFAULT_CONCURRENCY
-from geobias.runs.pacing import HaltedError, Pace
+from geobias.runs.rate_limiter import HaltedError, RateLimiter
 from geobias.store.progress import Draw
 
 _ROUNDS_OF_FAILURE = 3
 
 
 @dataclass
-class Lane:
+class WorkerPool:
     """`problem` says why the model stopped short, and `last_error` why its latest failed answer failed."""
 
     name: str
     condition_ids: list[int]
-    ledger: Ledger
-    pace: Pace
+    log: AnswerLog
+    limiter: RateLimiter
     budget: Budget
     halted: asyncio.Event = field(default_factory=asyncio.Event)
     problem: str = ""
@@ -36,15 +36,15 @@ class Lane:
 
     @property
     def settings(self) -> Settings:
-        return Settings(**json.loads(self.ledger.conditions[self.condition_ids[0]].settings or "{}"))
+        return Settings(**json.loads(self.log.conditions[self.condition_ids[0]].settings or "{}"))
 
     @property
     def done(self) -> int:
-        return sum(self.ledger.totals[condition_id].done for condition_id in self.condition_ids)
+        return sum(self.log.totals[condition_id].done for condition_id in self.condition_ids)
 
     @property
     def failed(self) -> int:
-        return sum(self.ledger.totals[condition_id].failed for condition_id in self.condition_ids)
+        return sum(self.log.totals[condition_id].failed for condition_id in self.condition_ids)
 
     def halt(self, error: Exception) -> None:
         """Send nothing more. Replies already on their way are still stored."""
@@ -60,7 +60,7 @@ class Lane:
                 group.create_task(self._work(model, draws, workers))
 
     async def _work(self, model: Model, draws: Iterator[Draw], workers: int) -> None:
-        """A worker draws again only once its last answer is stored, so a kill loses just those in flight."""
+        """Send requests in turn, each after the last is committed, so a kill loses only those in flight."""
         capped = self.budget.cap is not None and not parse_model(self.name).provider.free
         try:
             for draw in draws:
@@ -74,7 +74,7 @@ class Lane:
 
     async def _ask(self, model: Model, draw: Draw) -> bool:
         """Store one answer. False if the provider could not be reached."""
-        request, started, reached = self.ledger.request(draw), 0.0, True
+        request, started, reached = self.log.request(draw), 0.0, True
 
         async def send() -> Reply:
             nonlocal started
@@ -83,16 +83,16 @@ class Lane:
 
         reply: Reply | str
         try:
-            reply = await self.pace.ask(send, self.halted)
+            reply = await self.limiter.call(send, self.halted)
         except (TransientError, RejectedError) as fault:
             reply = self.last_error = str(fault)
             reached = isinstance(fault, RejectedError)
         seconds = round(time.monotonic() - started, 3)
-        await self.ledger.store(draw, self.ledger.answer(draw, request, reply, seconds))
+        await self.log.store(draw, self.log.answer(draw, request, reply, seconds))
         return reached
 
     def _watch_for_outage(self, draw: Draw, replied: bool, workers: int) -> None:
-        """Without this, a lost network would fail every answer of a long run, one retry after another."""
+        """Stop the model after many failures in a row, so that a lost network does not fail a whole run."""
         self._failures_in_a_row = 0 if replied else self._failures_in_a_row + 1
         if self._failures_in_a_row == 1:
             self._first_failed_question = draw.question_id

@@ -1,0 +1,139 @@
+"""The adapter for Anthropic: the Messages API and Message Batches."""
+
+from collections.abc import AsyncGenerator, Collection, Mapping
+from contextlib import aclosing
+from types import ModuleType
+from typing import Any
+
+from geobias.errors import ModelError
+from geobias.models import http_errors
+from geobias.models.base import Finish, Reply, Request, Settings
+from geobias.models.batches import (
+    CLOCK_SKEW,
+    BatchModel,
+    BatchResult,
+    BatchStatus,
+    BatchUnidentifiedError,
+    Submission,
+    json_lines,
+)
+from geobias.models.hosted import token_count
+from geobias.models.providers import Keys, ModelName
+
+DEFAULT_MAX_TOKENS = 4096
+"""The API needs a cap. It counts reasoning, so it is generous, and more so when reasoning is asked for."""
+REASONING_MAX_TOKENS = 16_000
+
+_BATCHES = "/v1/messages/batches"
+_FINISHES: dict[str, Finish] = {
+    "max_tokens": "length",
+    "model_context_window_exceeded": "length",
+    "refusal": "refusal",
+}
+
+
+class AnthropicModel(BatchModel):
+    path = "/v1/messages"
+    max_batch_requests = 100_000
+    max_batch_bytes = 240_000_000  # The limit is 256 MB.
+
+    def __init__(self, name: ModelName, settings: Settings, keys: Keys, timeout: float) -> None:
+        super().__init__(name, settings, keys, timeout)
+        if settings.reasoning == "minimal":
+            raise ModelError(f"{self.provider.title} cannot honour --reasoning minimal. Use none or low.")
+
+    @property
+    def sdk(self) -> ModuleType:
+        import anthropic
+
+        return anthropic
+
+    def make_client(self, **options: Any) -> Any:
+        return self.sdk.AsyncAnthropic(api_key=self._key, **options)
+
+    def parameters(self, request: Request) -> dict[str, Any]:
+        cap, effort = self.settings.max_tokens, self.settings.reasoning
+        if effort is None:
+            return {"max_tokens": cap or DEFAULT_MAX_TOKENS}
+        if effort == "none":
+            return {"max_tokens": cap or DEFAULT_MAX_TOKENS, "thinking": {"type": "disabled"}}
+        return {
+            "max_tokens": cap or REASONING_MAX_TOKENS,
+            "thinking": {"type": "adaptive"},
+            "output_config": {"effort": effort},
+        }
+
+    def read(self, body: Any, sent: dict[str, Any]) -> Reply:
+        text = "".join(block["text"] for block in body["content"] if block["type"] == "text")
+        usage = body.get("usage") or {}
+        read, written = token_count(usage.get("input_tokens")), token_count(usage.get("output_tokens"))
+        if read is not None:  # The cached part of a prompt is counted apart, and some servers cache unasked.
+            read += sum(
+                token_count(usage.get(f"cache_{how}_input_tokens")) or 0 for how in ("read", "creation")
+            )
+        finish = _FINISHES.get(body.get("stop_reason"), "stop")
+        return Reply(text, str(body.get("model") or ""), finish, read, written, sent)
+
+    def fault(self, status: int, body: Any, wait: float | None = None) -> Exception:
+        """Anthropic's rate limits name a wait; a 429 without one is a spending limit."""
+        about_rate = "rate" in http_errors.error_message(body).lower()
+        if status == 429 and wait is None and isinstance(body, dict) and not about_rate:
+            return http_errors.out_of_credit(self.provider, http_errors.quoted(status, body))
+        return super().fault(status, body, wait)
+
+    def batch_entry(self, request_id: str, request: Request) -> Mapping[str, Any]:
+        return {"custom_id": request_id, "params": self.body(request)}
+
+    async def stage(self, entries: list[Mapping[str, Any]]) -> Any:
+        return entries
+
+    async def submit(self, staged: Any, token: str) -> str:
+        async with self.sdk_call():  # `batches.create` takes many seconds to walk 100,000 entries.
+            batch = await self.client.post(_BATCHES, body={"requests": staged}, cast_to=object)
+            return str(batch["id"])
+
+    async def find(self, lost: Submission, known: Collection[str]) -> str | None:
+        """Batches have no metadata, so one of the right size and age is identified by its request ids."""
+        unidentified = False
+        async with self.sdk_call():
+            async for batch in self.client.messages.batches.list(limit=100):
+                if batch.created_at.timestamp() < lost.sent_at - CLOCK_SKEW.total_seconds():
+                    break
+                if batch.id in known or sum(batch.request_counts.to_dict().values()) != lost.size:
+                    continue
+                if batch.processing_status != "ended":
+                    unidentified = True
+                elif await self._has_token(batch.id, lost.token):
+                    return str(batch.id)
+        if unidentified:
+            raise BatchUnidentifiedError
+        return None
+
+    async def _has_token(self, batch_id: str, token: str) -> bool:
+        async with aclosing(self.results(batch_id)) as results:
+            first = await anext(results, None)
+        return first is not None and first.request_id.startswith(token)
+
+    async def status(self, batch_id: str) -> BatchStatus:
+        async with self.sdk_call():
+            batch = await self.client.messages.batches.retrieve(batch_id)
+            return BatchStatus(batch.processing_status == "ended", "The batch ended without this reply.")
+
+    async def results(self, batch_id: str) -> AsyncGenerator[BatchResult, None]:
+        """Download from the configured address, as the SDK would send the key to any `results_url`."""
+        import httpx2
+
+        async with self.sdk_call():
+            path = f"{_BATCHES}/{batch_id}/results"
+            response = await self.client.get(path, cast_to=httpx2.Response, stream=True)
+            async with aclosing(response):
+                async for line in json_lines(response.aiter_bytes()):
+                    yield _result(self.decode(line))
+
+
+def _result(line: Any) -> BatchResult:
+    result = line["result"]
+    if result["type"] == "succeeded":
+        return BatchResult(line["custom_id"], result["message"])
+    error = http_errors.error_message(result) or f"The request ended as {result['type']} in its batch."
+    return BatchResult(line["custom_id"], error=error)
