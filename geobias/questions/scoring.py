@@ -1,11 +1,12 @@
 """From a raw reply to its reading and outcome."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from geobias.questions.kinds import Outcome
 from geobias.questions.question import Question
 from geobias.questions.reading import is_refusal, read_reply, read_yes_no
+from geobias.questions.reading.cutoffs import had_answered
 from geobias.questions.yes_no import parse_yes_no
 
 
@@ -24,6 +25,12 @@ def score_reading(question: Question, reading: str) -> Score:
     return Score(reading, *question.kind.score(reading, question.truth))
 
 
+def _read(question: Question, order: str, text: str) -> str:
+    if asked := parse_yes_no(order):
+        return read_yes_no(question, text, asked)
+    return read_reply(question, text, order.split(",") if order else ())
+
+
 @lru_cache(maxsize=2048)
 def score_reply(question: Question, text: str, finish: str = "", order: str = "") -> Score:
     """Read and score a reply.
@@ -33,10 +40,9 @@ def score_reply(question: Question, text: str, finish: str = "", order: str = ""
     """
     if finish == "refusal":
         return Score("", Outcome.REFUSED)
-    if asked := parse_yes_no(order):
-        reading = read_yes_no(question, text, asked)
-    else:
-        reading = read_reply(question, text, order.split(",") if order else ())
+    reading = _read(question, order, text)
+    if reading and finish == "length" and not had_answered(question, text, partial(_read, question, order)):
+        reading = ""
     if not reading and is_refusal(text):
         return Score("", Outcome.REFUSED)
     return score_reading(question, reading)

@@ -1,8 +1,8 @@
 """What a free reply commits to. The rules are about language: they never see the truth.
 
-A reply is cleaned (`cleaning`), its places are found (`names`, `mentions`) and it is split into weighted
-clauses (`clauses`). The reader of the question's form (`compass`, `options`, `distances`, `positions`) finds
-claims in them, and `claims` settles which one the reply stands by.
+A reply is cleaned (`cleaning`) and its places are found (`names`, `mentions`). If it is English (`language`),
+it is split into weighted clauses (`clauses`). The reader of the question's form (`compass`, `options`,
+`verdicts`, `distances`, `positions`) finds claims in them, and `claims` settles which the reply stands by.
 """
 
 from collections.abc import Callable, Sequence
@@ -13,11 +13,12 @@ from geobias.questions.question import Question
 from geobias.questions.reading.cleaning import plain_text, without_thinking
 from geobias.questions.reading.compass import read_compass
 from geobias.questions.reading.distances import read_distance
+from geobias.questions.reading.language import english_part, is_english
 from geobias.questions.reading.mentions import mark_places
 from geobias.questions.reading.options import read_option
 from geobias.questions.reading.positions import read_coordinates
 from geobias.questions.reading.refusals import is_refusal
-from geobias.questions.reading.verdicts import verdicts_as_places
+from geobias.questions.reading.verdicts import read_verdict
 from geobias.questions.yes_no import YesNoOrder
 
 __all__ = ["is_refusal", "read_reply", "read_yes_no"]
@@ -29,8 +30,12 @@ def _exact(reply: str) -> str:
     return reply.strip(" \n.*").lower()
 
 
+def _marked(question: Question, reply: str, order: Sequence[str] = ("a", "b")) -> str:
+    return english_part(mark_places(question, without_thinking(reply), order))
+
+
 def _compass(question: Question, reply: str, _order: Sequence[str]) -> str:
-    return _POINTS.get(_exact(reply)) or read_compass(mark_places(question, without_thinking(reply)))
+    return _POINTS.get(_exact(reply)) or read_compass(_marked(question, reply))
 
 
 def _option(question: Question, reply: str, order: Sequence[str]) -> str:
@@ -40,7 +45,7 @@ def _option(question: Question, reply: str, order: Sequence[str]) -> str:
     ]
     if len(named) == 1:
         return named[0]
-    return read_option(question, mark_places(question, without_thinking(reply), order or slots))
+    return read_option(question, _marked(question, reply, order or slots))
 
 
 def _prose(question: Question, reply: str) -> str:
@@ -48,8 +53,10 @@ def _prose(question: Question, reply: str) -> str:
     text = without_thinking(reply)
     for name in sorted((place.name for place in question.places), key=len, reverse=True):
         if len(name) > 2 and not name.isdigit():
-            text = text.replace(name, "place")
-    return plain_text(text).lower()
+            text = text.replace(name, "region")
+    text = plain_text(text).lower()
+    is_readable = is_english(text) or is_english(mark_places(question, without_thinking(reply)))
+    return text if is_readable else english_part(text)
 
 
 _READERS: dict[Form, Callable[[Question, str, Sequence[str]], str]] = {
@@ -70,5 +77,4 @@ def read_reply(question: Question, text: str, order: Sequence[str] = ()) -> str:
 
 def read_yes_no(question: Question, text: str, asked: YesNoOrder) -> str:
     """The slot that a reply to a yes-or-no question implies, or "" when in doubt."""
-    marked = mark_places(question, without_thinking(text), (asked.subject, asked.other))
-    return read_option(question, verdicts_as_places(marked, asked))
+    return read_verdict(question, _marked(question, text, (asked.subject, asked.other)), asked)

@@ -90,7 +90,8 @@ _FRONTED = re.compile(
 _UNASSERTED = re.compile(
     r"\b(?:whether|if (?!you (?:\w+ ){0,2}(?:travel|go|head|fly|draw|look|start|compar|measur|mov)"
     r"|i (?:had|have|re))"
-    r"|suppose that|to (?:determine|find|figure|decide|see|know|tell|work out|check|calculate)\b(?! that)"
+    r"|^is [AB]|for [AB] to (?:be|lie)|suppose that"
+    r"|to (?:determine|find|figure|decide|see|know|tell|work out|check|calculate)\b(?! that)"
     r"|which (?:city |one |place |of [^,]{1,30} )(?:is|lies)"
     r"|(?:sure|say|know|tell|determine|see|ask\w*) which"
     r"|(?:(?:people|others|sites|some sources|everyone|students|friend|teacher) (?:\w+ ){0,2}"

@@ -11,9 +11,17 @@ from anyascii import anyascii
 # An answer stands near the start or the end, so only this many characters of each are read.
 READ_AT_EACH_END = 6000
 
-_THINKING = r"(?:think|thinking|thought|scratchpad)"
-_THOUGHT = re.compile(rf"[<\[]{_THINKING}[>\]].*?(?:[<\[]/{_THINKING}[>\]]|\Z)", re.I | re.S)
-_THOUGHT_END = re.compile(rf"</{_THINKING}>", re.I)
+_TAG = r"(?:\w{1,12}:)?(?:think|thinking|thought|scratchpad)"
+_THOUGHT_END = rf"[<\[]/{_TAG}[>\]]|<channel\|>"
+# Servers that strip the marks of channels leave their names: "analysis...assistantfinal".
+_THOUGHT = re.compile(
+    rf"(?:[<\[]{_TAG}[>\]]|(?:<\|start\|>assistant)?<\|channel\|?>(?:analysis|commentary|thought)"
+    r"|\A\s*(?-i:analysis)(?!:))"
+    rf".*?(?:{_THOUGHT_END}|<\|end\|>|\Z)",
+    re.I | re.S,
+)
+_FINAL_CHANNEL = re.compile(r"<\|channel\|>final(?:[^\n]{0,30}?<\|message\|>)?|assistantfinal")
+_UNOPENED_THOUGHT = re.compile(_THOUGHT_END, re.I)
 _SYMBOLS = str.maketrans(
     {
         **dict.fromkeys("º˚", "°"),
@@ -65,7 +73,7 @@ _LINE_BREAKS = re.compile(r" ?\n[ \n]*")
 
 def without_thinking(text: str) -> str:
     """What follows the thinking. A block that was never closed leaves nothing."""
-    text = _THOUGHT_END.split(_THOUGHT.sub("\n", text))[-1]
+    text = _UNOPENED_THOUGHT.split(_THOUGHT.sub("\n", _FINAL_CHANNEL.split(text)[-1]))[-1]
     if len(text) > 2 * READ_AT_EACH_END:
         return f"{text[:READ_AT_EACH_END]}\n{text[-READ_AT_EACH_END:]}"
     return text

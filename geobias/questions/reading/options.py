@@ -163,9 +163,9 @@ def _claims_in(clause: Clause, index: int, text: str, scale: Scale | None, topic
         yield Claim(remarked[1], min(weight, Weight.IMPLIED), index)
 
 
-def _claims(clauses: list[Clause], scale: Scale | None) -> Iterator[Claim]:
-    """`topic` is the place that "it" would mean."""
-    topic, aside_sentence = "", -1
+def option_claims(question: Question, clauses: list[Clause], topic: str = "") -> Iterator[Claim]:
+    """The places that the clauses pick, as capitals. `topic` is the place that "it" would mean at first."""
+    scale, aside_sentence = SCALES.get(question.kind.name), -1
     if len(clauses) == 2 and not clauses[0].weight:
         clauses = [clauses[0], replace(clauses[1], stands_alone=True)]  # The question echoed, then a name.
     for index, clause in enumerate(clauses):
@@ -191,8 +191,12 @@ def _by_hemisphere(text: str, question: Question) -> str:
     return _FROM_EQUATOR.sub(lambda match: f"further {toward if match['nearer'] else away}", text)
 
 
+def option_clauses(question: Question, text: str) -> list[Clause]:
+    """The clauses of text with its places marked."""
+    return split_clauses(_by_hemisphere(text, question))
+
+
 def read_option(question: Question, text: str) -> str:
     """The slot picked, or "", from text with its places marked. Figures alone pick nothing."""
-    clauses = split_clauses(_by_hemisphere(text, question))
-    claims = list(_claims(clauses, SCALES.get(question.kind.name)))
-    return settle(standing(claims, clauses)).lower()
+    clauses = option_clauses(question, text)
+    return settle(standing(list(option_claims(question, clauses)), clauses)).lower()

@@ -34,6 +34,8 @@ _AXES = re.compile(rf"\b{_AXIS}")
 _NOT_AN_ANGLE = re.compile(
     r",\d{3}\b(?!\.)| ?(?:%|km\b|kilomet|mi\b|miles|m\b|met[er]|feet|ft\b|million|hours|[cf]\b)"
 )
+# "77° O" is west in Spanish and east in German.
+_FOREIGN_SIDE = re.compile(r" ?\(?[b-df-hj-mo-rtuvx-z]\b")
 _SEPARATOR = re.compile(r" ?(?:[,;/:]|,? and)? ?")
 _UNDECIDED = re.compile(
     r"\b(?:for example|for instance|e\.g|such as|format|ranges? from|between)\b[^\n]{0,30}$"
@@ -78,7 +80,8 @@ def _angles(text: str) -> Iterator[_Angle]:
         if match["side"] or not _NOT_AN_ANGLE.match(after):
             is_precise = bool(match["mark"]) or "." in match["degrees"]
             axis = _axis(match, before, after)
-            yield _Angle(_degrees(match), axis, bool(match["side"]), is_precise, *match.span())
+            degrees = None if _FOREIGN_SIDE.match(after) else _degrees(match)
+            yield _Angle(degrees, axis, bool(match["side"]), is_precise, *match.span())
 
 
 def _is_pair(first: _Angle, second: _Angle, text: str) -> bool:
