@@ -2,8 +2,6 @@
 
 import json
 
-import sqlalchemy as sa
-
 from geobias.models.base import Reply, Request
 from geobias.questions.kinds import Outcome
 from geobias.questions.prompts import find_prompt
@@ -18,11 +16,10 @@ from geobias.store.runs import Run, run_conditions
 class AnswerLog:
     """The answers of a run whose lock is held. `totals` mirrors the database, by condition id."""
 
-    def __init__(self, run: Run, connection: sa.Connection) -> None:
-        self.run, self.connection = run, connection
+    def __init__(self, run: Run, writer: DatabaseWriter) -> None:
+        self.run, self.writer = run, writer
         self.conditions = run_conditions(run)
         self.totals = totals(run)
-        self._writer = DatabaseWriter(connection)
 
     def request(self, draw: Draw) -> Request:
         prompt = find_prompt(self.conditions[draw.condition_id].prompt)
@@ -48,7 +45,7 @@ class AnswerLog:
 
     async def store(self, draw: Draw, answer: Answer) -> None:
         """Returns once the answer is committed and counted."""
-        await self._writer.store(answer)
+        await self.writer.store(answer)
         counted = self.totals[draw.condition_id]
         counted.failed -= draw.again
         if answer.outcome == Outcome.FAILED:
@@ -60,7 +57,3 @@ class AnswerLog:
         counted.input_tokens += answer.input_tokens or 0
         counted.output_tokens += answer.output_tokens or 0
         counted.cost_usd += answer.cost_usd or 0
-
-    def recount(self) -> None:
-        """Read the totals again, after a batch's answers were stored."""
-        self.totals.update(totals(self.run))

@@ -17,9 +17,9 @@ from geobias.questions.question import Question
 from geobias.runs.cost import guess_cost
 from geobias.runs.worker_pool import WorkerPool
 from geobias.store import batches
-from geobias.store.answers import Answer, insert_answers
+from geobias.store.answers import Answer
 from geobias.store.batches import Batch
-from geobias.store.progress import Draw, missing_draws
+from geobias.store.progress import Draw, missing_draws, totals
 
 SETTLING_SECONDS = 15.0
 """How long a submission is given to show up in the provider's list before it counts as never sent."""
@@ -31,7 +31,7 @@ class BatchRunner:
 
     def __init__(self, pool: WorkerPool, model: BatchModel) -> None:
         self._pool, self._model, self._log = pool, model, pool.log
-        self._run, self._connection = pool.log.run, pool.log.connection
+        self._run, self._write = pool.log.run, pool.log.writer.write
         self._taken: set[tuple[int, int, int]] = set()
 
     def unsent(self, condition_ids: list[int]) -> Iterator[Draw]:
@@ -101,27 +101,19 @@ class BatchRunner:
         staged = await pool.limiter.call(partial(self._model.stage, entries), pool.halted)
 
         async def submit() -> None:
-            with self._connection.begin():
-                batch = batches.insert_batch(self._connection, condition_id, token, pairs)
+            batch = await self._write(batches.insert_batch, condition_id, token, pairs)
             try:
-                self._confirm(batch, await self._model.submit(staged, token))
+                batch_id = await self._model.submit(staged, token)
             except (ModelError, RejectedError, TransientError) as fault:
                 if isinstance(fault, TransientError) and not fault.throttled:
                     raise ModelError(
                         f"A batch may or may not have arrived. Resume looks for it first. {fault}"
                     ) from None
-                self._forget(batch)  # The provider turned it down, so it is safe to send again.
+                await self._write(batches.delete_batch, batch)  # Turned down, so it is safe to send again.
                 raise
+            await self._write(batches.confirm_batch, batch, batch_id)
 
         await pool.limiter.call(submit, pool.halted)
-
-    def _confirm(self, batch: Batch, batch_id: str) -> None:
-        with self._connection.begin():
-            batches.update_batch(self._connection, batch, provider_id=batch_id, state=batches.SUBMITTED)
-
-    def _forget(self, batch: Batch) -> None:
-        with self._connection.begin():
-            batches.delete_batch(self._connection, batch)
 
     async def _recover(self, batch: Batch) -> str | None:
         """Look for a batch whose submission was cut short."""
@@ -134,9 +126,9 @@ class BatchRunner:
             await asyncio.sleep(SETTLING_SECONDS - max(age, 0))
             batch_id = await self._pool.limiter.call(find, self._pool.halted)
         if batch_id:
-            self._confirm(batch, batch_id)
+            await self._write(batches.confirm_batch, batch, batch_id)
         else:
-            self._forget(batch)
+            await self._write(batches.delete_batch, batch)
         return batch_id
 
     async def _collect(self, batch: Batch, batch_id: str) -> None:
@@ -153,7 +145,7 @@ class BatchRunner:
                 f"with --abandon-batches to pay for it again. {error}"
             ) from None
         finally:
-            self._log.recount()
+            self._log.totals.update(await asyncio.to_thread(totals, self._run))
 
     async def _download(self, batch: Batch, batch_id: str, reason: str) -> None:
         """Store a batch's results. Safe to repeat, since an answer is stored at most once."""
@@ -161,23 +153,20 @@ class BatchRunner:
         awaited = {f"{batch.token}-{place}": pair for place, pair in enumerate(batch.requests)}
         answers: list[Answer] = []
 
-        def take(result: BatchResult) -> None:
+        async def take(result: BatchResult) -> None:
             question_id, repeat = awaited.pop(result.request_id)
             answers.append(
                 self._answer(Draw(batch.condition_id, question_id, repeat, questions[question_id]), result)
             )
             if len(answers) >= _ANSWERS_A_COMMIT or not awaited:
-                with self._connection.begin():
-                    insert_answers(self._connection, answers)
-                    if not awaited:
-                        batches.update_batch(self._connection, batch, state=batches.COLLECTED)
+                await self._write(batches.store_results, batch, answers.copy(), last=not awaited)
                 answers.clear()
 
         async for result in self._model.results(batch_id):
             if result.request_id in awaited:
-                take(result)
+                await take(result)
         for request_id in list(awaited):
-            take(BatchResult(request_id, error=reason))
+            await take(BatchResult(request_id, error=reason))
 
     def _answer(self, draw: Draw, result: BatchResult) -> Answer:
         request = self._log.request(draw)

@@ -23,14 +23,15 @@ from geobias.runs.plan import require_planned
 from geobias.runs.progress import Progress, stored_progress, summed
 from geobias.runs.rate_limiter import HaltedError, RateLimiter
 from geobias.runs.worker_pool import WorkerPool
+from geobias.runs.writer import DatabaseWriter
 from geobias.store.locks import lock_run
 from geobias.store.progress import missing_draws, planned
 from geobias.store.runs import Run, get_run, update_run
 
 __all__ = ["Progress", "execute"]
 
-GRACE_SECONDS = 3.0
-"""How long a stopped run waits for the replies that are already paid for."""
+GRACE_SECONDS, LAST_WRITE_SECONDS = 3.0, 3.0
+"""How long a stopped run waits for the replies that are already paid for, and then for the database."""
 _TICK = 0.1
 
 
@@ -50,9 +51,9 @@ def _pools(log: AnswerLog, options: RunOptions) -> list[WorkerPool]:
 class _Runner:
     """One execution or resume of a run whose lock is held."""
 
-    def __init__(self, run: Run, connection: sa.Connection, keys: Keys) -> None:
+    def __init__(self, run: Run, writer: DatabaseWriter, keys: Keys) -> None:
         self._run, self._keys, self._options = run, keys, RunOptions.of(run)
-        self._log, self._each = AnswerLog(run, connection), planned(run)
+        self._log, self._each = AnswerLog(run, writer), planned(run)
         self._pools = [pool for pool in _pools(self._log, self._options) if self._left(pool)]
         self._started, self._done_before = time.monotonic(), [pool.done for pool in self._pools]
 
@@ -129,11 +130,11 @@ def _first_cause(error: BaseException) -> BaseException:
 def _execute_locked(
     run: Run, keys: Keys, stop: threading.Event, publish: Callable[[Progress], None]
 ) -> Progress:
-    with lock_run(run) as connection:
+    with lock_run(run) as connection, DatabaseWriter(connection) as writer:
         run = get_run(run.db, run.id)  # Its options may have changed since the caller read it.
         if run.note:
             run = update_run(run, note="")
-        runner = _Runner(run, connection, keys)
+        runner = _Runner(run, writer, keys)
         try:
             asyncio.run(runner.work(stop, publish))
         except ExceptionGroup as group:
@@ -141,8 +142,9 @@ def _execute_locked(
             if isinstance(cause, sa.exc.IntegrityError):
                 raise StoreError(f"Run {run.ref} was deleted while it was running.") from None
             raise cause from None
-        note = "\n".join(runner.problems())
-        return stored_progress(update_run(run, note=note) if note else run)
+        if note := "\n".join(runner.problems()):
+            run = update_run(run, note=note)
+    return stored_progress(run)
 
 
 def execute(
@@ -171,13 +173,15 @@ def execute(
     # The event loop gets its own thread, since a notebook's already runs one.
     threading.Thread(target=work, name=f"geobias run {run.ref}", daemon=True).start()
     try:
-        while not wait([result], timeout=_TICK).done:
+        while not (wait([result], timeout=_TICK).done or stop.is_set()):
             if on_progress and latest:
                 on_progress(latest[0])
     except BaseException:
         stop.set()
-        wait([result])
         raise
+    finally:  # If the database is locked, the run's thread stays behind to store what was paid for.
+        wait([result], timeout=GRACE_SECONDS + LAST_WRITE_SECONDS)
+    progress = result.result() if result.done() else latest[0] if latest else stored_progress(run)
     if on_progress:
-        on_progress(result.result())
-    return result.result()
+        on_progress(progress)
+    return progress

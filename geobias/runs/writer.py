@@ -1,41 +1,47 @@
-"""Storing answers as they arrive."""
+"""Writes to the database on a thread of its own, so that a slow or locked one never blocks the event loop."""
 
 import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
 from geobias.store.answers import Answer, insert_answers
 
+T = TypeVar("T")
 
-class DatabaseWriter:
-    """Group commit: the answers that arrive in one turn of the event loop share a transaction.
 
-    It commits on the loop's own thread. A commit takes a fraction of a millisecond, far less than
-    another thread would wait for the interpreter's lock.
-    """
+def _shielded(write: Future[T]) -> Awaitable[T]:
+    waiter = asyncio.wrap_future(write)
+    waiter.add_done_callback(asyncio.Future.exception)  # Or asyncio logs an error whose waiter has left.
+    return asyncio.shield(waiter)
+
+
+class DatabaseWriter(ThreadPoolExecutor):
+    """Cancelling the wait for a write does not cancel the write. Leaving a `with` block waits for all."""
 
     def __init__(self, connection: sa.Connection) -> None:
+        super().__init__(max_workers=1)
         self._connection = connection
-        self._waiting: list[tuple[Answer, asyncio.Future[None]]] = []
+        self._answers: deque[Answer] = deque()
+        self._commit: Future[None] | None = None
 
-    def store(self, answer: Answer) -> asyncio.Future[None]:
-        """Done once the answer is committed. Cancelling the wait does not lose the answer."""
-        loop = asyncio.get_running_loop()
-        if not self._waiting:
-            loop.call_soon(self._commit)
-        stored = loop.create_future()
-        self._waiting.append((answer, stored))
-        return stored
+    def write(self, function: Callable[..., T], *args: Any, **values: Any) -> Awaitable[T]:
+        """Call `function(connection, ...)` in a transaction."""
+        return _shielded(self.submit(self._transact, function, *args, **values))
 
-    def _commit(self) -> None:
-        group, self._waiting = self._waiting, []
-        waiters = [stored for _, stored in group if not stored.cancelled()]
-        try:
-            with self._connection.begin():
-                insert_answers(self._connection, [answer for answer, _ in group])
-        except Exception as error:
-            for stored in waiters:
-                stored.set_exception(error)
-        else:
-            for stored in waiters:
-                stored.set_result(None)
+    async def store(self, answer: Answer) -> None:
+        """Commit an answer. Those that arrive during one commit share the next."""
+        self._answers.append(answer)
+        if self._commit is None or self._commit.running() or self._commit.done():
+            self._commit = self.submit(self._transact, self._insert_queued)
+        await _shielded(self._commit)
+
+    def _insert_queued(self, connection: sa.Connection) -> None:
+        insert_answers(connection, [self._answers.popleft() for _ in range(len(self._answers))])
+
+    def _transact(self, function: Callable[..., T], *args: Any, **values: Any) -> T:
+        with self._connection.begin():
+            return function(self._connection, *args, **values)

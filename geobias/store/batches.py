@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from geobias.questions.question import Question
 from geobias.store import tables
+from geobias.store.answers import Answer, insert_answers
 from geobias.store.database import now
 from geobias.store.locks import lock_run
 from geobias.store.runs import Run, stored_item
@@ -42,8 +43,15 @@ def insert_batch(connection: sa.Connection, condition_id: int, token: str, reque
     return Batch(**connection.execute(statement).mappings().one())
 
 
-def update_batch(connection: sa.Connection, batch: Batch, **values: Any) -> None:
-    connection.execute(_batches.update().where(_batches.c.id == batch.id).values(**values))
+def confirm_batch(connection: sa.Connection, batch: Batch, provider_id: str) -> None:
+    values = {"provider_id": provider_id, "state": SUBMITTED}
+    connection.execute(_batches.update().where(_batches.c.id == batch.id).values(values))
+
+
+def store_results(connection: sa.Connection, batch: Batch, answers: Sequence[Answer], *, last: bool) -> None:
+    insert_answers(connection, answers)
+    if last:
+        connection.execute(_batches.update().where(_batches.c.id == batch.id).values(state=COLLECTED))
 
 
 def delete_batch(connection: sa.Connection, batch: Batch) -> None:

@@ -1,9 +1,11 @@
 """The runner in this process, against the loopback provider."""
 
 import asyncio
+import sqlite3
 import threading
 import time
 from collections import Counter
+from contextlib import closing
 from itertools import pairwise
 
 import pytest
@@ -17,6 +19,7 @@ from geobias.runs.plan import RunOptions, change_options, one_question, plan_run
 from geobias.runs.progress import stored_progress
 from geobias.runs.runner import execute
 from geobias.store import progress as store_progress
+from geobias.store.locks import is_running, lock_run
 from geobias.store.runs import delete_run, get_run, list_runs, run_conditions
 from geobias.studies.paper import paper_study
 from tests.support.asking import CLAUDE, GPT, plan, provider, stored, study_of
@@ -187,6 +190,27 @@ def test_stop_keeps_the_replies_in_flight(db, provider):
     provider.latency, provider.fault = 0.5, lambda seen: stop.set()
     progress = execute(plan(db, GPT, repeats=100, concurrency=4), stop=stop)
     assert 0 < progress.done == len(provider.seen) < 100
+
+
+@pytest.mark.parametrize("batch", [False, True])
+def test_a_locked_database_stalls_neither_requests_nor_progress_nor_stop(db, provider, monkeypatch, batch):
+    monkeypatch.setattr(runner, "GRACE_SECONDS", 0.1)
+    monkeypatch.setattr(runner, "LAST_WRITE_SECONDS", 0.1)
+    run, stop, reports = plan(db, CLAUDE, GPT, repeats=1, batch=batch), threading.Event(), []
+    # Claude's write waits for the lock, while GPT's request is tried again and again.
+    provider.fault = lambda seen: None if "/messages" in seen.path else error(429, retry_after=0.1)
+
+    def watch(progress):
+        reports.append(progress)
+        if len(provider.seen) >= 6 and len(set(map(id, reports))) >= 5:
+            stop.set()
+
+    with closing(sqlite3.connect(db.url.database)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        assert execute(run, on_progress=watch, stop=stop).done == 0
+        assert is_running(run)
+    with lock_run(run, patience=30):
+        assert [answer.model for answer in stored(db)] == ([] if batch else [CLAUDE])
 
 
 def test_questions_are_asked_one_after_another_across_pages(db, provider, monkeypatch):
