@@ -3,10 +3,10 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
+from geobias.feature import offered
 from geobias.server.gate import Gate
-from geobias.server.join import JoinRoutes
 from geobias.server.startup import lifespan
-from geobias.ui.shell import dashboard, show_error
+from geobias.widgets.shell import dashboard, show_error
 
 
 def main() -> None:
@@ -14,6 +14,5 @@ def main() -> None:
     dashboard()
 
 
-app = st.App(
-    main, middleware=[Middleware(Gate), Middleware(JoinRoutes)], lifespan=lifespan, on_script_error=show_error
-)
+middleware = [Middleware(layer) for layer in (Gate, *offered("middleware"))]
+app = st.App(main, middleware=middleware, lifespan=lifespan, on_script_error=show_error)

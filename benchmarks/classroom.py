@@ -25,12 +25,12 @@ from urllib.parse import urlsplit
 import numpy as np
 import psutil
 
-from geobias.classroom.presenter import open_room, step_on
-from geobias.cli.shell import show_table
-from geobias.store.classroom import Room, find_room, turnout
+from geobias.features.classroom.presenter import open_room, step_on
+from geobias.features.classroom.rooms import Room, find_room, turnout
 from geobias.store.database import open_database
 from geobias.studies.paper import paper_study
-from tests.support.server import chromium, new_page, running_server
+from geobias.terminal.shell import show_table
+from harness.server import chromium, new_page, running_server
 
 WINDOWS = {"within 10 s": 10.0, "within 1 s": 1.0, "all at once": 0.0}
 

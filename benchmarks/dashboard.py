@@ -15,11 +15,11 @@ from urllib.request import urlopen
 
 import psutil
 
-from geobias.cli.shell import show_table
 from geobias.errors import PlaceError
 from geobias.geo.search import find_place
-from tests.support.explore import drawn_map
-from tests.support.server import chromium, new_page, running_server, settle
+from geobias.terminal.shell import show_table
+from harness.explore import drawn_map
+from harness.server import chromium, new_page, running_server, settle
 
 _CLICKED = (
     "Denver",

@@ -12,12 +12,12 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from geobias.cli.shell import show, show_table
+from geobias.features.explore.traps import find_trap
 from geobias.studies.catalog import load_study
 from geobias.studies.designer import design
 from geobias.studies.shortcuts import BIASES, with_role
 from geobias.studies.study import Item
-from geobias.studies.traps import find_trap
+from geobias.terminal.shell import show, show_table
 
 TARGET_SECONDS = 5
 VIEWS = [(-60, -180, 75, 180), (24, -125, 50, -66), (35, -10, 60, 30), (-50, 140, 0, 200)]

@@ -10,13 +10,13 @@ from statistics import median
 
 import psutil
 
-from geobias.cli.shell import show, show_table
 from geobias.models.base import Request, Settings
 from geobias.models.local import DEFAULT_MODEL, LocalModel, worker
 from geobias.models.local.weights import PREFIX, download_aloud
 from geobias.questions.prompts import PROMPTS
 from geobias.questions.question import Question
 from geobias.studies.paper import paper_study
+from geobias.terminal.shell import show, show_table
 
 REPEATS = 10
 FREE_TOKENS = 40

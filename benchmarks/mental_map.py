@@ -13,13 +13,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from geobias.analysis.mental.maps import mental_maps
-from geobias.cli.shell import show, show_table
-from geobias.figures.mental.morph import morph_html
-from geobias.figures.mental.sheet import make_sheet
+from geobias.features.mental_maps.figures.morph import morph_html
+from geobias.features.mental_maps.figures.sheet import make_sheet
+from geobias.features.mental_maps.maps import mental_maps
 from geobias.questions.question import make_question
-from tests.support import mental as planting
-from tests.support.server import chromium, new_page
+from geobias.terminal.shell import show, show_table
+from harness import planted_maps as planting
+from harness.server import chromium, new_page
 
 _PLAY = """async () => {
   const times = [];

@@ -3,18 +3,15 @@
 Without arguments it scores tests/reading, on which the rules were developed. Times are CPU time.
 """
 
-import json
 import sys
 import time
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from geobias.questions.question import Question, make_question
 from geobias.questions.reading import read_reply
+from harness.replies import LABELLED_FOLDER, Labelled, load_labelled, tally
 
-LABELLED_FOLDER = Path(__file__).parent.parent / "tests" / "reading"
 _LONG_REPLY_BYTES = 100_000
 _AWKWARD = (
     "Portland is north of Toronto, but ",
@@ -33,37 +30,6 @@ _AWKWARD = (
     "| ",
     "a.",
 )
-
-
-class Labelled(NamedTuple):
-    question: Question
-    text: str
-    expect: str
-    origin: str
-
-
-def load_labelled(path: Path) -> list[Labelled]:
-    """Rows with `kind`, its places, `text`, `expect` and `origin`, as tests/reading/README.md describes."""
-    rows = [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
-    return [
-        Labelled(
-            make_question(row["kind"], *(row[slot] for slot in "xab" if row.get(slot))),
-            row["text"],
-            "" if row["expect"] == "none" else row["expect"],
-            row["origin"],
-        )
-        for row in rows
-    ]
-
-
-def tally(replies: Iterable[Labelled]) -> dict[str, Counter[str]]:
-    """By origin, how many were read `right` (directions by quadrant), left `unreadable` or `misread`."""
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for reply in replies:
-        reading = read_reply(reply.question, reply.text)
-        is_right = reading[-2:] == reply.expect[-2:]
-        counts[reply.origin]["right" if is_right else "misread" if reading else "unreadable"] += 1
-    return counts
 
 
 def _seconds_each(replies: Sequence[tuple[Question, str]], rounds: int) -> float:

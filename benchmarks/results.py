@@ -19,14 +19,14 @@ from urllib.request import urlopen
 import numpy as np
 import sqlalchemy as sa
 
-from geobias.cli.shell import show_table
 from geobias.geo.gazetteer import cities
 from geobias.questions.kinds import position_reading
 from geobias.store import tables
 from geobias.store.database import open_database
 from geobias.store.runs import Condition, Run, create_run
 from geobias.studies.shortcuts import BIASES
-from tests.support.server import chromium, running_server, settle
+from geobias.terminal.shell import show_table
+from harness.server import chromium, running_server, settle
 
 SHAPES = [(5, 500), (5, 10), (1, 10)]
 """Models and repeats; questions make up the rest."""

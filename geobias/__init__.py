@@ -8,27 +8,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from geobias.errors import GeobiasError, IncompleteRunError
+from geobias.feature import offered
+from geobias.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from geobias.api import (
-        answers,
-        ask,
-        compare,
-        design,
-        export,
-        import_answers,
-        list_runs,
-        mental_map,
-        mitigate,
-        report,
-        resume,
-        run,
-        truth,
-    )
+    from geobias.api import answers, ask, design, export, import_answers, list_runs, resume, run, truth
+    from geobias.features.mental_maps.library import mental_map
+    from geobias.features.mitigation.library import mitigate
+    from geobias.features.results.library import compare, report
 
 __all__ = [
     "GeobiasError",
     "IncompleteRunError",
+    "__version__",
     "answers",
     "ask",
     "compare",
@@ -47,7 +39,10 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     if name in __all__:
-        return getattr(import_module("geobias.api"), name)
+        core = import_module("geobias.api")
+        for module in [core] if name in core.__all__ else offered("library"):
+            if name in module.__all__:
+                return getattr(module, name)
     raise AttributeError(f"module 'geobias' has no attribute '{name}'")
 
 

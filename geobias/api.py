@@ -10,24 +10,19 @@ from typing import Any
 
 import pandas as pd
 
-from geobias.analysis.findings import Findings
-from geobias.analysis.mental.maps import mental_maps
-from geobias.analysis.mental.records import findings_record
-from geobias.analysis.prompt_trials import changes_table, prompt_trials
-from geobias.errors import GeobiasError, IncompleteRunError
+from geobias.errors import IncompleteRunError
+from geobias.files.exporting import answers_table, export_run
+from geobias.files.importing import import_answers as import_file
 from geobias.models.base import Settings
 from geobias.models.local.weights import download_models
 from geobias.models.registry import default_model
 from geobias.questions.describe import truth_record
 from geobias.questions.question import make_question
-from geobias.runs.exporting import answers_table, export_run
-from geobias.runs.importing import import_answers as import_file
 from geobias.runs.listing import run_record
 from geobias.runs.meter import progress_meter
 from geobias.runs.plan import RunOptions, change_options, check_run, one_question, plan_run
-from geobias.runs.recordings import find_run
+from geobias.runs.recordings import RunName, find_run
 from geobias.runs.runner import execute
-from geobias.store import queries
 from geobias.store.database import open_database
 from geobias.store.runs import Origin, Run, run_conditions
 from geobias.store.runs import list_runs as stored_runs
@@ -36,7 +31,8 @@ from geobias.studies.catalog import load_study
 from geobias.studies.files import write_study
 from geobias.studies.study import Study
 
-RunName = int | str | None
+__all__ = ["answers", "ask", "design", "export", "import_answers", "list_runs", "resume", "run", "truth"]
+
 Names = str | Sequence[str]
 
 
@@ -155,35 +151,6 @@ def list_runs() -> pd.DataFrame:
 def answers(run: RunName = None) -> pd.DataFrame:
     """One row an answer, with the columns of an export."""
     return answers_table(find_run(run))
-
-
-def report(run: RunName = None, table: str = "effects") -> pd.DataFrame:
-    """One table of `geobias report --json`: by default the verdict on each model, prompt and bias."""
-    tables = {
-        name: rows for name, rows in Findings([find_run(run)]).record().items() if isinstance(rows, list)
-    }
-    if table not in tables:
-        raise GeobiasError(f'"{table}" is not a table of the report. It has {", ".join(tables)}.')
-    return pd.DataFrame(tables[table])
-
-
-def compare(first: RunName = None, second: RunName = None) -> pd.DataFrame:
-    """The models of two runs, or of one, compared pair by pair on the questions they share."""
-    runs = [find_run(first), *([] if second is None else [find_run(second)])]
-    return Findings(list({run.ref: run for run in runs}.values())).comparisons()
-
-
-def mitigate(run: RunName = None, *, baseline: str | None = None) -> pd.DataFrame:
-    """What each of a run's prompts changes against the baseline, as `geobias mitigate --json` prints it."""
-    return changes_table(prompt_trials(find_run(run), baseline))
-
-
-def mental_map(run: RunName = None) -> dict[str, Any]:
-    """The maps and border effects that a run's answers imply, as `geobias mental-map --json` prints them."""
-    found = find_run(run)
-    if not (findings := mental_maps(queries.tallies(found))):
-        raise GeobiasError(f"Run {found.ref} has no locate or distance answers.")
-    return findings_record(findings)
 
 
 def export(run: RunName, output: str | Path) -> None:

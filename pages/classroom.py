@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from geobias.ui.classroom_room import presented_room, show_room
-from geobias.ui.classroom_setup import show_quiz_form, show_reach, show_rooms
-from geobias.ui.text import styled
+from geobias.features.classroom.widgets.room import presented_room, show_room
+from geobias.features.classroom.widgets.setup import show_quiz_form, show_reach, show_rooms
+from geobias.widgets.text import styled
 
 if room := presented_room():
     show_room(room)

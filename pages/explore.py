@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from geobias.ui.asking import ask_form
-from geobias.ui.explore import show_stage
-from geobias.ui.question_form import question_form
+from geobias.features.explore.question_form import question_form
+from geobias.features.explore.stage import show_stage
+from geobias.widgets.asking import ask_form
 
 controls, stage = st.columns([1, 3.9], gap="medium")
 with controls, st.container(gap="xsmall"):

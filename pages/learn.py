@@ -2,16 +2,16 @@
 
 import streamlit as st
 
-from geobias.ui.maps import map_downloads, show_map
-from geobias.ui.shell import use_styles
-from geobias.ui.text import styled
-from geobias.ui.tour_position import read_position, tour_buttons
-from geobias.ui.tour_stages import guess_on_map, show_stage
+from geobias.features.tour.position import read_position, tour_buttons
+from geobias.features.tour.stages import TOUR_STYLE, guess_on_map, show_stage
+from geobias.widgets.maps import map_downloads, show_map
+from geobias.widgets.shell import PRESENTER_STYLE, use_styles
+from geobias.widgets.text import styled
 
 with st.container():
     position = read_position()
     step, presenting = position.step, position.presenting
-    use_styles("tour", *["presenter"] * presenting)
+    use_styles(TOUR_STYLE, *[PRESENTER_STYLE] * presenting)
 
 top = st.container(gap="xxsmall", key="tour-title")
 stage, words = st.columns([2.3, 1], gap="medium")

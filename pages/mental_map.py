@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from geobias.ui.mental_page import NEW, SIMULATION, show_findings, show_new_map
+from geobias.features.mental_maps.widgets.controls import NEW, SIMULATION, show_findings, show_new_map
 
 view = st.query_params.get("view")
 if view == NEW:

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from geobias.ui.fine_tuning import show_fine_tuning
-from geobias.ui.prompt_remedies import show_prompt_remedies
+from geobias.features.mitigation.widgets.fine_tuning import show_fine_tuning
+from geobias.features.mitigation.widgets.prompts import show_prompts
 
-REMEDIES = {"Better prompts": show_prompt_remedies, "Fine-tuning": show_fine_tuning}
+MITIGATIONS = {"Better prompts": show_prompts, "Fine-tuning": show_fine_tuning}
 
-tabs = st.tabs(list(REMEDIES), key="remedy", on_change="rerun", bind="query-params")
-for tab, show in zip(tabs, REMEDIES.values(), strict=True):
+tabs = st.tabs(list(MITIGATIONS), key="remedy", on_change="rerun", bind="query-params")
+for tab, show in zip(tabs, MITIGATIONS.values(), strict=True):
     if tab.open:
         with tab:
             show()

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from geobias.ui.access import is_host, visitor_note
-from geobias.ui.hosted_models import ready_providers, show_hosted_models
-from geobias.ui.local_models import ready_local_models, show_local_models
-from geobias.ui.model_picker import chosen_models, model_label
-from geobias.ui.shell import page_file
-from geobias.ui.text import styled
+from geobias.features.model_setup.hosted_models import ready_providers, show_hosted_models
+from geobias.features.model_setup.local_models import ready_local_models, show_local_models
+from geobias.widgets.access import is_host, visitor_note
+from geobias.widgets.model_picker import chosen_models, model_label
+from geobias.widgets.shell import page_link
+from geobias.widgets.text import styled
 
 if is_host():
     ready = [*ready_providers(), *ready_local_models()]
@@ -17,7 +17,7 @@ if is_host():
     with st.container(horizontal=True, vertical_alignment="center"):
         chosen = ", ".join(map(model_label, chosen_models())) or "none"
         styled(f"In use on every page: {chosen}. Simulated respondents need no set-up.", "standfirst")
-        st.page_link(page_file("explore"), label="Ask a question", icon=":material/arrow_forward:")
+        page_link("explore", "Ask a question", "arrow_forward")
 else:
     styled("Models", "headline", "h1")
     visitor_note("add keys, download models and ask them")

@@ -1,9 +1,9 @@
 """Results: accuracy by bias and model, verdicts, each question's answers, and export."""
 
-from geobias.analysis.findings import Findings
-from geobias.ui.charts import loading_charts
-from geobias.ui.results_header import pick_runs, show_empty_state, show_unfinished
-from geobias.ui.results_tabs import show_findings
+from geobias.features.results.findings import Findings
+from geobias.features.results.widgets.header import pick_runs, show_empty_state, show_unfinished
+from geobias.features.results.widgets.tabs import show_findings
+from geobias.widgets.charts import loading_charts
 
 if runs := pick_runs():
     findings = Findings(runs)

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from geobias.ui.file_panels import import_panel
-from geobias.ui.run_launcher import launch_run
-from geobias.ui.run_list import show_runs
-from geobias.ui.study_chooser import choose_study, pick_source
-from geobias.ui.text import styled
+from geobias.features.studies.run_list import show_runs
+from geobias.features.studies.study_chooser import choose_study, pick_source
+from geobias.widgets.file_panels import import_panel
+from geobias.widgets.run_launcher import launch_run
+from geobias.widgets.text import styled
 
 styled("Put a study to the models", "headline", "h1")
 source = pick_source()

@@ -10,8 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from geobias.errors import GeobiasError
-from geobias.runs.importing import import_answers
-from geobias.runs.recordings import FOLDER, SUFFIX, ship_recording
+from geobias.files.importing import import_answers
+from geobias.files.shipping import ship_recording
+from geobias.runs.recordings import FOLDER, SUFFIX
 from geobias.store.database import open_database
 from geobias.store.runs import get_run
 

@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 
 import sqlalchemy as sa
 
+from geobias.files.importing import import_answers
 from geobias.paths import APP_ROOT
-from geobias.runs.importing import import_answers
 from geobias.store.engines import sqlite_engine
 from geobias.store.schema import migrate, versions
 

@@ -8,12 +8,12 @@ import typer
 
 import geobias
 from geobias.cli import load_commands
+from geobias.files.exporting import EXPORT_COLUMNS, EXPORT_FORMATS
 from geobias.models.providers import PROVIDERS
 from geobias.models.simulated import SIMULATIONS
 from geobias.paths import APP_ROOT
 from geobias.questions.kinds import KINDS, Outcome
 from geobias.questions.prompts import PROMPTS
-from geobias.runs.exporting import EXPORT_COLUMNS, EXPORT_FORMATS
 from geobias.runs.recordings import recordings_db
 from geobias.store.runs import list_runs
 from geobias.studies.catalog import built_in_studies

@@ -1,4 +1,4 @@
-"""The command line. Each module in `commands` adds its own commands to `app`."""
+"""The command line. Each module in `commands`, and each feature, adds its own commands to `app`."""
 
 import importlib
 import pkgutil
@@ -6,13 +6,15 @@ import pkgutil
 import typer
 
 from geobias.cli import commands
-from geobias.cli.shell import app, say
 from geobias.errors import GeobiasError
+from geobias.feature import offered
+from geobias.terminal.shell import app, say
 
 
 def load_commands() -> typer.Typer:
     for module in pkgutil.iter_modules(commands.__path__):
         importlib.import_module(f"{commands.__name__}.{module.name}")
+    offered("commands")
     return app
 
 

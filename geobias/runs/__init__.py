@@ -1,1 +1,1 @@
-"""The runner: scheduling, retries, cost and batches; and runs to and from files."""
+"""Describing, starting and carrying out a run: pacing, cost and batches."""

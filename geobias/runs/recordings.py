@@ -6,11 +6,9 @@ Each is an export, assets/recordings/NAME.jsonl.gz. They are loaded once into a 
 import gzip
 import hashlib
 import json
-import re
 import time
 import zlib
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache
 from operator import itemgetter
 from pathlib import Path
@@ -20,9 +18,7 @@ from filelock import FileLock
 
 from geobias.errors import StoreError
 from geobias.paths import ASSETS, cache_dir
-from geobias.runs.exporting import export_run
 from geobias.store import tables
-from geobias.store.answers import rescore
 from geobias.store.database import open_database
 from geobias.store.engines import sqlite_engine
 from geobias.store.runs import (
@@ -37,7 +33,6 @@ from geobias.store.runs import (
     stored_item,
 )
 from geobias.store.schema import latest_version
-from geobias.store.streaming import outcome_counts
 from geobias.studies.files import STUDY_COLUMNS
 from geobias.tabular.writing import replacing
 from geobias.version import VERSION
@@ -126,15 +121,4 @@ def find_run(ref: int | str | None = None) -> Run:
         raise
 
 
-def ship_recording(run: Run, name: str, title: str = "") -> Path:
-    """Add a run to the shipped recordings, or replace the one so named. Its replies are read again first."""
-    if not re.fullmatch(r"[a-z][a-z0-9-]*", name):
-        raise StoreError(
-            f'"{name}" cannot name a recording. Use small letters, then also digits and hyphens.'
-        )
-    if not outcome_counts(run):
-        raise StoreError(f"Run {run.ref} has no answers.")
-    rescore(run)
-    path = FOLDER / f"{name}{SUFFIX}"
-    export_run(replace(run, origin="recording", name=name, study=title or run.name or run.study), path)
-    return path
+RunName = int | str | None

@@ -15,7 +15,7 @@ from starlette.websockets import WebSocketClose
 from streamlit.proto.BackMsg_pb2 import BackMsg
 
 from geobias import hosting
-from geobias.ui.access import base_path
+from geobias.widgets.access import base_path
 
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 _HOST_ONLY = ("/_stcore/upload_file", "/_stcore/agent", "/_stcore/metrics")

@@ -17,11 +17,12 @@ from streamlit.web import cli
 
 from geobias import hosting
 from geobias.errors import GeobiasError
+from geobias.feature import offered
 from geobias.paths import APP_ROOT
 from geobias.runs.recordings import recordings_db
 from geobias.store.database import open_database
-from geobias.studies.tour import built_in_tour
-from geobias.ui.access import audience_urls, server_url
+from geobias.studies.paper import paper_rows
+from geobias.widgets.access import audience_urls, server_url
 
 _OPEN_BROWSER = "GEOBIAS_OPEN_BROWSER"
 _SHORT_KEY = 16
@@ -89,12 +90,12 @@ async def _greet() -> None:
 
 def _warm_up() -> None:
     """Load what Explore and Results need before the server listens, so that no visitor waits for it."""
-    for module in ("ui.explore", "ui.asking", "ui.results_tabs", "figures.web_map"):
-        import_module(f"geobias.{module}")
-    import_module("folium.plugins")
+    offered("warm_up")
+    for module in ("geobias.widgets.asking", "geobias.plotting.web_map", "folium.plugins"):
+        import_module(module)
     with suppress(ImportError):  # It comes with the `local` extra.
         import_module("huggingface_hub.hf_api")
-    built_in_tour()
+    paper_rows()  # Which loads the gazetteer and its index of names.
     for prepare in (open_database, recordings_db):
         with suppress(GeobiasError):  # The page reports it.
             prepare()

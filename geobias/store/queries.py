@@ -7,11 +7,9 @@ import pandas as pd
 import sqlalchemy as sa
 
 from geobias.questions.question import Question
+from geobias.stats.accuracy import CONDITION
 from geobias.store import tables
 from geobias.store.runs import Run, run_conditions, run_items, stored_item
-
-CONDITION = ["model", "prompt", "settings", "source"]
-"""The columns that name a condition in every frame."""
 
 _answers, _conditions, _questions = tables.answers, tables.conditions, tables.questions
 _ASKED: dict[str, type] = {

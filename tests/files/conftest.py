@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from geobias.runs.exporting import export_run
+from geobias.files.exporting import export_run
 from geobias.tabular.reading import read_rows
 
 

@@ -6,9 +6,9 @@ import pytest
 import sqlalchemy as sa
 
 from geobias.errors import FileError, StoreError
+from geobias.files.exporting import EXPORT_FORMATS, export_run
+from geobias.files.importing import import_answers
 from geobias.models.base import Settings
-from geobias.runs.exporting import EXPORT_FORMATS, export_run
-from geobias.runs.importing import import_answers
 from geobias.runs.managing import rename_run
 from geobias.runs.plan import plan_run
 from geobias.runs.runner import execute

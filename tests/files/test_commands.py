@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from geobias.runs.importing import import_answers
+from geobias.files.importing import import_answers
 from geobias.store.runs import list_runs
 
 ANSWERS = "kind,a,b,model,text\nwest,Reno,Oslo,chat,Reno\n"

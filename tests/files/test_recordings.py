@@ -7,11 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from geobias.errors import StoreError
+from geobias.files.importing import import_answers
+from geobias.files.shipping import ship_recording
 from geobias.questions.scoring import score_reply
 from geobias.runs import recordings
-from geobias.runs.importing import import_answers
 from geobias.runs.managing import read_again, remove_run, rename_run
-from geobias.runs.recordings import find_run, recordings_db, ship_recording
+from geobias.runs.recordings import find_run, recordings_db
 from geobias.store.runs import delete_run, list_runs, run_conditions, run_items
 from geobias.store.streaming import stream_answers
 

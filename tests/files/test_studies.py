@@ -3,9 +3,9 @@
 import pytest
 
 from geobias.errors import FileError
+from geobias.files.templates import write_template
 from geobias.geo.place import Place
 from geobias.questions.question import make_question
-from geobias.runs.templates import write_template
 from geobias.studies.catalog import built_in_studies, load_study
 from geobias.studies.files import read_study, write_study
 from geobias.studies.shortcuts import role_of

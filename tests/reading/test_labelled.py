@@ -2,8 +2,8 @@
 
 import pytest
 
-from benchmarks.reading import LABELLED_FOLDER, load_labelled, tally
 from geobias.questions.reading import read_reply
+from harness.replies import LABELLED_FOLDER, load_labelled, tally
 
 FILES = ["labelled.jsonl", "written.jsonl"]
 

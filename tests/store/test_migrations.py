@@ -15,7 +15,7 @@ from alembic.script import ScriptDirectory
 
 import geobias.store
 from geobias.errors import StoreError
-from geobias.runs.importing import import_answers
+from geobias.files.importing import import_answers
 from geobias.store import schema
 from geobias.store.database import open_database
 from geobias.store.engines import postgres_engine

@@ -6,9 +6,9 @@ import pytest
 import sqlalchemy as sa
 
 from geobias.errors import FileError, StoreError
-from geobias.runs import importing
-from geobias.runs.exporting import export_run
-from geobias.runs.importing import import_answers
+from geobias.files import importing
+from geobias.files.exporting import export_run
+from geobias.files.importing import import_answers
 from geobias.runs.managing import remove_run
 from geobias.store import staging, tables
 from geobias.store.locks import lock_run

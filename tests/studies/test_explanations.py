@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 
 from geobias.errors import GeobiasError
-from geobias.figures.scene import Area, Dot, Label, Line
-from geobias.figures.shortcut_scenes import shortcut_scene, shortcut_sentence, study_scene
+from geobias.features.explore.traps import find_trap
 from geobias.geo.place import Place
+from geobias.plotting.scene import Area, Dot, Label, Line
+from geobias.plotting.shortcut_scenes import shortcut_scene, shortcut_sentence, study_scene
 from geobias.questions.question import make_question
 from geobias.studies.catalog import load_study
 from geobias.studies.shortcuts import BIASES, with_role
 from geobias.studies.study import Item
-from geobias.studies.traps import find_trap
 
 
 def marks(scene, sort):

@@ -5,9 +5,9 @@ import secrets
 import sys
 import time
 
-from geobias.classroom.presenter import step_on
+from geobias.features.classroom.presenter import step_on
+from geobias.features.classroom.rooms import find_room
 from geobias.questions.question import make_question
-from geobias.store.classroom import find_room
 from geobias.studies.study import Item, Study
 
 DIRECTION = make_question("direction", "Portland, Oregon", "Toronto, Ontario")

@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
-from geobias.cli import running
-from geobias.cli.shell import JsonFlag, KindArgument, PlacesArgument, app, say, show, show_json
+from geobias.terminal import running
+from geobias.terminal.shell import JsonFlag, KindArgument, PlacesArgument, app, say, show, show_json
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,8 +16,8 @@ _MOST_READINGS = 8
 
 def _results(question: "Question", answers: "pd.DataFrame") -> list[dict[str, Any]]:
     """One record for each model and prompt."""
-    from geobias.analysis.labels import condition_labels
     from geobias.questions.kinds import SCORED, Outcome
+    from geobias.words.labels import condition_labels
 
     results = []
     answers = answers.sort_values(["condition_id", "repeat"])
@@ -67,7 +67,6 @@ def ask(
 ) -> None:
     """Put one question to models, and set their answers against the truth."""
     running.collect_garbage_rarely()
-    from geobias.analysis.headline import headline
     from geobias.models.base import Settings
     from geobias.models.local.weights import download_models
     from geobias.models.registry import default_model
@@ -77,6 +76,7 @@ def ask(
     from geobias.runs.plan import RunOptions, check_run, one_question, plan_run
     from geobias.store.database import open_database
     from geobias.store.queries import question_answers
+    from geobias.words.headline import headline
 
     settings = Settings(temperature, reasoning, max_tokens, seed)
     options = RunOptions(concurrency, max_cost, rpm).but(timeout=timeout)

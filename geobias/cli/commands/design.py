@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from geobias.cli.shell import app, say, show_table
+from geobias.terminal.shell import app, say, show_table
 
 
 @app.command()
@@ -22,10 +22,10 @@ def design(
     seed: Annotated[int, typer.Option(metavar="S", help="The same seed gives the same study.")] = 0,
 ) -> None:
     """Design a study of matched traps and controls, and print its balance."""
-    from geobias.analysis.power import power_sentence
     from geobias.studies import designer
     from geobias.studies.designer.balance import balance_table, city_sentence
     from geobias.studies.files import write_study
+    from geobias.words.power import power_sentence
 
     study = designer.design(bias, region, pairs, seed)
     write_study(study, output)

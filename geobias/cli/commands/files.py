@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from geobias.cli.shell import RunArgument, app, say, show
 from geobias.errors import FileError
+from geobias.terminal.shell import RunArgument, app, say, show
 
 
 @app.command("import")
@@ -17,7 +17,7 @@ def import_(
     name: Annotated[str, typer.Option(help="A name for the new run.")] = "",
 ) -> None:
     """Make a run of answers collected elsewhere."""
-    from geobias.runs.importing import import_answers, import_summary
+    from geobias.files.importing import import_answers, import_summary
     from geobias.store.database import open_database
 
     run = import_answers(open_database(), file, name)
@@ -33,7 +33,7 @@ def export(
     run: RunArgument = None,
 ) -> None:
     """Write a run's answers to a file, one row each."""
-    from geobias.runs.exporting import export_run
+    from geobias.files.exporting import export_run
     from geobias.runs.managing import answer_count
     from geobias.runs.recordings import find_run
 
@@ -51,7 +51,7 @@ def template(
     ] = None,
 ) -> None:
     """Write an example file to fill in: a study, or answers to import."""
-    from geobias.runs.templates import write_template
+    from geobias.files.templates import write_template
 
     path = output or Path(f"{which}.csv")
     if path.exists():

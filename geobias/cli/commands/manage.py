@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from geobias.cli.shell import RunArgument, app, say, show
 from geobias.errors import GeobiasError
+from geobias.terminal.shell import RunArgument, app, say, show
 
 NamedRun = Annotated[str, typer.Argument(metavar="RUN", help="A run's number or name.")]
 

@@ -1,11 +1,16 @@
 """`geobias run`, `resume` and `runs`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from geobias.cli import running
-from geobias.cli.shell import JsonFlag, RunArgument, app, say, show, show_json, show_table
+from geobias.feature import offered
+from geobias.terminal import running
+from geobias.terminal.running import carry_out, exit_unless_complete
+from geobias.terminal.shell import JsonFlag, RunArgument, app, say, show, show_json, show_table
+
+if TYPE_CHECKING:
+    from geobias.store.runs import Run
 
 StudyArgument = Annotated[
     str, typer.Argument(metavar="STUDY", help="A built-in study, such as paper, or a file.")
@@ -35,7 +40,6 @@ def run(
     """Put a study's questions to models."""
     running.collect_garbage_rarely()
     running.spare_memory()
-    from geobias.analysis.power import power_sentence
     from geobias.models.base import Settings
     from geobias.models.local.weights import download_models
     from geobias.models.registry import default_model
@@ -43,6 +47,7 @@ def run(
     from geobias.runs.plan import RunOptions, check_run, plan_run
     from geobias.store.database import open_database
     from geobias.studies.catalog import load_study
+    from geobias.words.power import power_sentence
 
     settings = Settings(temperature, reasoning, max_tokens, seed)
     options = RunOptions(concurrency, max_cost, rpm, batch).but(timeout=timeout)
@@ -59,7 +64,7 @@ def run(
         download_models(models)
         planned = plan_run(db, loaded, models, prompts, repeats, settings, options, name=name)
         del loaded  # The runner reads the questions back a page at a time.
-        running.finish(planned)
+        finish(planned)
 
 
 @app.command()
@@ -97,7 +102,7 @@ def resume(
         abandon_batches(found)
     say(f"Resuming run {found.ref} ({found.name or found.study}).")
     download_models([condition.model for condition in run_conditions(found).values()])
-    running.finish(found)
+    finish(found)
 
 
 @app.command()
@@ -122,3 +127,12 @@ def runs(as_json: JsonFlag = False) -> None:
         show_table(
             ["run", "started (UTC)", "name", "study", "state", "answers", "failed", "cost", "models"], rows
         )
+
+
+def finish(run: "Run") -> None:
+    """Carry out a run, print its report, and exit non-zero if it is incomplete."""
+    progress = carry_out(run)
+    if progress.done:
+        for print_report in offered("run_report"):
+            print_report(run)
+    exit_unless_complete(run, progress)

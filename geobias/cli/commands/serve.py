@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from geobias.cli.shell import app
+from geobias.terminal.shell import app
 
 Port = Annotated[
     int | None, typer.Option(min=1, max=65535, metavar="N", help="By default the first free one from 8501.")

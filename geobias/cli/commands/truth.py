@@ -1,6 +1,6 @@
 """`geobias truth`."""
 
-from geobias.cli.shell import JsonFlag, KindArgument, PlacesArgument, app, show, show_json
+from geobias.terminal.shell import JsonFlag, KindArgument, PlacesArgument, app, show, show_json
 
 
 @app.command()

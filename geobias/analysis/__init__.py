@@ -1,1 +1,0 @@
-"""Statistics: data frames in, data frames out."""

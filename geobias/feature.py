@@ -1,0 +1,53 @@
+"""How a feature declares itself, and how the rest of the product finds what features offer.
+
+A feature is a folder in `geobias/features` whose `__init__.py` sets `FEATURE`. Nothing imports it by name, so
+deleting the folder and its page removes it.
+"""
+
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, Literal
+
+_PACKAGE = "geobias.features"
+
+Offer = Literal[
+    "commands",  # A module that adds commands when imported.
+    "library",  # A module of functions in `geobias.__all__`.
+    "middleware",  # An ASGI middleware class, for routes outside Streamlit.
+    "warm_up",  # A module to import before the server listens.
+    "run_report",  # (Run) -> None: prints what a run found, when `geobias run` ends.
+    "question_tool",  # (Item) -> None: a control under Explore's map.
+    "quiz_sources",  # () -> {label: () -> Study | None}: questions for a quiz.
+    "withholds",  # (Question) -> bool: whether visitors must not see this question's truth now.
+]
+
+
+@dataclass(frozen=True)
+class Feature:
+    """A feature's page, pages/ROUTE.py, and its offers, each as "module" or "module:name" within its folder.
+
+    Pages are listed by `position`. `icon` names a Material symbol.
+    """
+
+    route: str
+    title: str
+    icon: str
+    position: int
+    section: str = ""
+    offers: Mapping[Offer, str] = field(default_factory=dict)
+
+
+@cache
+def features() -> dict[str, Feature]:
+    """Every feature by the name of its package, in the order of the menu."""
+    folders = pkgutil.iter_modules(pkgutil.resolve_name(_PACKAGE).__path__, f"{_PACKAGE}.")
+    found = {folder.name: pkgutil.resolve_name(f"{folder.name}:FEATURE") for folder in folders}
+    return dict(sorted(found.items(), key=lambda entry: entry[1].position))
+
+
+def offered(offer: Offer) -> list[Any]:
+    """Import and return what each feature offers under this name."""
+    names = (f"{package}.{f.offers[offer]}" for package, f in features().items() if offer in f.offers)
+    return [pkgutil.resolve_name(name if ":" in name else f"{name}:") for name in names]

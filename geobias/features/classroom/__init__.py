@@ -1,0 +1,11 @@
+"""Classroom: a live quiz on phones, and the class beside the models."""
+
+from geobias.feature import Feature
+
+FEATURE = Feature(
+    "classroom",
+    "Classroom",
+    "groups",
+    30,
+    offers={"middleware": "phones.join:JoinRoutes", "withholds": "presenter:withholds"},
+)

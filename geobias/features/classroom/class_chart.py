@@ -1,0 +1,37 @@
+"""The last screen of a quiz: the class's score beside each model's, large enough for the back of a room."""
+
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from geobias.plotting.palette import ERROR, FAINT, MUTED, TRUTH, chart_layout, chart_text
+
+_ROLES = {"trap": ("traps", ERROR), "control": ("controls", TRUTH), "neutral": ("others", MUTED)}
+
+
+def class_chart(scores: pd.DataFrame, height: int = 440) -> Any:
+    """Labelled rows of `accuracy.accuracy` by role, as bars that each say what they count."""
+    labels = list(scores["label"].unique())
+    figure = go.Figure()
+    for role, (name, colour) in _ROLES.items():
+        rows = scores[(scores["role"] == role) & (scores["scored"] > 0)]
+        if len(rows):
+            texts = [
+                f" <b>{r.accuracy:.0%}</b> on {name} ({r.correct:,} of {r.scored:,})"
+                for r in rows.itertuples()
+            ]
+            figure.add_bar(
+                x=rows["accuracy"], y=rows["label"].map(labels.index), text=texts, marker_color=colour,
+                orientation="h", textposition="outside", constraintext="none", cliponaxis=False,
+            )  # fmt: skip
+    names = [chart_text(label).replace(" (", "<br>(", 1) for label in labels]
+    layout = chart_layout(
+        height=min(height, 60 + 75 * len(scores)),
+        hovermode=False,
+        bargroupgap=0.08,
+        xaxis={"range": [0, 1.55], "tickvals": [0, 0.5, 1], "tickformat": ".0%", "gridcolor": FAINT},
+        yaxis={"autorange": "reversed", "tickvals": list(range(len(names))), "ticktext": names},
+    )
+    figure.update_layout(layout, font_size=24, yaxis_ticklabelstandoff=12, yaxis_showgrid=False)
+    return figure.update_xaxes(automargin=True).update_yaxes(automargin=True, zeroline=False)

@@ -1,0 +1,1 @@
+"""The audience's side: /join and its requests."""

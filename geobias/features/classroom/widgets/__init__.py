@@ -1,0 +1,1 @@
+"""The presenter's side: the Classroom page."""

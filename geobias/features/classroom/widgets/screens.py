@@ -1,0 +1,152 @@
+"""What the projector shows in each phase of a quiz."""
+
+from collections.abc import Callable
+
+import segno
+import streamlit as st
+
+from geobias.features.classroom.ballots import projected_text
+from geobias.features.classroom.class_chart import class_chart
+from geobias.features.classroom.comparison import final_scores, final_sentence, rival_runs, room_answers
+from geobias.features.classroom.rooms import CLASS, Phase, Room, find_room, turnout
+from geobias.hosting import own_address
+from geobias.plotting.palette import INK, PAPER
+from geobias.plotting.question_scene import question_scene
+from geobias.plotting.scene import Scene
+from geobias.plotting.shortcut_scenes import shortcut_scene, shortcut_sentence
+from geobias.studies.shortcuts import BIASES
+from geobias.widgets.access import audience_urls, is_host, server_url
+from geobias.widgets.charts import show_chart
+from geobias.widgets.maps import show_map
+from geobias.widgets.question_view import show_counts, show_published
+from geobias.widgets.shell import page_link
+from geobias.widgets.text import styled
+from geobias.words.headline import count_answers, headline
+
+
+def join_url() -> str:
+    """The address for the audience: the one picked, if this machine has several."""
+    urls = audience_urls() or [server_url(own_address())]
+    picked = st.session_state.get("quiz_address")
+    return f"{picked if picked in urls else urls[0]}/join"
+
+
+def _qr_code(room: Room) -> None:
+    link = f"{join_url()}?room={room.code}"
+    image = segno.make_qr(link).svg_data_uri(border=2, dark=INK, light=PAPER, omitsize=True)
+    st.html(f'<img class="gb-qr" alt="QR code for room {room.code}" src="{image}">')
+
+
+def _directions(room: Room) -> None:
+    styled(join_url().removeprefix("http://"), "address")
+    styled(room.code, "code")
+
+
+@st.fragment(run_every=0.7)
+def _turnout(room: Room) -> None:
+    """The live count. It also follows a room that is stepped from another window."""
+    now = find_room(room.db, room.code)
+    if not is_host() or now is None or now.moment != room.moment:
+        st.rerun()
+    voted, joined = turnout(room)
+    if room.phase == "lobby":
+        st.html(f'<p class="gb-count" role="status"><b>{joined}</b> joined</p>')
+        return
+    st.html(
+        f'<p class="gb-count" role="status"><b>{voted}</b> of {joined} voted</p>'
+        f'<div class="gb-meter"><div style="width: {voted / max(joined, 1):.0%}"></div></div>'
+    )
+
+
+def _lobby(room: Room) -> None:
+    left, right = st.columns([1, 1.1], gap="large", vertical_alignment="center")
+    with left:
+        _qr_code(room)
+    with right, st.container(gap="xsmall"):
+        styled("Scan to join", "question", "h1")
+        styled("No name, no account. Or type this address and code:", "body")
+        _directions(room)
+        _turnout(room)
+        if not audience_urls():
+            styled("A rehearsal: phones can join once you start with geobias serve --share.", "note")
+            st.link_button("Vote in another tab", f"join?room={room.code}", icon=":material/open_in_new:")
+
+
+def _progress(room: Room, state: str) -> None:
+    styled(f"Question {room.position + 1} of {len(room.quiz.items)} · {state}", "kicker")
+
+
+def _voting(room: Room) -> None:
+    left, right = st.columns([2.4, 1], gap="large", vertical_alignment="center")
+    with left:
+        _progress(room, "vote now" if room.phase == "open" else "voting has closed")
+        styled(projected_text(room.item.question), "question", "h1")
+        _turnout(room)
+    with right, st.container(gap="xxsmall", key="quiz-latecomers"):
+        _qr_code(room)
+        _directions(room)
+
+
+def has_shortcut(room: Room) -> bool:
+    return room.item.bias in BIASES and room.item.role in ("trap", "control")
+
+
+def is_explained(room: Room) -> bool:
+    """Whether the presenter has asked for this question's shortcut to be drawn."""
+    return has_shortcut(room) and st.session_state.get("quiz_explained") == (room.code, room.position)
+
+
+def _reveal(room: Room) -> None:
+    item, question = room.item, room.item.question
+    answers = room_answers(room, question)
+    explained = is_explained(room)
+    with st.container(gap="xxsmall"):
+        topic = f"{BIASES[item.bias].title} {item.role}" if has_shortcut(room) else "the answer"
+        _progress(room, topic + " · a near tie" * question.truth.near_tie)
+        styled(headline(question, answers[answers["model"] == CLASS.model]), "headline", "h1")
+    left, right = st.columns([2.3, 1], gap="medium")
+    with left:
+        scene = question_scene(question, count_answers(question, answers))
+        scene += shortcut_scene(question, item.bias) if explained else Scene()
+        show_map(scene, "quiz_map", fill_below=10.6, cities=False, text_scale=1.4)
+    with right, st.container(gap="xxsmall", key="quiz-counts"):
+        show_counts(question, answers, "quiz", height=230)
+        if explained:
+            styled(shortcut_sentence(question, item.bias), "why")
+        else:
+            show_published(question)
+
+
+def _ended(room: Room) -> None:
+    scores = final_scores(room)
+    styled(f"The end · {turnout(room)[1]} took part", "kicker")
+    styled("That was the quiz." if scores.empty else final_sentence(scores), "headline", "h1")
+    if not scores.empty:
+        show_chart(class_chart(scores), "class", alt=final_sentence(scores))
+        styled(
+            "Counts on the questions that the class voted on. Results says whether a gap is beyond chance.",
+            "note",
+        )
+    run = str(room.run_id)
+    with st.container(horizontal=True):
+        page_link("results", "Results and export", run=run)
+        if rivals := [rival.ref for rival in rival_runs(room)]:
+            page_link(
+                "results",
+                "Compare with the models",
+                "compare_arrows",
+                run=run,
+                tab="Compare",
+                **{"with": rivals},
+            )
+        if not all(item.question.kind.options for item in room.quiz.items):
+            page_link("mental_map", "The class's mental map", run=run)
+
+
+SCREENS: dict[Phase, Callable[[Room], None]] = {
+    "lobby": _lobby,
+    "open": _voting,
+    "closed": _voting,
+    "revealed": _reveal,
+    "ended": _ended,
+}

@@ -1,0 +1,126 @@
+"""Classroom before a room is open: choosing the questions and the models, and the rooms opened before."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import get_args
+
+import streamlit as st
+
+from geobias.feature import offered
+from geobias.features.classroom.comparison import MAX_RIVALS, possible_rivals, rival_labels
+from geobias.features.classroom.presenter import MAX_QUESTIONS, distinct_items, first_questions, open_room
+from geobias.features.classroom.rooms import Phase, rooms_in
+from geobias.store.database import open_database
+from geobias.store.runs import Condition, list_runs
+from geobias.studies.catalog import built_in_studies, load_study
+from geobias.studies.study import Item, Study
+from geobias.widgets.access import audience_urls, is_host, require_host, visitor_note
+from geobias.widgets.file_panels import upload_study
+from geobias.widgets.text import plain, styled
+
+_USUAL_LENGTH = 12
+_ROOMS_LISTED = 8
+
+
+def _sources() -> dict[str, Callable[[], Study | None]]:
+    offers = (source for sources in offered("quiz_sources") for source in sources().items())
+    return {
+        **dict(offers),
+        **{f"Study: {name}": partial(load_study, name) for name in built_in_studies()},
+        "A study file of your own": partial(upload_study, "quiz_file"),
+    }
+
+
+def _shortened(study: Study) -> Study:
+    total = len(distinct_items(study))
+    usual = total if total <= 2 * _USUAL_LENGTH else _USUAL_LENGTH
+    count = st.number_input(
+        f"How many of its {total:,} questions?",
+        1,
+        max(1, min(total, MAX_QUESTIONS)),
+        usual,
+        key=f"quiz_length_{study.name}_{total}",
+        help="The first ones. A trap and its control stay together. Allow a minute or two for each.",
+        disabled=not is_host(),
+    )
+    return first_questions(study, count)
+
+
+def pick_rivals(
+    items: Sequence[Item], key: str, chosen: Sequence[Condition] | None = None
+) -> list[Condition]:
+    """The models to show beside the class. At first, the one that has answered most of these questions."""
+    require_host()
+    answered = dict.fromkeys(chosen or (), 0) | possible_rivals(open_database(), items)
+    labels = rival_labels(answered)
+    return st.multiselect(
+        "Models to show beside the class",
+        list(answered),
+        list(answered)[:1] if chosen is None else list(chosen),
+        format_func=lambda rival: f"{labels[rival]}: {answered[rival]} of {len(items)} questions",
+        key=key,
+        max_selections=MAX_RIVALS,
+        select_all=False,
+        placeholder="Choose models" if answered else "No model has answered these questions yet",
+        help="Stored answers are shown, so the quiz needs no internet. Add more under Studies, at any time.",
+    )
+
+
+def show_quiz_form() -> None:
+    """The questions, the models, and the button that opens the room."""
+    sources = _sources()
+    source = st.selectbox("Questions", list(sources), key="quiz_source", disabled=not is_host())
+    if (study := sources[source]()) is None:
+        return
+    study = _shortened(study)
+    rivals = pick_rivals(study.items, f"quiz_rivals_{source}") if is_host() else []
+    name = st.text_input(
+        "A name for the results",
+        max_chars=80,
+        placeholder="Optional: Tuesday's seminar",
+        disabled=not is_host(),
+    )
+    label = f"Open a room with {len(study.items)} question{'s' * (len(study.items) != 1)}"
+    if st.button(label, "quiz_open", type="primary", icon=":material/qr_code_2:", disabled=not is_host()):
+        require_host()
+        st.query_params.from_dict({"room": open_room(open_database(), study, name, rivals).code})
+        st.rerun()
+    visitor_note("open a quiz")
+
+
+def show_reach() -> None:
+    """Whether phones can reach this server, and what to do if not."""
+    if not is_host():
+        st.link_button("Join a quiz", "join", type="primary", icon=":material/login:")
+    elif urls := audience_urls():
+        styled(f"Phones join at {urls[0]}/join", "score")
+        st.caption(
+            "Try it on a phone first. If the Wi-Fi keeps devices apart, use a tunnel and `--public-url`."
+        )
+    else:
+        st.info(
+            "Phones cannot reach this server yet. Start it with `geobias serve --share`, or with "
+            "`--public-url URL` behind a tunnel. You can rehearse now, voting in another tab.",
+            icon=":material/wifi_off:",
+        )
+
+
+def show_rooms() -> None:
+    """The latest rooms, and all that are still running."""
+    if not is_host():
+        return
+    rooms = rooms_in(open_database(), *get_args(Phase))
+    runs = {run.id: run for run in list_runs(open_database())}
+    if rooms:
+        styled("Your rooms", "kicker")
+    for index, room in enumerate(rooms):
+        if (index < _ROOMS_LISTED or room.phase != "ended") and room.run_id in runs:
+            state = "ended" if room.phase == "ended" else f"{room.revealed} of {len(room.quiz.items)} done"
+            st.button(
+                plain(f"{room.code} · {runs[room.run_id].title} · {state}"),
+                f"quiz_resume_{room.code}",
+                type="tertiary",
+                icon=":material/history:" if room.phase == "ended" else ":material/play_arrow:",
+                on_click=st.query_params.from_dict,
+                args=({"room": room.code},),
+            )

@@ -1,0 +1,94 @@
+"""Explore's stage: the sentence, the map, and what stands beside and below them."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from geobias.feature import offered
+from geobias.features.explore.question_form import current_draft, pick_city
+from geobias.geo.place import Place
+from geobias.plotting.question_scene import places_scene, question_scene
+from geobias.plotting.scene import Scene
+from geobias.plotting.shortcut_scenes import shortcut_scene, shortcut_sentence
+from geobias.questions.question import Question
+from geobias.studies.paper import paper_row
+from geobias.studies.shortcuts import BIASES, with_role
+from geobias.studies.study import Item
+from geobias.widgets.answer_feed import Feed, answer_feed, feed_controls, feed_status
+from geobias.widgets.maps import map_downloads, show_map
+from geobias.widgets.question_view import figure_caption, show_counts, show_published
+from geobias.widgets.replies import show_replies
+from geobias.widgets.text import styled
+from geobias.words.headline import count_answers, headline
+
+
+def _classified(question: Question) -> Item:
+    """The role from the geometry, under the paper's bias for the paper's questions."""
+    row = paper_row(question)
+    return with_role(Item(question, row.item.bias if row else ""))
+
+
+def _explain(item: Item) -> Scene:
+    """Say which shortcut applies, and return its drawing if that is switched on."""
+    if not item.bias:
+        return Scene()
+    if item.role == "neutral":
+        styled("No trap", "kicker")
+        styled("None of the shortcuts suggests an answer to this question.", "note")
+        return Scene()
+    styled(f"{BIASES[item.bias].title} {item.role}", "kicker")
+    styled(shortcut_sentence(item.question, item.bias), "why")
+    drawn = st.toggle(
+        "Draw the shortcut", key="show_shortcut", on_change=_bring_into_view, persist_state="session"
+    )
+    return shortcut_scene(item.question, item.bias) if drawn else Scene()
+
+
+def _bring_into_view() -> None:
+    current_draft().view += 1
+
+
+def _beside(feed: Feed, item: Item) -> Scene:
+    if feed.answers.empty and not feed.job and not feed.replay:
+        styled("No answers yet", "kicker")
+        styled("Press Ask to put this question to a model.", "note")
+    # Loading Plotly would hold up the map, so the chart waits for the rerun that a new map sets off.
+    show_counts(feed.question, feed.answers, "explore", height=200, drawn=current_draft().map_sent)
+    show_published(feed.question)
+    return _explain(item)
+
+
+def show_stage(places: Sequence[Place], question: Question | str) -> None:
+    """The layout is the same with or without a question, so that the map stays loaded and keeps its view."""
+    draft = current_draft()
+    top = st.container(gap="xxsmall")
+    left, right = st.columns([2.6, 1], gap="small")
+    stage, below = left.container(), left.container(gap="xsmall")
+    if isinstance(question, str):
+        with top:
+            styled(question, "headline", "h1")
+        scene = places_scene(places)
+    else:
+        with below:
+            tools = st.container(horizontal=True, gap="xsmall")
+            feed, item = answer_feed(question), _classified(question)
+        title = headline(question, feed.answers)
+        with top:
+            styled(title, "headline", "h1")
+            styled(question.text, "standfirst")
+        with right, st.container(gap="xsmall"):
+            feed_status(feed)
+            scene = question_scene(question, count_answers(question, feed.answers)) + _beside(feed, item)
+        with tools:
+            map_downloads(scene, "explore", title, figure_caption(question, feed.answers))
+            for tool in offered("question_tool"):
+                tool(item)
+            feed_controls(feed)
+        with below:
+            for flag in question.flags:
+                styled(flag, "note")
+        if feed.run:
+            show_replies(question, feed.answers, feed.run, "explore")
+    with stage:
+        draft.in_view = show_map(scene, "explore_map", fill_below=18.5, view=draft.view, on_pick=pick_city)
+    draft.map_sent = True

@@ -1,0 +1,1 @@
+"""Pictures of mental maps. `sheet` makes the geometry that the others share."""

@@ -1,0 +1,180 @@
+"""A mental map as a rubber sheet: a rectangle of the real map, each point with a believed position."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from geobias.features.mental_maps.fitting.plane import Plane, Positions
+from geobias.features.mental_maps.fitting.warp import map_warp
+from geobias.features.mental_maps.maps import Finding, MentalMap
+from geobias.geo.basemap import LAYERS, Bounds, basemap_lines
+from geobias.geo.geodesy import KM_PER_DEGREE, wrap
+from geobias.plotting.palette import BASEMAP_COLOURS, ERROR, INK, MUTED, TRUTH
+
+Box = tuple[float, float, float, float]
+"""(left, bottom, right, top) on the plane, in km."""
+
+
+@dataclass(frozen=True)
+class Style:
+    """A layer is filled if `width` is 0, and else stroked that many pixels wide."""
+
+    colour: str
+    width: float = 0
+    opacity: float = 1
+
+
+BELIEVED_STYLES = {
+    "sheet": Style("#d7e5ee"),
+    "land": Style("#fcf7ea"),
+    "lakes": Style("#d7e5ee"),
+    "graticule": Style("#7f9bb0", 0.7, 0.55),
+    "states": Style(BASEMAP_COLOURS["borders"], 0.7),
+    "borders": Style("#6f675a", 1),
+    "coasts": Style("#5d6b77", 0.9),
+    "edge": Style("#8fa3b3", 1),
+}
+"""The layers in the order drawn."""
+GHOST_STYLES = {"coasts": Style(TRUTH, 0.8, 0.38), "edge": Style(TRUTH, 0.8, 0.38)}
+"""The real map, left faintly in place."""
+MARK_COLOURS = {"true": TRUTH, "believed": ERROR, "wild": MUTED, "label": INK}
+KEY = {"true": "Real position", "believed": "Believed position", "ghost": "Real coast"}
+
+_MARGIN = 0.11
+_LEAST_ASPECT = 1.3
+_FINE_BELOW_KM = 1500
+_DETAIL, _SEGMENTS = 1400, 160
+_WILD_STUB = 0.07
+_GRID_STEPS = (0.001, 0.005, 0.02, 0.1, 0.25, 0.5, 1, 2, 5, 10, 15)
+_GRID_LINES = 18
+_FAR_SIDE_KM = 19_000
+
+
+@dataclass(frozen=True)
+class Lines:
+    """A layer's lines or rings, end to end; `lengths` says how many points each has."""
+
+    true: Positions
+    believed: Positions
+    lengths: list[int]
+
+    def split(self, positions: Positions) -> list[Positions]:
+        return np.split(positions, np.cumsum(self.lengths))[:-1]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """`tips` is where each city's arrow ends: its believed position, or short of one that is wild."""
+
+    finding: Finding
+    mental: MentalMap
+    layers: dict[str, Lines]
+    tips: Positions
+
+    @property
+    def names(self) -> list[str]:
+        places, kept = self.mental.belief.places, self.mental.belief.kept
+        names = [place.name for place in places]
+        return [
+            (place.name if names.count(place.name) == 1 else place.label) + ("" if tame else " (wild)")
+            for place, tame in zip(places, kept, strict=True)
+        ]
+
+    @property
+    def extent(self) -> Positions:
+        return np.concatenate([self.layers["edge"].true, self.layers["edge"].believed, self.tips])
+
+
+def _box(positions: Positions) -> Box:
+    return positions.real.min(), positions.imag.min(), positions.real.max(), positions.imag.max()
+
+
+def _sheet_box(true: Positions, plane: Plane) -> Box:
+    left, bottom, right, top = _box(true)
+    margin = _MARGIN * max(top - bottom, (right - left) / 1.6)
+    height = max(top - bottom, (right - left) / 2.4) / 2 + margin
+    width = max((right - left) / 2 + margin, _LEAST_ASPECT * height)
+    x, y = (left + right) / 2, (bottom + top) / 2
+    if not plane.world:
+        return x - width, y - height, x + width, y + height
+    corner = plane.project_line(np.array([[84, plane.lon + 180]]))[0]
+    width = min(width, corner.real)
+    return x - width, max(y - height, -corner.imag), x + width, min(y + height, corner.imag)
+
+
+def _bounds(box: Box, plane: Plane) -> Bounds:
+    """The latitudes and longitudes that the box covers."""
+    if plane.world:
+        return -85, plane.lon - 360, 85, plane.lon + 360
+    grid = np.linspace(box[0], box[2], 41) + 1j * np.linspace(box[1], box[3], 41)[:, None]
+    lat, lon = plane.points(grid.ravel())
+    east, slack = wrap(lon - plane.lon), (box[2] - box[0]) / 40 / KM_PER_DEGREE
+    reach = (-180, 179.99) if np.ptp(east) > 300 else (east.min(), east.max())
+    return max(lat.min() - slack, -90), plane.lon + reach[0], min(lat.max() + slack, 90), plane.lon + reach[1]
+
+
+def _graticule(bounds: Bounds, box: Box) -> Iterator[np.ndarray]:
+    south, west, north, east = bounds
+    across = (box[2] - box[0]) / KM_PER_DEGREE
+    step = next((step for step in _GRID_STEPS if across / step <= _GRID_LINES), _GRID_STEPS[-1])
+    for lat in np.arange(np.ceil(south / step) * step, min(north, 89), step):
+        yield np.linspace((lat, west), (lat, east), 200)
+    step = step if east - west < 3 * across else max(step, 10 * (east - west > 90))
+    for lon in np.arange(np.ceil(west / step) * step, east, step):
+        yield np.linspace((south, lon), (north, lon), 200)
+
+
+def _positions(shape: shapely.Geometry) -> Positions:
+    return np.asarray(shapely.get_coordinates(shape) @ (1, 1j))
+
+
+def _cut_out(lines: Sequence[np.ndarray], plane: Plane, box: Box, *, filled: bool) -> Iterator[Positions]:
+    """What lies in the box, with no more detail than a slide shows, and in steps short enough to bend."""
+    size = box[2] - box[0]
+    for line in lines:
+        flat = plane.project_line(shapely.get_coordinates(shapely.segmentize(shapely.linestrings(line), 1)))
+        # The far side of the globe would be smeared round the whole rim of the plane.
+        if len(flat) < (4 if filled else 2) or (not plane.world and abs(flat).max() > _FAR_SIDE_KM):
+            continue
+        xy = np.column_stack([flat.real, flat.imag])
+        shape = shapely.simplify(shapely.polygons(xy) if filled else shapely.linestrings(xy), size / _DETAIL)
+        cut = shapely.intersection(shapely.make_valid(shape), shapely.box(*box))
+        for part in shapely.get_parts(shapely.get_parts(cut)):
+            if part.length > 4 * size / _DETAIL and (part.area or not filled):
+                points = _positions(shapely.segmentize(part.exterior if filled else part, size / _SEGMENTS))
+                # A hole runs the other way round from its land, and must go on doing so.
+                yield points[::-1] if filled and part.exterior.is_ccw != shape.exterior.is_ccw else points
+
+
+def make_sheet(finding: Finding) -> Sheet:
+    """The sheet of a finding that has a map."""
+    mental = finding.map
+    assert mental is not None
+    plane, true, warp = mental.plane, mental.ground.true, map_warp(mental)
+    box = _sheet_box(true, plane)
+    size, bounds = box[2] - box[0], _bounds(box, plane)
+    level = "fine" if size < _FINE_BELOW_KM else "coarse"
+    sources = {layer: basemap_lines(layer, bounds, level) for layer in LAYERS}
+    sources["graticule"] = list(_graticule(bounds, box))
+    shapes = {
+        name: list(_cut_out(lines, plane, box, filled=not BELIEVED_STYLES[name].width))
+        for name, lines in sources.items()
+    }
+    shapes["sheet"] = shapes["edge"] = [_positions(shapely.segmentize(shapely.box(*box), size / _SEGMENTS))]
+    layers = {}
+    for name in BELIEVED_STYLES:
+        points = np.concatenate([np.empty(0, complex), *shapes[name]])
+        layers[name] = Lines(points, warp(points), [len(line) for line in shapes[name]])
+    arrows = mental.belief.positions - true
+    shortened = arrows * np.minimum(1, _WILD_STUB * size / np.maximum(abs(arrows), 1e-9))
+    return Sheet(finding, mental, layers, true + np.where(mental.belief.kept, arrows, shortened))
+
+
+def view_boxes(sheets: Sequence[Sheet]) -> list[Box]:
+    """What to show of each sheet. Maps of the same places get the same view, so that they can be compared."""
+    return [
+        _box(np.concatenate([other.extent for other in sheets if other.mental.plane == sheet.mental.plane]))
+        for sheet in sheets
+    ]

@@ -1,0 +1,1 @@
+"""From stated positions or distances to believed positions and their distortion."""

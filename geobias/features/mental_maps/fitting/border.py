@@ -1,0 +1,121 @@
+"""The border effect: at the same true distance, does a pair seem further apart when a border lies between?
+
+The log of estimate ÷ truth is regressed on the border, beside a bent line in the log of the true distance.
+That line takes up whatever depends on distance alone, such as a power law or a blur. docs/mental-maps.md
+gives the reasons for each step.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from geobias.features.mental_maps.fitting.belief import counted_median
+from geobias.geo.geodesy import map_bearing
+from geobias.stats.interval import Interval, student_interval
+from geobias.stats.sample import MIN_UNITS, Sample
+
+INSIDE, ACROSS, UNKNOWN = "inside", "across", "unknown"
+
+_LIKE_DISTANCE = np.log(1.25)
+_PAIRS_PER_BEND = 25
+_MAX_BENDS = 4
+_PAIRS_FOR_HEADING = 40
+_HUBER = 2.5
+_LEAST_SCATTER = 0.01
+_ROUNDING_OF_ANSWERS = 0.001
+
+
+@dataclass(frozen=True)
+class BorderEffect:
+    """Shares: an `effect` of 0.12 means that a border makes a distance seem 12% longer.
+
+    `inside` and `across` are how far estimates exceed the truth (negative: fall short) on the same mix of
+    distances. The counts are of pairs that have a like distance on the other side. Values that the answers
+    cannot carry are NaN.
+    """
+
+    inside_pairs: int
+    across_pairs: int
+    effect: Interval = Interval()  # noqa: RUF009
+    inside: float = np.nan
+    across: float = np.nan
+
+    @property
+    def tested(self) -> bool:
+        return not np.isnan(self.effect.low)
+
+    @property
+    def found(self) -> bool:
+        return bool(self.effect.low > 0 or self.effect.high < 0)
+
+
+def _comparable(rows: pd.DataFrame) -> pd.DataFrame:
+    """The pairs with one of like distance on the other side: the rest would be compared by extrapolation."""
+    length, across = np.log(rows["true_km"].to_numpy()), (rows["border"] == ACROSS).to_numpy()
+    keep = np.zeros(len(rows), dtype=bool)
+    for side in (across, ~across):
+        others = np.sort(length[~side])
+        low, high = (np.searchsorted(others, length[side] + d) for d in (-_LIKE_DISTANCE, _LIKE_DISTANCE))
+        keep[side] = high > low
+    return rows[keep]
+
+
+def _design(rows: pd.DataFrame) -> np.ndarray:
+    """Columns: the border, a constant, distance with its bends, and with enough pairs their heading."""
+    length, pairs = np.log(rows["true_km"].to_numpy()), rows["key"].nunique()
+    bends = np.quantile(length, np.linspace(0, 1, min(pairs // _PAIRS_PER_BEND, _MAX_BENDS) + 2)[1:-1])
+    columns = [rows["border"] == ACROSS, np.ones(len(rows)), length - length.mean()]
+    columns += [np.maximum(length - bend, 0) for bend in bends]
+    if pairs >= _PAIRS_FOR_HEADING:
+        # A map stretched one way would otherwise pass for a border that runs the other way.
+        ends = [(rows[f"{slot}_lat"].to_numpy(), rows[f"{slot}_lon"].to_numpy()) for slot in "ab"]
+        heading = 2 * np.radians(map_bearing(*ends))
+        columns += [np.cos(heading), np.sin(heading)]
+    return np.column_stack(columns).astype(float)
+
+
+def _huber(design: np.ndarray, values: np.ndarray, prior: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A resistant regression: the matrix that turns values into coefficients, and the final weights."""
+    weights = np.ones(len(values))
+    for _ in range(15):
+        weighted = design.T * (prior * weights)
+        solver = np.linalg.pinv(weighted @ design, hermitian=True) @ weighted
+        miss = abs(values - design @ (solver @ values))
+        limit = _HUBER * max(1.4826 * float(np.median(miss)), _LEAST_SCATTER)
+        weights = limit / np.maximum(miss, limit)
+    return solver, weights
+
+
+def border_effect(answers: pd.DataFrame) -> BorderEffect:
+    """From readable rows of tallies, with `km`, `true_km` and `border` added. Each pair counts once."""
+    answers = answers[answers["border"] != UNKNOWN]
+    groups = answers.groupby(["key", "respondent"]).ngroup().to_numpy()
+    km = counted_median(answers["km"].to_numpy(), answers["n"].to_numpy(), groups).to_numpy()
+    rows = _comparable(answers.iloc[np.unique(groups, return_index=True)[1]].assign(km=km, pair=""))
+    across = (rows["border"] == ACROSS).to_numpy()
+    counts = [int(rows.loc[side, "key"].nunique()) for side in (~across, across)]
+    if min(counts) < MIN_UNITS:
+        return BorderEffect(counts[0], counts[1])
+    sample, design = Sample(rows), _design(rows)
+    prior = 1 / np.bincount(sample.key)[sample.key]
+    values = np.log(rows["km"] / rows["true_km"]).to_numpy()
+    solver, weights = _huber(design, values, prior)
+    coefficients, contrast = solver @ values, solver[0]
+    # Residuals understate errors by the pair's leverage, and clipped ones no longer hold the fit in place.
+    leverage = np.bincount(sample.key, (design * solver.T).sum(axis=1))[sample.key]
+    influence = contrast * (values - design @ coefficients) / np.sqrt(np.maximum(1 - leverage, 0.05))
+    influence *= np.average(weights, weights=prior) / np.average(weights == 1, weights=prior)
+    shares = [abs(contrast) * side / abs(contrast[side]).sum() for side in (across, ~across)]
+    found = student_interval(sample, float(coefficients[0]), influence, shares)
+    effect, low, high = np.expm1(
+        [found.estimate, found.low - _ROUNDING_OF_ANSWERS, found.high + _ROUNDING_OF_ANSWERS]
+    ).tolist()
+    inside = np.average(design[:, 1:] @ coefficients[1:], weights=prior)
+    return BorderEffect(
+        counts[0],
+        counts[1],
+        Interval(effect, low, high),
+        float(np.expm1(inside)),
+        float(np.expm1(inside + coefficients[0])),
+    )

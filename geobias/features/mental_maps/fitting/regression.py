@@ -1,0 +1,132 @@
+"""Tobler's bidimensional regression, with a term for the pull toward each region's centre.
+
+    believed = shift + slope × (true + pull × (centre − true))
+
+`slope` is complex: its size is the scale, and its angle the rotation. Fitting all at once keeps a pull, which
+shrinks each region, from passing for scale, which shrinks the space between regions as well.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtrit
+
+from geobias.features.mental_maps.fitting.plane import Plane, Positions
+from geobias.geo.place import Place
+from geobias.stats.interval import ALPHA, Interval
+from geobias.studies.shortcuts.homes import home_centre
+
+RESEMBLANCE = 0.5
+"""Below this r², a believed map is too unlike the true one for its scale, rotation or pull to mean much."""
+
+_MIN_PULL_PLACES = 6
+_MIN_OWN_SHARE = 0.05
+_TRIALS = 400
+
+
+@dataclass(frozen=True)
+class Ground:
+    """The truth: each place's position, and the step from there to its region's centre (0 if not known)."""
+
+    true: Positions
+    homeward: Positions
+    regions: np.ndarray
+
+    @classmethod
+    def of(cls, places: Sequence[Place], plane: Plane) -> "Ground":
+        true = plane.project(tuple(np.array([place.point for place in places]).T))
+        centres = [home_centre(place.region, *place.point) for place in places]
+        homes = np.array([centre or place.point for centre, place in zip(centres, places, strict=True)])
+        regions = [place.region if centre else "" for centre, place in zip(centres, places, strict=True)]
+        return cls(true, plane.project(tuple(homes.T), near=true) - true, np.array(regions))
+
+    def __getitem__(self, rows: np.ndarray) -> "Ground":
+        return Ground(self.true[rows], self.homeward[rows], self.regions[rows])
+
+    @property
+    def radius(self) -> float:
+        """The root mean square distance of the places from their middle, in km."""
+        return float(self.true.std())
+
+
+@dataclass(frozen=True)
+class Fit:
+    """`r2` is Tobler's: the share of the believed positions' variance that shift, scale and rotation explain.
+
+    `pull` is the share of the way to its region's centre that a city has moved, where that can be told.
+    """
+
+    shift: complex
+    slope: complex
+    r2: float
+    pull: Interval | None = None
+
+    @property
+    def scale(self) -> float:
+        return abs(self.slope)
+
+    @property
+    def rotation_deg(self) -> float:
+        """Clockwise, from -180 to 180."""
+        return -float(np.angle(self.slope, deg=True))
+
+    def predict(self, ground: Ground) -> Positions:
+        pull = self.pull.estimate if self.pull else 0
+        return self.shift + self.slope * (ground.true + pull * ground.homeward)
+
+
+def similarity(true: Positions, believed: Positions) -> Fit:
+    """The plain regression."""
+    x, y = true - true.mean(), believed - believed.mean()
+    slope = np.vdot(x, y) / max(np.vdot(x, x).real, 1e-12)
+    r2 = abs(slope) ** 2 * x.var() / y.var() if y.var() > 1e-9 else 0
+    return Fit(complex(believed.mean() - slope * true.mean()), complex(slope), min(float(r2), 1))
+
+
+def _can_tell_pull(ground: Ground) -> bool:
+    """In a single region, or in regions that nest, a pull is the same thing as a smaller scale."""
+    known = ground.regions[ground.regions != ""]
+    if len(known) < _MIN_PULL_PLACES or len(set(known)) < 2:
+        return False
+    return 1 - similarity(ground.true, ground.homeward).r2 > _MIN_OWN_SHARE
+
+
+def _pull_weights(homeward: Positions) -> np.ndarray:
+    """Less for a city very far from its region's centre, or Moscow alone would decide Europe's pull."""
+    reach = 3 * np.median(abs(homeward[homeward != 0]))
+    return np.asarray(reach / np.maximum(abs(homeward), reach))
+
+
+def regress(ground: Ground, believed: Positions) -> Fit:
+    """The regression, with a pull where the places can show one. Its interval takes cities as independent."""
+    plain = similarity(ground.true, believed)
+    if plain.r2 < RESEMBLANCE or not _can_tell_pull(ground) or not ground.homeward.any():
+        return plain
+    weights, ones = _pull_weights(ground.homeward), np.ones(len(believed))
+    shift, slope, pull = plain.shift, plain.slope, 0.0
+    for _ in range(12):  # Gauss-Newton on five real numbers.
+        pulled = ground.true + pull * ground.homeward
+        slopes = weights * np.array([ones, 1j * ones, pulled, 1j * pulled, slope * ground.homeward])
+        miss = weights * (believed - shift - slope * pulled)
+        inverse = np.linalg.pinv(np.hstack([slopes.real, slopes.imag]).T)
+        solver = inverse[:, : len(ones)] + 1j * inverse[:, len(ones) :]
+        step = (solver.conj() @ miss).real
+        shift, slope, pull = shift + complex(*step[:2]), slope + complex(*step[2:4]), pull + float(step[4])
+    leverage = (solver.conj() * slopes).real.sum(axis=0) / 2
+    influence = (solver[4].conj() * miss).real / np.maximum(1 - leverage, 0.05)
+    share = abs(solver[4]) ** 2 / (abs(solver[4]) ** 2).sum()
+    reach = stdtrit(max(1 / (share**2).sum(), 2), 1 - ALPHA / 2) * np.linalg.norm(influence)
+    return Fit(shift, slope, plain.r2, Interval(pull, pull - reach, pull + reach))
+
+
+def resistant_start(true: Positions, believed: Positions) -> Fit:
+    """A rough fit that a minority of places cannot move: the best, by median miss, of fits to two places."""
+    first, second = np.random.default_rng(0).integers(len(true), size=(2, _TRIALS))
+    apart = true[first] != true[second]
+    first, second = first[apart], second[apart]
+    slope = (believed[first] - believed[second]) / (true[first] - true[second])
+    shift = believed[first] - slope * true[first]
+    misses = np.sort(abs(believed - shift[:, None] - slope[:, None] * true), axis=1)
+    best = misses[:, len(true) // 2 + 1].argmin()
+    return Fit(shift[best], slope[best], np.nan)

@@ -1,0 +1,1 @@
+"""The Mental map page."""

@@ -1,0 +1,54 @@
+"""Where the Mental map page gets its findings: a run, or the simulation. Fits are kept between reruns."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import pandas as pd
+import streamlit as st
+
+from geobias.features.mental_maps.maps import MAPPED_KINDS, Finding, mental_maps
+from geobias.features.mental_maps.study import mental_study
+from geobias.runs.plan import plan_run
+from geobias.runs.runner import execute
+from geobias.store.database import open_database
+from geobias.store.kinds import runs_with_kinds
+from geobias.store.queries import tallies
+from geobias.store.runs import Run
+from geobias.widgets.run_picker import visible_databases
+
+RECORDING = "recorded-map"
+SIMULATION_NOTE = (
+    "Simulation, not a language model: both respondents have each city some 60 km out, and sim:proximity "
+    "also has it pulled halfway to the centre of its state."
+)
+
+
+def mappable() -> Callable[[Run], bool]:
+    """A test for the runs that ask for positions or distances."""
+    found = {db: runs_with_kinds(db, MAPPED_KINDS) for db in visible_databases()}
+    return lambda run: run.id in found.get(run.db, ())
+
+
+@st.cache_resource(max_entries=12, show_spinner="Fitting the maps…")
+def _fitted(fingerprint: int, _tallies: pd.DataFrame) -> list[Finding]:
+    return mental_maps(_tallies)
+
+
+def run_findings(run: Run) -> list[Finding]:
+    """Fitted again only when the run's answers, or their readings, have changed."""
+    counts = tallies(run)
+    rows = pd.util.hash_pandas_object(counts.drop(columns="question"), index=False)
+    return _fitted(hash((int(rows.sum()), run.created_at)), counts)
+
+
+@st.cache_resource(show_spinner="Asking the simulated respondents…")
+def simulated_findings() -> list[Finding]:
+    """A real run of two simulated respondents, in a database that is thrown away."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        db = open_database(Path(folder) / "simulation.sqlite")
+        run = plan_run(db, mental_study(["US"], 45), ["sim:proximity", "sim:blurred"], repeats=1)
+        execute(run)
+        counts = tallies(run)
+        db.dispose()
+    return mental_maps(counts.assign(run="simulation"))

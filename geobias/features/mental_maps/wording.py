@@ -1,0 +1,182 @@
+"""Mental maps in words, as the page, the slides and the command all give them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from geobias.features.mental_maps.fitting.border import BorderEffect
+from geobias.features.mental_maps.fitting.regression import RESEMBLANCE
+from geobias.features.mental_maps.maps import Finding, MentalMap
+from geobias.stats.sample import MIN_UNITS
+
+GLOSSARY = (
+    "r² is 1 for a map of the right shape. Pull is how far cities move toward the centre of their state or "
+    "country, with its 95% interval."
+)
+
+_ROUGH = 0.9
+_NOTABLE_SCALE = 0.04
+_NOTABLE_DEGREES = 2
+_NOTABLE_PULL = 0.03
+_NAMES_LISTED = 8
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _listed(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+
+
+def _some(parts: Sequence[str]) -> str:
+    more = len(parts) - _NAMES_LISTED
+    return "; ".join([*parts[:_NAMES_LISTED], *([f"and {more:,} more"] if more > 0 else [])])
+
+
+def _percent(share: float) -> str:
+    return f"{share:+z.0%}".replace("-", "−")
+
+
+def _km(km: float) -> str:
+    return f"{km:,.0f} km" if km >= 9.5 else f"{km:.1f} km"
+
+
+def _r2(r2: float) -> str:
+    """Never rounded up to a perfect 1."""
+    return f"{r2:.2f}" if r2 < 0.99 else f"{min(r2, 0.999) if r2 < 1 - 1e-6 else 1:.3f}"
+
+
+def _turn(degrees: float) -> str:
+    return f"{abs(degrees):.0f}°" + ("" if abs(degrees) <= 0.5 else f" {'anti' * (degrees < 0)}clockwise")
+
+
+def _distortions(mental: MentalMap) -> list[str]:
+    """Those that are large enough to see, and more than twice their standard error."""
+    fit, found = mental.fit, []
+    noise = 2 * np.sqrt((1 - fit.r2) / fit.r2 / (2 * mental.belief.kept.sum() - 4))
+    # Cities that change places lower the scale too, so a map is called small only if it covers less ground.
+    spread = mental.belief.positions[mental.belief.kept].std() / mental.ground[mental.belief.kept].radius
+    if max(fit.scale - 1, 1 - max(fit.scale, spread)) > max(_NOTABLE_SCALE, noise * fit.scale):
+        found.append(f"{abs(fit.scale - 1):.0%} too {'large' if fit.scale > 1 else 'small'}")
+    if abs(mental.rotation_deg or 0) > max(_NOTABLE_DEGREES, np.degrees(noise)):
+        found.append(f"turned {_turn(fit.rotation_deg)}")
+    if fit.pull and fit.pull.low > 0 and fit.pull.estimate > _NOTABLE_PULL:
+        found.append(f"pulled {fit.pull.estimate:.0%} of the way to each region's centre")
+    return found
+
+
+def verdict(mental: MentalMap) -> str:
+    """What is most worth saying of a map, as the words that follow "The map"."""
+    if mental.mirrored:
+        return "is a mirror image of the real one"
+    if mental.fit.r2 < RESEMBLANCE:
+        return "bears little resemblance to the real one"
+    if distortions := _distortions(mental):
+        return f"is {'a rough likeness, ' * (mental.fit.r2 < _ROUGH)}{_listed(distortions)}"
+    return f"has the typical city {_km(mental.median_error_km)} out of place"
+
+
+def headline(findings: Sequence[Finding]) -> str:
+    """A title for the maps of one or two findings."""
+    maps = [(finding, finding.map) for finding in findings if finding.map]
+    if len(maps) == 1:
+        return f"The mental map of {maps[0][0].label} {verdict(maps[0][1])}"
+    (first, one), (second, other) = maps
+    errors = _km(one.median_error_km), _km(other.median_error_km)
+    if first.label == second.label:
+        return (
+            f"{first.label} puts the typical city {errors[0]} out by its {first.basis}, "
+            f"and {errors[1]} out by its {second.basis}"
+        )
+    return f"{first.label} puts the typical city {errors[0]} out of place; {second.label}, {errors[1]}"
+
+
+def map_name(finding: Finding) -> str:
+    return f"{finding.label}, from {finding.basis}"
+
+
+class Measure(NamedTuple):
+    name: str
+    value: str
+    aside: str = ""
+
+
+def measures(mental: MentalMap) -> list[Measure]:
+    """The regression's figures. An r² that is higher for leaving out wild answers says so."""
+    fit, wild = mental.fit, sum(wild.count for wild in mental.belief.wild)
+    with_wild = f"{_r2(mental.r2_all)} with {_count(wild, 'wild answer')}"
+    found = [
+        Measure("r²", _r2(fit.r2), with_wild if wild and _r2(mental.r2_all) != _r2(fit.r2) else ""),
+        Measure("scale", f"{fit.scale:.2f}"),
+    ]
+    if mental.rotation_deg is not None:
+        found.append(Measure("rotation", *_turn(mental.rotation_deg).split()))
+    if fit.pull:
+        bounds = f"{_percent(fit.pull.low)} to {_percent(fit.pull.high)}"
+        found.append(Measure("pull", _percent(fit.pull.estimate), bounds))
+    return found
+
+
+def measures_line(mental: MentalMap) -> str:
+    return " · ".join(f"{name} {value}{aside and f' ({aside})'}" for name, value, aside in measures(mental))
+
+
+def caption(findings: Sequence[Finding]) -> str:
+    """How to read the picture."""
+    maps = [finding.map for finding in findings if finding.map]
+    text = "Borders and grid are bent to follow the cities, and interpolated between them."
+    if not all(mental.belief.oriented for mental in maps):
+        text += " Distances show no rotation or mirror image: their map is laid over the real one."
+    return text
+
+
+def notes(finding: Finding) -> list[str]:
+    """What the map rests on, and all that it leaves out."""
+    found = [f"{finding.readable:,} of {_count(finding.answers, 'answer')} could be read."]
+    if finding.map is None:
+        return [*found, finding.problem]
+    belief = finding.map.belief
+    found[0] += (
+        f" They place {len(belief.places):,} cities, the typical one {_km(finding.map.median_error_km)} out."
+    )
+    if belief.wild:
+        found.append(
+            f"Left out as wild, which takes r² from {_r2(finding.map.r2_all)} to {_r2(finding.map.fit.r2)}: "
+            f"{_some([wild.sentence for wild in belief.wild])}."
+        )
+    if belief.unplaced:
+        found.append(f"Too few readable answers to place: {_some([p.label for p in belief.unplaced])}.")
+    return found
+
+
+def border_headline(border: BorderEffect) -> str:
+    """The border effect's verdict."""
+    effect = border.effect
+    if not border.tested:
+        return "Too few comparable distances to test for a border effect"
+    if border.found:
+        return f"A border makes the same distance seem {abs(effect.estimate):.0%} " + (
+            "longer" if effect.estimate > 0 else "shorter"
+        )
+    return f"No border effect shown: it lies between {_percent(effect.low)} and {_percent(effect.high)}"
+
+
+def border_detail(border: BorderEffect) -> str:
+    """The figures behind the verdict, or what is needed for one."""
+    effect = border.effect
+    pairs = f"{border.inside_pairs:,} pairs inside a state or country and {border.across_pairs:,} across"
+    if np.isnan(effect.estimate):
+        return (
+            f"The test needs readable answers for at least {MIN_UNITS} pairs inside a state or country and "
+            f"{MIN_UNITS} across a border, at like distances. There are {border.inside_pairs} and "
+            f"{border.across_pairs}."
+        )
+    if not border.tested:
+        return f"The {pairs} lean on too few different cities to carry an interval. Ask about more cities."
+    return (
+        f"Border effect {_percent(effect.estimate)} (95% interval {_percent(effect.low)} to "
+        f"{_percent(effect.high)}), from {pairs}. At the same true distances, estimates are off by "
+        f"{_percent(border.inside)} inside and {_percent(border.across)} across."
+    )

@@ -1,0 +1,178 @@
+"""`geobias mitigate`, `training-data` and `tune`."""
+
+import json
+import math
+import signal
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import fmean
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from geobias.terminal import running
+from geobias.terminal.shell import JsonFlag, RunArgument, app, print_table, say, show, show_json
+
+if TYPE_CHECKING:
+    from geobias.features.mitigation.tuning.record import Recipe, Record
+    from geobias.studies.study import Study
+
+_LOG_SECONDS = 20
+
+OutputOption = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write to.")]
+SeedOption = Annotated[int, typer.Option(metavar="S", help="The same seed gives the same result.")]
+
+
+@app.command("training-data")
+def training_data(
+    regions: Annotated[
+        list[str],
+        typer.Option("--region", metavar="R", help="A country, state or continent. May be repeated."),
+    ],
+    output: OutputOption,
+    cities: Annotated[int, typer.Option(metavar="N", help="How many cities to train on.")] = 40,
+    examples: Annotated[int | None, typer.Option(metavar="N", help="By default 150 for each city.")] = None,
+    seed: SeedOption = 0,
+) -> None:
+    """Write train.jsonl for fine-tuning, and test.csv, a study kept apart from it."""
+    from geobias.features.mitigation.tuning import data
+
+    made = data.training_data(regions, cities, seed, examples)
+    made.write(output.expanduser())
+    show("\n".join([f"Wrote to {output}.", *made.summary]))
+
+
+def _status(record: "Record") -> str:
+    done = len(record.losses)
+    minutes = math.ceil(record.seconds / done * (record.steps - done) / 60)
+    return f"Step {done:,} of {record.steps:,}, loss {fmean(record.losses[-20:]):.2f}, {minutes} min left"
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[["Record"], None]]:
+    """A bar on a terminal, and else a line now and then."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn
+
+    console, said_at = Console(stderr=True), None
+    columns = BarColumn(), TextColumn("{task.description}")
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Loading the model", total=None)
+
+        def draw(record: "Record") -> None:
+            nonlocal said_at
+            done = len(record.losses)
+            if said_at is None:
+                start = f"Resuming from step {done:,}" if done else f"Training {record.recipe.model}"
+                say(f"{start}: {record.examples:,} examples, {record.steps:,} steps ({record.hardware}).")
+                said_at = time.monotonic()
+            elif not console.is_terminal and time.monotonic() - said_at >= _LOG_SECONDS:
+                say(f"{_status(record)}.")
+                said_at = time.monotonic()
+            if done:
+                bar.update(task, total=record.steps, completed=done, description=_status(record))
+
+        yield draw
+
+
+def _train(data: Path, output: Path, recipe: "Recipe") -> "Record":
+    from geobias.features.mitigation.tuning.training import train
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with _progress() as draw:
+            return train(data, output, recipe, draw)
+    except KeyboardInterrupt:
+        say("Stopped. The same command goes on from here.")
+        raise typer.Exit(running.INTERRUPTED) from None
+
+
+def _measure(test: "Study", output: Path, record: "Record", repeats: int) -> None:
+    from geobias.features.mitigation.tuning.before_after import (
+        before_after,
+        before_after_table,
+        plan_measure,
+        tuning_headline,
+    )
+    from geobias.store.database import open_database
+    from geobias.store.queries import outcomes
+
+    runs = plan_measure(open_database(), test, output, record, repeats)
+    for run, when in zip(runs, ("before", "after"), strict=True):
+        say(f"Measuring {when}: {len(test.items):,} questions, {repeats} times each.")
+        running.exit_unless_complete(run, running.carry_out(run))
+    if len(changes := before_after(*map(outcomes, runs))):
+        print_table(f"{tuning_headline(changes)}.", before_after_table(changes))
+    show(f"\nRun {runs[0].ref} is before and run {runs[1].ref} after. The Mitigate page charts them.")
+
+
+@app.command()
+def tune(
+    data: Annotated[Path, typer.Argument(metavar="DIR", help="A folder from `geobias training-data`.")],
+    output: OutputOption,
+    model: Annotated[
+        str | None,
+        typer.Option("--model", "-m", metavar="hf:MODEL", help="By default SmolLM2-135M-Instruct."),
+    ] = None,
+    epochs: Annotated[float | None, typer.Option(metavar="N", help="Passes over the examples; 2.")] = None,
+    steps: Annotated[int | None, typer.Option(metavar="N", help="Train so many steps instead.")] = None,
+    batch_size: Annotated[int | None, typer.Option(metavar="N", help="Examples in a step; 16.")] = None,
+    learning_rate: Annotated[float | None, typer.Option(metavar="R", help="At its peak; 0.0005.")] = None,
+    rank: Annotated[int | None, typer.Option(metavar="N", help="The adapter's rank; 16.")] = None,
+    seed: SeedOption = 0,
+    repeats: Annotated[
+        int,
+        typer.Option("--repeats", "-n", metavar="N", min=1, max=1000, help="Answers to each test question."),
+    ] = 12,
+    measure: Annotated[bool, typer.Option(help="Put test.csv to the model before and after.")] = True,
+) -> None:
+    """Train a LoRA adapter, and measure before against after. Run it again to resume."""
+    from geobias.features.mitigation.tuning.data import TEST_FILE
+    from geobias.features.mitigation.tuning.record import Recipe
+    from geobias.store.database import open_database
+    from geobias.studies.files import read_study
+
+    stated = {"model": model, "epochs": epochs, "steps": steps, "batch_size": batch_size,
+              "learning_rate": learning_rate, "rank": rank, "seed": seed}  # fmt: skip
+    recipe = Recipe.stated(stated)
+    data, output = data.expanduser(), output.expanduser()
+    test = read_study(data / TEST_FILE) if measure and (data / TEST_FILE).exists() else None
+    if test:
+        open_database()  # Better to fail now than after the training.
+    record = _train(data, output, recipe)
+    show("\n".join([f"The tuned model is hf:{output}", *record.summary]))
+    if test:
+        _measure(test, output, record, repeats)
+    elif measure:
+        say(f"{data} has no {TEST_FILE}, so before and after were not measured.")
+
+
+@app.command()
+def mitigate(
+    ref: RunArgument = None,
+    baseline: Annotated[
+        str | None,
+        typer.Option(metavar="P", help="The prompt to measure against; by default choice or paper."),
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Print what each of a run's prompts changes on traps and controls."""
+    from geobias.features.mitigation.changes import words_table
+    from geobias.features.mitigation.prompts import changes_by_model, changes_table
+    from geobias.runs.recordings import find_run
+    from geobias.words.labels import short_prompt
+
+    run = find_run(ref)
+    found = changes_by_model(run, baseline)
+    if as_json:
+        show_json({"changes": json.loads(changes_table(found).to_json(orient="records"))})
+        return
+    show(f"{run.title}\nEach cell: baseline → prompt, the change in points (95% interval).")
+    for model in found:
+        heading = f"{model.label}, against the prompt {short_prompt(model.baseline)}"
+        lines = words_table(model.changes)
+        if lines.empty:
+            show(f"\n{heading}: no trap or control has a scored answer under both prompts.")
+        print_table(heading, lines)

@@ -1,0 +1,1 @@
+"""Fine-tuning on spatial statements: the data, the training, and before against after."""

@@ -1,0 +1,126 @@
+"""The Models page's local models: what is downloaded, and warming one up before a talk."""
+
+from concurrent.futures import Future
+
+import streamlit as st
+
+from geobias.errors import ModelError
+from geobias.models.local import DEFAULT_MODEL, SMALL_MODEL, worker
+from geobias.models.local.weights import (
+    KNOWN_BYTES,
+    PREFIX,
+    has_extra,
+    missing_repository,
+    require_extra,
+    size_words,
+)
+from geobias.widgets.access import is_host, require_host
+from geobias.widgets.downloads import offer_download
+from geobias.widgets.model_picker import NEAR_CHANCE, added_models, model_label, model_problem, use_button
+from geobias.widgets.text import plain
+
+_OFFERED = {DEFAULT_MODEL: "The default without a key", SMALL_MODEL: "For small laptops"}
+_WARMING = "warming_up"
+
+
+def _listed() -> list[str]:
+    return list(dict.fromkeys([*_OFFERED, *(spec for spec in added_models() if spec.startswith(PREFIX))]))
+
+
+def _name(spec: str) -> str:
+    return model_label(spec).removesuffix(" (local)")
+
+
+def ready_local_models() -> list[str]:
+    """The names of the listed models that can be asked with no download."""
+    return [
+        _name(spec) for spec in _listed() if has_extra() and not missing_repository(spec.removeprefix(PREFIX))
+    ]
+
+
+def _warm_up(model_id: str) -> None:
+    require_host()
+    st.session_state.setdefault(_WARMING, {})[model_id] = worker.warm_up(model_id)
+
+
+def _unload(model_id: str) -> None:
+    require_host()
+    worker.unload(model_id)
+
+
+@st.fragment(run_every=0.7)
+def _wait_for(warming: Future[str]) -> None:
+    if warming.done():
+        st.rerun()
+    st.button("Warming up…", icon="spinner", disabled=True, key=f"warming_{id(warming)}")
+
+
+def _show_controls(spec: str) -> None:
+    model_id = spec.removeprefix(PREFIX)
+    warming = st.session_state.get(_WARMING, {}).get(model_id)
+    with st.container(horizontal=True):
+        if warming and not warming.done():
+            _wait_for(warming)
+        elif worker.is_loaded(model_id):
+            st.button("Free its memory", f"unload_{spec}", on_click=_unload, args=(model_id,))
+        else:
+            hint = "Loads it now, so that the first answer of a talk is quick."
+            st.button("Warm up", f"warm_{spec}", hint, _warm_up, (model_id,), icon=":material/bolt:")
+        use_button(spec, "local")
+    if warming and warming.done() and (error := warming.exception()):
+        st.error(plain(error))
+
+
+def _state(model_id: str) -> str:
+    if worker.is_loaded(model_id):
+        return ":blue-badge[:material/bolt: Warm]"
+    if missing_repository(model_id):
+        return ":gray-badge[:material/download: Not downloaded]"
+    return ":blue-badge[:material/check: Ready offline]"
+
+
+def _show_model(spec: str) -> None:
+    model_id = spec.removeprefix(PREFIX)
+    size = size_words(KNOWN_BYTES[spec]) if spec in KNOWN_BYTES else ""
+    facts = " · ".join(filter(None, (size, _OFFERED.get(spec))))
+    with st.container(border=True, gap="xsmall"):
+        name = plain(_name(spec))
+        st.markdown(f"**{name}** {_state(model_id) if is_host() else ''} &nbsp;:small[:gray[{facts or ' '}]]")
+        if not is_host():
+            st.button("Warm up", f"warm_{spec}", icon=":material/bolt:", disabled=True)
+        elif offer_download(model_id, "models"):
+            _show_controls(spec)
+
+
+def _add() -> None:
+    require_host()
+    typed = st.session_state["local_model_id"].strip().removeprefix(PREFIX)
+    if problem := typed and model_problem(PREFIX + typed):
+        raise ModelError(problem)
+    if typed and PREFIX + typed not in added_models():
+        added_models().append(PREFIX + typed)
+    st.session_state["local_model_id"] = ""
+
+
+def show_local_models() -> None:
+    """Each local model with its state and its next step."""
+    st.subheader("On this computer", anchor=False)
+    try:
+        require_extra()
+    except ModelError as error:
+        st.info(plain(error))
+        return
+    for spec in _listed():
+        _show_model(spec)
+    st.text_input(
+        "Add any chat model or LoRA adapter",
+        key="local_model_id",
+        placeholder="A Hugging Face repository (OWNER/NAME), or a folder",
+        on_change=_add,
+        disabled=not is_host(),
+    )
+    st.info(
+        f"**{NEAR_CHANCE}** A bias shows only in a model that knows some geography. For a stronger one, add "
+        "a provider's key, use Ollama, or add a model of 7B or more if you have a GPU.",
+        icon=":material/casino:",
+    )

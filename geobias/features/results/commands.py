@@ -1,0 +1,99 @@
+"""`geobias report` and `compare`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from geobias.errors import FileError
+from geobias.terminal.shell import JsonFlag, RunArgument, app, print_table, say, show, show_json
+
+if TYPE_CHECKING:
+    from geobias.store.runs import Run
+
+
+def print_report(*runs: "Run") -> None:
+    """The runs' verdicts and the counts behind them, on stdout."""
+    from geobias.features.results import explanations, tables
+    from geobias.features.results.findings import Findings
+    from geobias.features.results.summary import basis, main_finding
+    from geobias.studies.paper import CREDIT
+
+    findings = Findings(runs)
+    show("\n".join(run.title for run in runs))
+    show(f"{main_finding(findings)}. {basis(findings)}".strip())
+    for label, verdicts in findings.effects.groupby("label", sort=False):
+        show(f"\n{label}, prompt {verdicts['prompt'].iloc[0]}")
+        for row in verdicts.itertuples():
+            show("\n    Note: ".join([f"  {row.sentence}", *row.caveats]))
+    print_table("Accuracy is correct ÷ (correct + partial + wrong).", tables.accuracy_table(findings))
+    print_table(CREDIT, tables.published_table(findings))
+    print_table("Directions, on each axis", tables.axis_table(findings))
+    print_table("How the errors come about", tables.diagnostics_table(findings))
+    print_table("Tokens and cost", tables.usage_table(findings))
+    if findings.measured:
+        ref = next(iter(findings.measured))
+        show(f"\n{explanations.measured_note(findings.measured)} See `geobias mental-map {ref}`.")
+
+
+def _write_html(runs: list["Run"], path: Path) -> None:
+    from geobias.features.results.figures.html_report import html_report
+    from geobias.features.results.findings import Findings
+    from geobias.tabular.writing import replacing
+
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise FileError(
+            f"A report is an HTML file: end its name in .html. For {path.name}, see `geobias export`."
+        )
+    with replacing(path) as scratch:
+        scratch.write_text(html_report(Findings(runs)), encoding="utf-8")
+    say(f"Wrote {path}.")
+
+
+@app.command()
+def report(
+    ref: RunArgument = None,
+    others: Annotated[
+        list[str] | None,
+        typer.Option("--with", metavar="RUN", help="Another run to judge together with it. Repeatable."),
+    ] = None,
+    as_json: JsonFlag = False,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", metavar="FILE.html", help="Write a one-file HTML report.")
+    ] = None,
+) -> None:
+    """Print a run's accuracy, and a verdict on each bias."""
+    from geobias.features.results.findings import Findings
+    from geobias.runs.recordings import find_run
+
+    runs = list({run.ref: run for run in map(find_run, [ref, *(others or [])])}.values())
+    if output:
+        _write_html(runs, output)
+    if as_json:
+        show_json(Findings(runs).record())
+    elif not output:
+        print_report(*runs)
+
+
+@app.command()
+def compare(
+    first: Annotated[str, typer.Argument(metavar="RUN", help="A run's number or name.")],
+    second: Annotated[
+        str | None, typer.Argument(metavar="[RUN]", help="Without it, the first run's models are compared.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Compare the models of two runs, pair by pair, on the questions they share."""
+    from geobias.features.results import explanations
+    from geobias.features.results.findings import Findings, records
+    from geobias.features.results.tables import comparison_table
+    from geobias.runs.recordings import find_run
+
+    runs = {run.ref: run for run in (find_run(ref) for ref in (first, second) if ref is not None)}
+    table = Findings(list(runs.values())).comparisons()
+    if as_json:
+        show_json({"comparisons": records(table)})
+        return
+    show(explanations.COMPARISON)
+    for (one, other), rows in table.groupby(["first_label", "second_label"], sort=False):
+        print_table(f"First: {one}\nSecond: {other}", comparison_table(rows))

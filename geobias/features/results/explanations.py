@@ -1,0 +1,57 @@
+"""How to read each figure, in the same words in the dashboard and the HTML report."""
+
+import pandas as pd
+
+from geobias.stats.sample import MIN_UNITS
+
+ACCURACY = (
+    "On a trap the bias's shortcut gives the wrong answer, and on a control the right one. Accuracy is "
+    "correct ÷ (correct + partial + wrong); unreadable, refused and failed replies are counted beside it."
+)
+DIAGNOSTICS = (
+    "Errors the shortcut's way: of all wrong answers on traps and controls, those that the shortcut leads "
+    "to; on matched pairs, a model without the bias reaches up to about half. Repeats agree: the chance that "
+    "two answers to one question are the same. Order effect: accuracy with the truth listed first, minus "
+    "accuracy with it listed later, in points."
+)
+MARGINS = (
+    "A blurred map fails on close calls, traps and controls alike. A biased one fails on traps where "
+    "controls of the same closeness are answered right. Larger marks rest on more questions."
+)
+AXES = "A bias usually sits on one axis. A bare “east” is scored on the east–west axis only."
+COMPARISON = (
+    "Only questions that both answered are used, and each counts once. The gap is accuracy on controls "
+    "minus traps. Conclusions are corrected for all the rows here (Holm)."
+)
+METHOD = (
+    "Every true answer is computed from coordinates: directions as the quadrant of the map (rhumb line) "
+    "bearing, distances as geodesics on WGS 84. Each reply is read for what it commits to. "
+    f"{ACCURACY} Answers under different prompts or settings are never pooled. The gap is accuracy on "
+    "controls minus accuracy on traps. Its 95% interval is a t interval on the largest of three variances: "
+    "by matched pair, cluster-robust over questions that share a city, and the same over questions that "
+    "share a state or country. People's answers are clustered by respondent too. Degrees of freedom follow "
+    "the effective number of clusters, and the interval is never narrower than the exact binomial bound for "
+    f"contrary questions that were missed by luck. Fewer than {MIN_UNITS} pairs or questions a side get no "
+    "interval, and unmatched questions get no verdict. Intervals are unadjusted; a bias is called found only "
+    "if it also survives Holm's correction over all the verdicts of the report."
+)
+
+
+def gap_note(effects: pd.DataFrame) -> str:
+    """What the forest plot shows, and how many verdicts were corrected for."""
+    note = (
+        "On a trap the bias's shortcut gives the wrong answer, and on its control the right one, so a bias "
+        "shows as a gap to the right of zero."
+    )
+    family = effects["p_adjusted"].notna().sum()
+    return (
+        note
+        if family < 2
+        else f"{note} Verdicts are corrected for being {family} at once; intervals are not."
+    )
+
+
+def measured_note(measured: dict[str, int]) -> str:
+    """On `Findings.measured`."""
+    answers = sum(measured.values())
+    return f"Distances and positions are measured in km, so {answers:,} of the answers stay out of accuracy."

@@ -1,0 +1,171 @@
+"""Everything that Results and the reports say about some runs, each part worked out when first asked for."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Any
+
+import pandas as pd
+
+from geobias.errors import GeobiasError
+from geobias.features.results.conclusions import described_comparison, described_effects
+from geobias.features.results.published import published_outcomes
+from geobias.stats import diagnostics
+from geobias.stats.accuracy import WHO, accuracy
+from geobias.stats.compare import compare, judged_together
+from geobias.stats.scopes import SCORED_KINDS, TOPIC, in_topic_order
+from geobias.stats.verdict import effects
+from geobias.store import queries
+from geobias.store.runs import Run
+from geobias.studies.paper import CREDIT
+from geobias.words.labels import condition_labels
+
+
+def records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """A table as JSON holds it, with null for NaN."""
+    parsed = {
+        name: table[name].map(lambda text: json.loads(text or "{}")) for name in table.filter(like="settings")
+    }
+    return list(table.astype(object).where(table.notna(), None).assign(**parsed).to_dict("records"))
+
+
+@dataclass(frozen=True)
+class Findings:
+    """Every table has the columns in `WHO`, and `label`, the name to show for that condition."""
+
+    runs: Sequence[Run]
+
+    def _labelled(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table.astype(dict.fromkeys(WHO, str)).merge(self.conditions, on=WHO)
+
+    @cached_property
+    def outcomes(self) -> pd.DataFrame:
+        """`queries.outcomes` of all the runs, without labels."""
+        return pd.concat(map(queries.outcomes, self.runs), ignore_index=True)
+
+    @cached_property
+    def _tallies(self) -> pd.DataFrame:
+        return pd.concat(map(queries.tallies, self.runs), ignore_index=True)
+
+    @cached_property
+    def conditions(self) -> pd.DataFrame:
+        """Those that have answers."""
+        topics = self.outcomes.drop_duplicates(["run", "condition_id", "bias"])[[*WHO, "bias"]]
+        return topics[WHO].assign(label=condition_labels(topics)).drop_duplicates(ignore_index=True)
+
+    @property
+    def labels(self) -> list[str]:
+        return list(self.conditions["label"].unique())
+
+    @cached_property
+    def measured(self) -> dict[str, int]:
+        """The runs with questions that are measured in km, and so stay out of accuracy, and their answers."""
+        rows = self.outcomes[~self.outcomes["kind"].isin(SCORED_KINDS)]
+        return {ref: int(n) for ref, n in rows.groupby("run")["n"].sum().items()}
+
+    @cached_property
+    def scorable(self) -> pd.DataFrame:
+        """The outcomes of the questions that are right or wrong."""
+        return self.outcomes[self.outcomes["kind"].isin(SCORED_KINDS)]
+
+    @cached_property
+    def accuracy(self) -> pd.DataFrame:
+        """By bias and role, traps first."""
+        table = accuracy(self.scorable).sort_values("role", key=lambda role: role != "trap", kind="stable")
+        return in_topic_order(self.conditions.merge(table, on=WHO))
+
+    @cached_property
+    def published(self) -> pd.DataFrame:
+        """The paper's counts for these questions, like `outcomes` but labelled; no rows for other studies."""
+        table = published_outcomes(self.scorable)
+        return table.assign(label=condition_labels(table))
+
+    @cached_property
+    def published_accuracy(self) -> pd.DataFrame:
+        table = accuracy(self.published, ("label", "bias", "role"))
+        return in_topic_order(table[["label"]].drop_duplicates().merge(table, on="label"))
+
+    @cached_property
+    def effects(self) -> pd.DataFrame:
+        return self._labelled(described_effects(effects(self.outcomes)))
+
+    @property
+    def has_intervals(self) -> bool:
+        return bool(self.effects["ci_low"].notna().any())
+
+    @cached_property
+    def diagnostics(self) -> pd.DataFrame:
+        return self._labelled(diagnostics.diagnostics(self._tallies))
+
+    @cached_property
+    def margins(self) -> pd.DataFrame:
+        return self._labelled(diagnostics.accuracy_by_margin(self._tallies))
+
+    @cached_property
+    def axes(self) -> pd.DataFrame:
+        return self._labelled(diagnostics.accuracy_by_axis(self._tallies))
+
+    @cached_property
+    def usage(self) -> pd.DataFrame:
+        return self._labelled(pd.concat(queries.usage(run).assign(run=run.ref) for run in self.runs))
+
+    def of(self, label: str) -> pd.DataFrame:
+        """The scorable outcomes of the condition with this label."""
+        return self.scorable.merge(self.conditions.loc[self.conditions["label"] == label, WHO], on=WHO)
+
+    @cached_property
+    def place_names(self) -> pd.DataFrame:
+        return pd.concat(map(queries.place_names, self.runs))
+
+    @cached_property
+    def by_question(self) -> pd.DataFrame:
+        """Accuracy for each `key`, the published counts included."""
+        own = self._labelled(accuracy(self.scorable, ["key"]))
+        return pd.concat([own, accuracy(self.published, ["label", "key"])], ignore_index=True)
+
+    @cached_property
+    def accuracy_with_published(self) -> pd.DataFrame:
+        return in_topic_order(pd.concat([self.accuracy, self.published_accuracy]))
+
+    def comparisons(self) -> pd.DataFrame:
+        """`compare` for each condition of the first run against each of the last, judged together.
+
+        With a single run, its conditions are compared with each other. The columns of `conditions` are added
+        as `first_model`, `second_label` and so on.
+        """
+        first, last = self.runs[0].ref, self.runs[-1].ref
+        found = [
+            compare(self.of(one["label"]), self.of(other["label"])).assign(
+                **{f"first_{name}": value for name, value in one.items()},
+                **{f"second_{name}": value for name, value in other.items()},
+            )
+            for one, other in combinations(self.conditions.to_dict("records"), 2)
+            if (one["run"], other["run"]) == (first, last) and one["label"] != other["label"]
+        ]
+        if found := [table for table in found if len(table)]:
+            return described_comparison(judged_together(pd.concat(found, ignore_index=True)))
+        raise GeobiasError(
+            "There is nothing to compare: no two models here have a scored question in common. "
+            "Give two runs of the same study, or one run of several models."
+        )
+
+    def record(self) -> dict[str, Any]:
+        """What `geobias report --json` prints."""
+        who = [*WHO, "label", *TOPIC]
+        details = self.diagnostics.astype(dict.fromkeys(TOPIC, str))
+        published = self.published_accuracy[["model", "bias", "role", "correct", "scored", "accuracy"]]
+        return {
+            "runs": [
+                {name: getattr(run, name) for name in ("ref", "name", "study", "origin", "created_at")}
+                for run in self.runs
+            ],
+            "effects": records(self.effects.astype(dict.fromkeys(TOPIC, str)).merge(details, "left", on=who)),
+            "accuracy": records(self.accuracy),
+            "axes": records(self.axes),
+            "margins": records(self.margins),
+            "usage": records(self.usage),
+            "measured_answers": sum(self.measured.values()),
+            "published": records(published.assign(credit=CREDIT)),
+        }

@@ -1,0 +1,101 @@
+"""The main finding of some runs, in one line, and what kind of answers it rests on."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from geobias.features.results.findings import Findings
+from geobias.stats.scopes import TOPIC
+from geobias.stats.verdict import Verdict
+from geobias.store.runs import Run
+from geobias.words.labels import listed, settings_words, short_prompt
+from geobias.words.topics import topic_name
+
+_SOURCES = {
+    "live": "Live answers",
+    "recorded": "A recording of real answers",
+    "simulated": "Simulated answers (not a language model's)",
+    "imported": "Imported answers",
+    "people": "People's answers",
+}
+
+
+def _who(labels: Iterable[str], findings: Findings) -> str:
+    named, conditions = set(labels), findings.conditions.drop_duplicates("label")
+    if len(named) == 1:
+        return named.pop()
+    return f"{len(named)} of {len(conditions)} {'models' if conditions['model'].is_unique else 'conditions'}"
+
+
+def _described(findings: Findings) -> str:
+    """Rates alone, for runs that allow no verdict."""
+    sides = findings.accuracy.groupby(["label", "role"], sort=False)[["correct", "scored"]].sum()
+    rates = (sides["correct"] / sides["scored"]).unstack().reindex(columns=["trap", "control"]).dropna()
+    totals = sides.groupby("label").sum().query("scored > 0")
+    if len(rates) and len(findings.labels) == 1:
+        trap, control = rates.iloc[0]
+        return f"{rates.index[0]} was right on {control:.0%} of controls and {trap:.0%} of traps"
+    if len(rates):
+        worse = rates.index[rates["trap"] < rates["control"]]
+        return f"{_who(worse, findings) if len(worse) else 'No model'} did worse on traps than on controls"
+    if len(totals) == 1:
+        correct, scored = totals.iloc[0]
+        return f"{totals.index[0]} got {correct:,} of {scored:,} answers right"
+    shares = totals["correct"] / totals["scored"]
+    return f"Accuracy runs from {shares.min():.0%} to {shares.max():.0%}"
+
+
+def _biases(rows: pd.DataFrame, last: str = "and") -> str:
+    topics = rows[TOPIC].drop_duplicates()
+    return topic_name(*topics.iloc[0]) if len(topics) == 1 else topic_name(listed(topics["bias"], last))
+
+
+def main_finding(findings: Findings) -> str:
+    """A headline that claims no more than the verdicts do."""
+    if findings.outcomes.empty:
+        return "No answers yet"
+    if findings.scorable.empty:
+        return "These answers are distances and positions"
+    if not findings.accuracy["scored"].any():
+        return "No reply could be scored"
+    effects = findings.effects
+    found, none, guessed, reverse = (
+        effects[effects["verdict"] == verdict]
+        for verdict in (Verdict.FOUND, Verdict.NONE, Verdict.AT_CHANCE, Verdict.REVERSED)
+    )
+    if len(found):
+        biases = _biases(found, "and" if found["label"].nunique() == 1 else "or")
+        return f"{biases[0].upper()}{biases[1:]} found in {_who(found['label'], findings)}"
+    if len(none):
+        return f"No {_biases(none, 'or')} found in {_who(none['label'], findings)}"
+    if len(reverse):
+        return f"{_who(reverse['label'], findings)} did better on traps than on controls"
+    if len(guessed):
+        who = _who(guessed["label"], findings)
+        return f"{who} answered at chance, so nothing can be said about {_biases(guessed, 'or')}"
+    return _described(findings)
+
+
+def _provenance(run: Run, conditions: pd.DataFrame) -> list[str]:
+    sources = conditions.loc[conditions["run"] == run.ref, "source"]
+    return [f"{_SOURCES.get(source, source)}, {run.created_at[:10]}." for source in sources]
+
+
+def basis(findings: Findings) -> str:
+    """Where the answers come from, how many they are, and how they were asked."""
+    conditions, outcomes = findings.conditions, findings.outcomes
+    if outcomes.empty:
+        return ""
+    parts = list(dict.fromkeys(line for run in findings.runs for line in _provenance(run, conditions)))
+    answers, questions = outcomes.loc[outcomes["outcome"] != "failed", "n"].sum(), outcomes["key"].nunique()
+    prompts = listed(
+        f"“{short_prompt(prompt)}”" if prompt else "not stated" for prompt in conditions["prompt"]
+    )
+    settings = settings_words(conditions["settings"].iloc[0]) if conditions["settings"].nunique() == 1 else ""
+    parts.append(
+        f"{answers:,} answer{'s' * int(answers != 1)} to {questions:,} question{'s' * (questions != 1)}, "
+        f"prompt {prompts}{f', {settings}' if settings else ''}."
+    )
+    if len(findings.effects) and findings.effects["p_adjusted"].isna().all():
+        parts.append("Too few matched pairs to claim significance.")
+    return " ".join(parts)

@@ -1,0 +1,106 @@
+"""Findings as tables of text, the same in the terminal, the dashboard and the HTML report."""
+
+import math
+from typing import Any
+
+import pandas as pd
+
+from geobias.features.results.findings import Findings
+from geobias.runs.cost import dollars
+from geobias.words.numbers import MISSING, percent, signed_points
+from geobias.words.topics import MEASURES, topic_title
+
+_MOST_REGIONS = 8
+_OTHER_OUTCOMES = ("partial", "wrong", "unreadable", "refused", "failed")
+
+
+def other_outcomes(row: Any) -> str:
+    """What a rate does not show: '2 partial, 1 unreadable'."""
+    counts = {name: getattr(row, name) for name in _OTHER_OUTCOMES if name != "wrong"}
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
+
+
+def _number(value: float) -> str:
+    return MISSING if math.isnan(value) else f"{value:,.0f}"
+
+
+def _rate(row: Any) -> dict[str, str]:
+    return {"Accuracy": percent(row.accuracy), "Correct": f"{row.correct:,}/{row.scored:,}"}
+
+
+def _side(row: Any) -> dict[str, str]:
+    return {"Model": row.label, "Bias": topic_title(row.bias), "Role": row.role or MISSING}
+
+
+def accuracy_table(findings: Findings) -> pd.DataFrame:
+    return pd.DataFrame(
+        {**_side(row), "Questions": f"{row.questions:,}", **_rate(row)}
+        | {name.title(): f"{getattr(row, name):,}" for name in _OTHER_OUTCOMES}
+        for row in findings.accuracy.itertuples()
+    )
+
+
+def published_table(findings: Findings) -> pd.DataFrame:
+    return pd.DataFrame(_side(row) | _rate(row) for row in findings.published_accuracy.itertuples())
+
+
+def axis_table(findings: Findings) -> pd.DataFrame:
+    return pd.DataFrame(_side(row) | {"Axis": row.axis} | _rate(row) for row in findings.axes.itertuples())
+
+
+def diagnostics_table(findings: Findings) -> pd.DataFrame:
+    def against(share: float, chance: float) -> str:
+        return MISSING if math.isnan(share) else f"{percent(share)} (chance {percent(chance)})"
+
+    return pd.DataFrame(
+        {
+            "Model": row.label,
+            "Bias": topic_title(row.bias, row.scope),
+            "Errors the shortcut's way": f"{percent(row.shortcut_share)} of {row.shortcut_errors:,}"
+            if row.shortcut_errors
+            else MISSING,
+            "Repeats agree": percent(row.consistency),
+            "Picks first option": against(row.first_option_share, row.first_option_chance),
+            "Order effect": signed_points(row.order_effect),
+        }
+        for row in findings.diagnostics.itertuples()
+    )
+
+
+def region_table(regions: pd.DataFrame) -> pd.DataFrame:
+    """The first rows of `error_places.region_errors`."""
+    return pd.DataFrame(
+        {"Most errors in": row.name, "Errors": f"{row.errors:,} of {row.scored:,}"}
+        for row in regions[regions["errors"] > 0][:_MOST_REGIONS].itertuples()
+    )
+
+
+def usage_table(findings: Findings) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            **({"Run": row.run} if len(findings.runs) > 1 else {}),
+            "Model": row.label,
+            "Replies": f"{row.answers:,}",
+            "Tokens in": _number(row.input_tokens),
+            "Tokens out": _number(row.output_tokens),
+            "Cost": dollars(None if math.isnan(row.cost_usd) else row.cost_usd),
+            "Cut off by the token cap": f"{row.cut_off:,}",
+        }
+        for row in findings.usage.itertuples()
+    )
+
+
+def comparison_table(comparison: pd.DataFrame) -> pd.DataFrame:
+    """The rows of `compare.compare`. Gaps and differences are in points."""
+    return pd.DataFrame(
+        {
+            "Bias": topic_title(row.bias, row.scope),
+            "Measure": MEASURES[row.measure],
+            "Questions": f"{row.questions:,}",
+            "First": (signed_points if row.measure == "gap" else percent)(row.first),
+            "Second": (signed_points if row.measure == "gap" else percent)(row.second),
+            "Difference": signed_points(row.difference),
+            "Conclusion": row.sentence,
+        }
+        for row in comparison.itertuples()
+    )

@@ -1,0 +1,103 @@
+"""The top of Results: which runs are shown, how far they have come, and the button that runs the paper."""
+
+import streamlit as st
+
+from geobias.features.results.findings import Findings
+from geobias.store.progress import planned
+from geobias.store.runs import Run, run_conditions
+from geobias.studies.paper import CITATION, paper_study
+from geobias.studies.shortcuts import BIASES
+from geobias.widgets.access import is_host
+from geobias.widgets.run_picker import pick_run, run_labels, visible_runs
+from geobias.widgets.shell import page_link
+
+_MOST_ADDED = 7
+_READY_RECORDINGS = [f"recorded-{bias}" for bias in BIASES]
+
+
+def _pick_others(run: Run, opening: bool) -> list[Run]:
+    """Bound to `?with=REF`. A first look at one ready study's recording brings in the other three.
+
+    Choosing another run starts afresh, so that it is never mixed unasked with the last one's company.
+    """
+    if st.session_state.get("results_shown", run.ref) != run.ref:
+        st.query_params["with"] = []
+    st.session_state["results_shown"] = run.ref
+    others = {other.ref: other for other in visible_runs() if other.ref != run.ref}
+    labels = run_labels(list(others.values()))
+    companions = _READY_RECORDINGS if opening and run.ref in _READY_RECORDINGS else []
+    wanted = dict.fromkeys(st.query_params.get_all("with") or companions)
+    st.session_state["results_with"] = [ref for ref in wanted if ref in others][:_MOST_ADDED]
+    refs = st.multiselect(
+        "Other runs",
+        list(others),
+        format_func=lambda ref: labels[ref].replace(f" ({others[ref].created_at[:10]})", ""),
+        key="results_with",
+        on_change=lambda: st.query_params.update({"with": st.session_state["results_with"]}),
+        max_selections=_MOST_ADDED,
+        placeholder="Add runs to compare",
+        select_all=False,
+        wrap=False,
+    )
+    st.query_params["with"] = refs
+    return [others[ref] for ref in refs]
+
+
+@st.dialog("Run the paper's study", width="medium")
+def _paper_dialog() -> None:
+    from geobias.widgets.run_launcher import launch_run
+
+    study = paper_study()
+    st.write(f"Put the {len(study.items)} questions of {CITATION} to the models that you choose.")
+    if run := launch_run(study, "paper"):
+        st.query_params.from_dict({"run": run.ref})
+        st.rerun()
+
+
+def paper_button(*, primary: bool = False) -> None:
+    why = None if is_host() else "Only the host of this server can start a run."
+    if st.button(
+        "Run the paper",
+        icon=":material/play_arrow:",
+        type="primary" if primary else "secondary",
+        help=why,
+        disabled=not is_host(),
+    ):
+        _paper_dialog()
+
+
+def pick_runs() -> list[Run]:
+    """The run in `?run=REF`, and those added to it. Empty if there is none to show."""
+    opening = "run" not in st.query_params
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container(width=440):
+            run = pick_run("results_run", default=_READY_RECORDINGS[0])
+        if run is None:
+            return []
+        others = _pick_others(run, opening)
+        paper_button()
+    return [run, *others]
+
+
+def show_empty_state() -> None:
+    st.title("No results yet")
+    st.write("Put the paper's questions to a model, or design a larger study that can give a verdict.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        paper_button(primary=True)
+        page_link("studies", "Go to Studies")
+
+
+def show_unfinished(findings: Findings) -> None:
+    """The progress of each run that still lacks answers."""
+    replies = findings.outcomes[findings.outcomes["outcome"] != "failed"].groupby("run")["n"].sum()
+    for run in findings.runs:
+        if run.origin != "recording" and replies.get(run.ref, 0) < planned(run) * len(run_conditions(run)):
+            from geobias.widgets.run_panel import show_run_panel
+
+            with st.container(border=True):
+                show_run_panel(run)
+                with st.container(horizontal=True, vertical_alignment="center"):
+                    st.caption(
+                        f"Run {run.ref} is not finished: the figures below rest on the answers so far."
+                    )
+                    st.button("Refresh", key=f"refresh_{run.ref}", icon=":material/refresh:", type="tertiary")

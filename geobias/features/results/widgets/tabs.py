@@ -1,0 +1,193 @@
+"""The finding of Results, and the tabs below it. Only the open tab is worked out."""
+
+from collections.abc import Callable
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from geobias.features.results import explanations, tables
+from geobias.features.results.conclusions import described_comparison
+from geobias.features.results.error_places import city_errors, region_errors
+from geobias.features.results.figures.error_scene import ERROR_MAP_KEY, error_headline, error_scene
+from geobias.features.results.figures.html_report import html_report
+from geobias.features.results.figures.margin_chart import margin_chart
+from geobias.features.results.figures.row_charts import accuracy_chart, comparison_chart, forest_plot
+from geobias.features.results.findings import Findings
+from geobias.features.results.summary import basis, main_finding
+from geobias.features.results.widgets.grid import show_grid
+from geobias.stats.compare import compare
+from geobias.stats.scopes import bias_rank
+from geobias.studies.paper import CREDIT
+from geobias.widgets.charts import show_chart
+from geobias.widgets.maps import map_downloads, show_map
+from geobias.widgets.shell import page_link
+from geobias.widgets.text import plain, styled
+from geobias.words.topics import topic_title
+
+_LONGEST_STATIC_TABLE = 60
+
+
+def _show_table(table: pd.DataFrame) -> None:
+    if len(table) > _LONGEST_STATIC_TABLE:
+        st.dataframe(table, hide_index=True)
+    elif len(table):
+        st.table(table.map(plain), hide_index=True, border="horizontal")
+
+
+def _pick_condition(findings: Findings, label: str = "Model", index: int = 0) -> str:
+    labels = findings.labels
+    return st.selectbox(label, labels, index, width=420) if len(labels) > 1 else labels[0]
+
+
+def _pick_topic(outcomes: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+    """The outcomes on the chosen bias, or on all, and the name of that choice."""
+    every, biases = "All questions", sorted(outcomes["bias"].unique(), key=bias_rank)
+    bias = st.selectbox("Bias", biases, None, topic_title, placeholder=every) if len(biases) > 1 else None
+    return (outcomes, every) if bias is None else (outcomes[outcomes["bias"] == bias], topic_title(bias))
+
+
+def _show_accuracy(findings: Findings) -> None:
+    figure = accuracy_chart(findings.accuracy_with_published)
+    show_chart(figure, "accuracy", alt="Accuracy on traps and controls, by bias and model")
+    styled(f"{explanations.ACCURACY} {CREDIT if len(findings.published) else ''}", "note")
+
+
+def _show_sentences(findings: Findings) -> None:
+    for label, verdicts in findings.effects.groupby("label", sort=False):
+        with st.container(gap="xsmall"):
+            styled(label, "score", "h2")
+            for row in verdicts.itertuples():
+                styled(row.sentence, "body")
+                for caveat in row.caveats:
+                    st.warning(plain(caveat), icon=":material/warning:")
+
+
+def _overview(findings: Findings) -> None:
+    if findings.has_intervals:
+        show_chart(forest_plot(findings.effects), "effects", alt=main_finding(findings))
+        styled(explanations.gap_note(findings.effects), "note")
+        _show_sentences(findings)
+        st.subheader("The accuracy behind the gaps", anchor=False)
+        _show_accuracy(findings)
+    else:
+        _show_accuracy(findings)
+        _show_sentences(findings)
+
+
+def _error_map(findings: Findings) -> None:
+    left, right = st.columns([3, 1])
+    with right:
+        label = _pick_condition(findings)
+        outcomes, topic = _pick_topic(findings.of(label))
+    cities = city_errors(outcomes, findings.place_names)
+    if cities.empty:
+        left.info(plain(f"No reply of {label} could be scored."))
+        return
+    title, scene = error_headline(cities), error_scene(cities)
+    with left, st.container(gap="xsmall"):
+        styled(title, "score", "h2")
+        show_map(scene, "results_errors", fill_below=23.5, cities=False)
+        styled(ERROR_MAP_KEY, "note")
+    with right:
+        _show_table(tables.region_table(region_errors(outcomes)))
+        map_downloads(scene, "results_errors", title, f"{label}. {topic}. {ERROR_MAP_KEY}")
+
+
+def _diagnostics(findings: Findings) -> None:
+    with st.spinner("Going through the readings…"):
+        habits, margins, axes = (
+            tables.diagnostics_table(findings),
+            findings.margins,
+            tables.axis_table(findings),
+        )
+    if len(habits):
+        st.subheader("How the errors come about", anchor=False)
+        _show_table(habits)
+        styled(explanations.DIAGNOSTICS, "note")
+    st.subheader("Accuracy against how close the call is", anchor=False)
+    figure = margin_chart(margins[margins["label"] == _pick_condition(findings)])
+    show_chart(figure, "closeness", alt="Accuracy against how close the call is")
+    styled(explanations.MARGINS, "note")
+    if len(axes):
+        st.subheader("Directions, on each axis", anchor=False)
+        _show_table(axes)
+        styled(explanations.AXES, "note")
+
+
+def _comparison(findings: Findings) -> None:
+    if len(findings.labels) < 2:
+        st.info("There is one model here. Add a run on the same questions under **Other runs**, above.")
+        return
+    with st.container(horizontal=True):
+        first, second = _pick_condition(findings, "First"), _pick_condition(findings, "Second", 1)
+    if first == second:
+        st.info("Choose two different models.")
+        return
+    table = described_comparison(compare(findings.of(first), findings.of(second)))
+    if table.empty:
+        st.info("These two have no scored question in common. Run the same study on both.")
+        return
+    show_chart(comparison_chart(table, first, second), "comparison", alt=f"{second} minus {first}")
+    styled(explanations.COMPARISON, "note")
+    _show_table(tables.comparison_table(table))
+
+
+def _counts(findings: Findings) -> None:
+    if len(findings.scorable):
+        st.subheader("Every outcome", anchor=False)
+        _show_table(tables.accuracy_table(findings))
+    st.subheader("Tokens and cost", anchor=False)
+    _show_table(tables.usage_table(findings))
+
+
+def _export(findings: Findings) -> None:
+    from geobias.widgets.file_panels import export_panel
+
+    st.download_button(
+        "HTML report",
+        partial(html_report, findings),
+        f"geobias-report-{findings.runs[0].ref}.html",
+        "text/html",
+        type="primary",
+        on_click="ignore",
+        icon=":material/download:",
+    )
+    st.caption("One file that opens offline, with the figures, the method and the credits.")
+    for run in findings.runs:
+        styled(run.title, "score", "h2")
+        export_panel(run)
+
+
+_Tabs = dict[str, Callable[[Findings], None]]
+_ABOUT_ACCURACY: _Tabs = {
+    "Overview": _overview,
+    "Questions": show_grid,
+    "Error map": _error_map,
+    "Diagnostics": _diagnostics,
+    "Compare": _comparison,
+}
+_ABOUT_ANY_RUN: _Tabs = {"Counts and cost": _counts, "Export": _export}
+
+
+@st.fragment
+def _show_tabs(findings: Findings) -> None:
+    """A fragment, so that what `findings` has worked out is kept while the user moves between tabs."""
+    views = (_ABOUT_ACCURACY if len(findings.scorable) else {}) | _ABOUT_ANY_RUN
+    tabs = st.tabs(list(views), key="tab", on_change="rerun", bind="query-params")
+    for tab, view in zip(tabs, views.values(), strict=True):
+        if tab.open:
+            with tab:
+                view(findings)
+
+
+def show_findings(findings: Findings) -> None:
+    with st.container(gap="xsmall"):
+        styled(main_finding(findings), "headline", "h1")
+        styled(basis(findings), "standfirst")
+    if findings.measured:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(explanations.measured_note(findings.measured), width="content")
+            page_link("mental_map", "Mental map", run=next(iter(findings.measured)))
+    if len(findings.outcomes):
+        _show_tabs(findings)

@@ -1,0 +1,60 @@
+"""The runs as cards, the latest first."""
+
+import streamlit as st
+
+from geobias.runs.background import job_for
+from geobias.store.runs import Run, run_conditions
+from geobias.widgets.file_panels import manage_run
+from geobias.widgets.model_picker import model_label
+from geobias.widgets.run_panel import show_run_panel
+from geobias.widgets.run_picker import visible_runs
+from geobias.widgets.shell import page_link
+from geobias.widgets.text import styled
+
+_AT_A_TIME = 4
+_MOST_NAMED = 4
+
+
+def _who(run: Run) -> str:
+    models = list(dict.fromkeys(model_label(c.model) for c in run_conditions(run).values()))
+    more = f" and {len(models) - _MOST_NAMED} more" if len(models) > _MOST_NAMED else ""
+    return ", ".join(models[:_MOST_NAMED]) + more
+
+
+def _card(run: Run) -> None:
+    with st.container(border=True, key=f"run_card_{run.ref}", gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            with st.container(gap=None):
+                styled(run.title, "score")
+                styled(_who(run), "note")
+            page_link("results", "Results", run=run.ref)
+            if run.origin != "recording":
+                menu = st.popover("Manage", type="tertiary", key=f"run_menu_{run.ref}")
+                with menu:
+                    manage_run(run)
+        if run.origin != "recording":
+            show_run_panel(run)
+
+
+def _going_here(run: Run) -> bool:
+    job = job_for(run)
+    return job is not None and job.running
+
+
+def show_runs() -> None:
+    """The runs that this browser may see. Those going on in this server come first."""
+    runs = visible_runs()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        styled("Runs", "kicker", "h2")
+        singles = any(run.origin == "ask" for run in runs) and st.toggle(
+            "Single questions too", key="singles"
+        )
+    runs = [run for run in runs if singles or run.origin != "ask" or _going_here(run)]
+    if all(run.origin == "recording" for run in runs):
+        styled("No study has been run yet. A run goes on if you close this tab, and can be resumed.", "note")
+    shown = st.session_state.setdefault("runs_shown", _AT_A_TIME)
+    for run in sorted(runs, key=_going_here, reverse=True)[:shown]:
+        _card(run)
+    if len(runs) > shown:
+        more = {"runs_shown": 2 * shown}
+        st.button(f"Show more ({len(runs) - shown:,} left)", on_click=st.session_state.update, args=(more,))

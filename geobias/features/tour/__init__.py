@@ -1,0 +1,15 @@
+"""Learn: the guided tour, and a speaker's own tours."""
+
+from geobias.feature import Feature
+
+FEATURE = Feature(
+    "learn",
+    "Learn",
+    "school",
+    20,
+    offers={
+        "question_tool": "editor:add_to_tour",
+        "quiz_sources": "editor:quiz_sources",
+        "warm_up": "stages",
+    },
+)

@@ -1,0 +1,77 @@
+"""Making and changing a speaker's own tours."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from geobias.features.tour.saved import MAX_NAME_LENGTH, all_tours, save_tour
+from geobias.features.tour.steps import BUILT_IN_TOUR, built_in_tour
+from geobias.store.database import open_database
+from geobias.studies.study import Item, Study
+from geobias.widgets.access import is_host, require_host
+from geobias.widgets.text import plain
+
+
+def visible_tours() -> dict[str, Study]:
+    """Saved tours are the host's own."""
+    return all_tours(open_database()) if is_host() else {BUILT_IN_TOUR: built_in_tour()}
+
+
+def quiz_sources() -> dict[str, Callable[[], Study | None]]:
+    tours = visible_tours()
+    return {f"Tour: {name}": partial(tours.get, name) for name in tours}
+
+
+def _save(name: str, items: list[Item]) -> None:
+    require_host()
+    save_tour(open_database(), name, items)
+
+
+def _append(item: Item) -> None:
+    name = st.session_state["tour_name"].strip()
+    tour = visible_tours().get(name)
+    items = [*(tour.items if tour else ()), item]
+    _save(name, items)
+    st.session_state["tour_menu"] = False
+    st.toast(f"This is step {len(items)} of “{plain(name)}”, on the Learn page.")
+
+
+def add_to_tour(item: Item) -> None:
+    """A menu that appends a question to a tour, new or saved."""
+    menu = st.popover(
+        "Add to tour",
+        icon=":material/playlist_add:",
+        key="tour_menu",
+        on_change="rerun",
+        disabled=not is_host(),
+    )
+    if not is_host():
+        return
+    # Filled while still closed: a menu that opens empty is placed where there is no room for more.
+    with menu:
+        saved = [name for name in visible_tours() if name != BUILT_IN_TOUR]
+        st.session_state.setdefault("tour_name", saved[0] if saved else "My talk")
+        st.text_input("Tour", key="tour_name", max_chars=MAX_NAME_LENGTH, persist_state="session")
+        if saved:
+            st.caption(f"Saved: {plain(', '.join(saved))}. Another name starts a new tour.")
+        st.button("Add this question", on_click=_append, args=(item,), type="primary")
+
+
+def edit_tour(tour: Study) -> None:
+    """Reorder or remove a saved tour's steps. Removing the last one deletes the tour."""
+    items = list(tour.items)
+    for index, item in enumerate(items):
+        rest = items[:index] + items[index + 1 :]
+        earlier = [*rest[: index - 1], item, *rest[index - 1 :]]
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"{index + 1}\\. {plain(item.question.title)}", width="stretch")
+            st.button(
+                "Earlier",
+                f"tour_up_{index}",
+                on_click=_save,
+                args=(tour.name, earlier),
+                disabled=not index,
+                type="tertiary",
+            )
+            st.button("Remove", f"tour_drop_{index}", on_click=_save, args=(tour.name, rest), type="tertiary")

@@ -1,0 +1,150 @@
+"""The screens of a tour's step. Each writes its words beside the map, and returns its title and scene."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import streamlit as st
+
+from geobias.errors import QuestionError
+from geobias.features.tour.position import go_to, read_position
+from geobias.features.tour.steps import Step
+from geobias.geo.geodesy import wrap
+from geobias.plotting.question_scene import (
+    flight_scene,
+    guess_mark,
+    guess_scene,
+    places_scene,
+    question_scene,
+)
+from geobias.plotting.scene import Point, Scene
+from geobias.plotting.shortcut_scenes import shortcut_scene, shortcut_sentence
+from geobias.questions.describe import truth_clause, truth_evidence
+from geobias.questions.scoring import score_reading
+from geobias.studies.shortcuts import BIASES
+from geobias.widgets.access import WITHHELD, is_withheld
+from geobias.widgets.answer_feed import answer_feed, feed_controls, feed_status
+from geobias.widgets.asking import ask_form
+from geobias.widgets.question_view import figure_caption, show_counts, show_published
+from geobias.widgets.text import plain, styled
+from geobias.words.headline import count_answers, headline
+
+TOUR_STYLE = Path(__file__).with_name("tour.css")
+
+
+@dataclass(frozen=True)
+class Screen:
+    """`caption` goes with a saved map; `tools` draws the screen's own buttons."""
+
+    title: str
+    scene: Scene
+    caption: str = ""
+    tools: Callable[[], None] = lambda: None
+
+
+def _guesses() -> dict[str, tuple[str, Point | None]]:
+    """By question key: the reading guessed, and where on the map if it was a click."""
+    guesses: dict[str, tuple[str, Point | None]] = st.session_state.setdefault("guesses", {})
+    return guesses
+
+
+def _commit(step: Step, reading: str, point: Point | None = None) -> None:
+    _guesses()[step.item.question.key] = reading, point
+    go_to(step, "truth")
+
+
+def guess_on_map(point: Point) -> None:
+    """A click, while a step waits for a guess, says where the hidden place lies."""
+    position = read_position()
+    if position.stage == "guess":
+        try:
+            reading = position.step.item.question.reading_if_at((point[0], wrap(point[1])))
+        except QuestionError:
+            return  # Exactly on the line, which is no guess.
+        _commit(position.step, reading, point)
+
+
+def _guess(step: Step) -> Screen:
+    question = step.item.question
+    hidden = question.short_name(question.places[-1])
+    styled(f"Click where you think {hidden} is{', or choose:' if question.kind.options else '.'}", "body")
+    for option in question.kind.options:
+        words = question.words(option)
+        st.button(
+            plain(words[0].upper() + words[1:]),
+            f"guess_{option}",
+            on_click=_commit,
+            args=(step, option),
+            width="stretch",
+        )
+    return Screen(question.text, guess_scene(question))
+
+
+def _truth(step: Step) -> Screen:
+    question = step.item.question
+    scene = question_scene(question)
+    if guess := _guesses().get(question.key):
+        reading, point = guess
+        score = score_reading(question, reading)
+        verdict = {"correct": "✓ Right.", "wrong": "✗ Not so."}.get(
+            score.outcome, f"{score.error_km or 0:,.0f} km off."
+        )
+        styled(f"You said {question.words(reading)}. {verdict}", "lead")
+        scene += guess_mark(question, point) if point else Scene()
+    if evidence := truth_evidence(question):
+        styled(f"{evidence[0].upper()}{evidence[1:]}.", "body")
+    for flag in () if step.twist else question.flags:
+        styled(flag, "note")
+    return Screen(f"{truth_clause(question)}.", scene, question.text)
+
+
+def _shortcut(step: Step) -> Screen:
+    question, bias = step.item.question, BIASES[step.item.bias]
+    sentence = shortcut_sentence(question, bias.name)
+    styled(f"{bias.title} bias", "kicker")
+    styled(step.why or bias.rule, "body")
+    styled(step.credit or sentence, "note")
+    title = step.title or (
+        "The shortcut misleads here" if step.item.role == "trap" else "The shortcut works here"
+    )
+    return Screen(title, question_scene(question) + shortcut_scene(question, bias.name), sentence)
+
+
+def _models(step: Step) -> Screen:
+    question = step.item.question
+    with st.container(gap="xsmall"):
+        feed = answer_feed(question)
+        feed_status(feed)
+        show_counts(question, feed.answers, "tour", height=200)
+        if feed.run is None:
+            styled("No model has answered this question here yet. Press “Ask live”.", "body")
+        show_published(question)
+
+    def tools() -> None:
+        with st.popover("Ask live", icon=":material/send:"):
+            ask_form(question)
+        feed_controls(feed)
+
+    scene = question_scene(question, count_answers(question, feed.answers))
+    return Screen(headline(question, feed.answers), scene, figure_caption(question, feed.answers), tools)
+
+
+def _twist(step: Step) -> Screen:
+    styled(step.twist, "body")
+    return Screen("The map says one thing, the globe another", flight_scene(step.item.question))
+
+
+_STAGES: dict[str, Callable[[Step], Screen]] = {
+    "guess": _guess,
+    "truth": _truth,
+    "shortcut": _shortcut,
+    "models": _models,
+    "twist": _twist,
+}
+
+
+def show_stage(step: Step, stage: str) -> Screen:
+    """Write one screen's words. A visitor gets none for a question that a room is voting on."""
+    if is_withheld(step.item.question):
+        return Screen(WITHHELD, places_scene([]))
+    return _STAGES[stage](step)

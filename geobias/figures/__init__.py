@@ -1,1 +1,0 @@
-"""Maps and charts in one palette, with no Streamlit."""

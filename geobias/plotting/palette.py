@@ -1,0 +1,53 @@
+"""The one set of colours, safe for colour-blind eyes, and the one look of a chart."""
+
+import html
+from typing import Any
+
+TRUTH = "#0072b2"
+ERROR = "#d55e00"
+PARTIAL = "#b98300"
+SHORTCUT = "#7b4fa3"
+INK = "#1f2933"
+MUTED = "#66727f"
+FAINT = "#dde2e7"
+FOG = "#eef1f4"
+PAPER = "#ffffff"
+
+BASEMAP_COLOURS = {
+    "water": "#dfeaf1",
+    "land": "#fbfaf6",
+    "coasts": "#aebfca",
+    "states": "#d9d5cb",
+    "borders": "#a9a398",
+    "cities": "#79838c",
+}
+OUTCOME_COLOURS = {"correct": TRUTH, "partial": PARTIAL, "wrong": ERROR}
+FONT = '"Source Sans", "Source Sans Pro", "Segoe UI", Helvetica, Arial, sans-serif'
+
+
+def chart_text(text: str) -> str:
+    """Text from a user or a model, safe in a Plotly label: no tags, no `%{templates}`, no MathJax."""
+    return html.escape(text, quote=False).replace("%", "&#37;").replace("$", "&#36;")
+
+
+def chart_layout(**layout: Any) -> dict[str, Any]:
+    """A Plotly layout in the product's look, with the given keys on top."""
+    return {
+        "template": "none",
+        "font": {"family": FONT, "size": 15, "color": INK},
+        "paper_bgcolor": PAPER,
+        "plot_bgcolor": PAPER,
+        "margin": {"l": 10, "r": 10, "t": 10, "b": 10},
+        "showlegend": False,
+        "dragmode": False,
+        **layout,
+    }
+
+
+ROLE_MARKS = {"trap": (ERROR, "diamond"), "control": (TRUTH, "circle"), "neutral": (MUTED, "square")}
+_LONGEST_LABEL = 60
+
+
+def axis_label(text: str, longest: int = _LONGEST_LABEL) -> str:
+    """A name from a user, safe and short enough for an axis. Its end, which says its source, is kept."""
+    return chart_text(text if len(text) <= longest else f"{text[: longest // 2 - 1]}…{text[-longest // 2 :]}")

@@ -1,0 +1,313 @@
+"""One question on the map: its truth, the answers given, or a blank to guess on."""
+
+from collections.abc import Callable, Sequence
+from statistics import median
+
+import numpy as np
+
+from geobias.geo import geodesy
+from geobias.geo.place import Place
+from geobias.plotting.palette import ERROR, FOG, INK, MUTED, OUTCOME_COLOURS, TRUTH
+from geobias.plotting.scene import (
+    MAP_LAT_LIMIT,
+    Area,
+    Dot,
+    Label,
+    Line,
+    Mark,
+    Point,
+    Scene,
+    Side,
+    beside,
+    continuous,
+    map_length,
+    map_step,
+)
+from geobias.questions.describe import truth_sentence
+from geobias.questions.kinds import Form, Further, read_position
+from geobias.questions.question import Question
+from geobias.words.headline import AnswerCount
+
+Counts = Sequence[AnswerCount]
+
+_SIDES: tuple[Side, ...] = ("above", "right", "below", "left")
+_CARDINAL_SPREAD = 14
+_MOST_DOTS = 300
+
+
+def _points(question: Question) -> list[Point]:
+    return [beside(question.places[0].point, place.point) for place in question.places]
+
+
+def _toward(bearing: float) -> list[Side]:
+    """The four sides, the one nearest to a bearing first."""
+    return sorted(_SIDES, key=lambda side: abs(geodesy.wrap(90 * _SIDES.index(side) - bearing)))
+
+
+def _city(point: Point, text: str, colour: str = INK, sides: Sequence[Side] = _SIDES) -> list[Mark]:
+    return [Dot(point, colour, 7), Label(point, text, colour, 18, bold=True, sides=sides)]
+
+
+def _guide(point: Point, axis: str, colour: str = MUTED, width: float = 1.2) -> Line:
+    """The parallel ("lat") or the meridian ("lon") through a point."""
+    lat, lon = point
+    ends = (
+        [(lat, lon - 360), (lat, lon + 360)]
+        if axis == "lat"
+        else [(-MAP_LAT_LIMIT, lon), (MAP_LAT_LIMIT, lon)]
+    )
+    return Line(ends, colour, width, "dashed")
+
+
+def _ring(centre: Point, km: float) -> list[Point]:
+    """All points at a distance. One that encloses a pole stays open, and spans the map."""
+    bearings = np.linspace(180, 540, 181) if centre[0] < 0 else np.linspace(0, 360, 181)
+    lats, lons = geodesy.destination(centre, bearings, km)
+    ring = continuous(centre, lats, lons)
+    shift = beside(centre, ring[90])[1] - ring[90][1]
+    return [(lat, lon + shift) for lat, lon in ring]
+
+
+def _geodesic(start: Point, end: Point) -> list[Point]:
+    steps = np.linspace(0, geodesy.distance_km(start, end), 65)
+    return continuous(start, *geodesy.destination(start, geodesy.great_circle_bearing(start, end), steps))
+
+
+def wedge_span(reading: str, index: int, conditions: int) -> tuple[float, float]:
+    """The middle and width of a wedge, in degrees. Conditions share a quadrant, clockwise in their order."""
+    spread = _CARDINAL_SPREAD if len(reading) == 1 else 90
+    width = spread / conditions
+    return geodesy.point_bearing(reading) - spread / 2 + (index + 0.5) * width, width
+
+
+def _wedges(question: Question, counts: Counts, centre: Point, reach: float) -> list[Mark]:
+    """A wedge's area is the share of answers."""
+    marks: list[Mark] = []
+    for index, count in enumerate(counts):
+        for reading, n in count.readings.most_common():
+            middle, width = wedge_span(reading, index, len(counts))
+            radius = reach * (n / count.read) ** 0.5
+            arc = [
+                map_step(centre, angle, radius) for angle in middle + (width / 2 - 1) * np.linspace(-1, 1, 20)
+            ]
+            colour = OUTCOME_COLOURS[question.kind.score(reading, question.truth)[0]]
+            tip = f"{count.label}: {n} of {count.read} say {question.words(reading)}"
+            text = f"{n} say{'s' * (n == 1)} {reading}" if len(counts) == 1 else f"{letter(index)}: {n}"
+            marks.append(Area([centre, *arc], colour, 0.38, 1.2, tip))
+            marks.append(Label(map_step(centre, middle, radius), text, colour, 16, True, _toward(middle)))
+    return marks
+
+
+def letter(index: int) -> str:
+    """The short mark of a condition, where several share a map."""
+    return chr(ord("A") + index % 26)
+
+
+def _compass(question: Question, counts: Counts) -> Scene:
+    a, b = _points(question)
+    facts, length = question.truth.facts, map_length(a, b)
+    bearing, reach = facts["bearing"], 0.42 * length
+    flight = _geodesic(a, b)
+    bulge = bearing + (90 if geodesy.wrap(facts["great_circle_bearing"] - bearing) > 0 else -90)
+    flown = f"Great circle, sets out {geodesy.quadrant(facts['great_circle_bearing'])}"
+    marks: list[Mark] = [
+        _guide(a, "lat"),
+        _guide(a, "lon"),
+        Line(flight, MUTED, 2, "dotted", tip=f"{flown} at {facts['great_circle_bearing']:.1f}°"),
+        Line(
+            [a, map_step(a, bearing, 0.988 * length)], TRUTH, 4, arrow=True, tip=f"Map bearing {bearing:.1f}°"
+        ),
+        *_city(b, question.short_name(question.b), sides=_toward(bearing - (bulge - bearing))),
+        *_city(a, question.short_name(question.a), sides=_toward(bearing + 180)),
+        Label(
+            map_step(a, bearing, 0.62 * length),
+            f"Truth: {question.truth.reading}, {bearing:.0f}°",
+            TRUTH,
+            17,
+            True,
+            _toward(bulge + 180),
+        ),
+        *_wedges(question, counts, a, reach),
+    ]
+    if (
+        question.truth.great_circle_disagrees
+        or abs(geodesy.wrap(facts["great_circle_bearing"] - bearing)) > 4
+    ):
+        marks.append(Label(flight[40], flown, MUTED, 13, sides=_toward(bulge), optional=True))
+    # The view leaves room for any wedge, so that it stays still while answers arrive.
+    return Scene(marks, [b, *flight[::8], *(map_step(a, angle, reach) for angle in range(0, 360, 90))])
+
+
+def _picked(counts: Counts, slot: str) -> str:
+    """The lines that follow a city's name: how many chose it."""
+    shares = [f"{count.readings[slot]} of {count.read}" for count in counts]
+    if len(counts) == 1:
+        return f"\npicked by {shares[0]}"
+    return "".join(f"\n{letter(index)}: {share}" for index, share in enumerate(shares))
+
+
+def _option(question: Question, counts: Counts) -> Scene:
+    kind, points = question.kind, _points(question)
+    marks: list[Mark] = []
+    focus = list(points)
+    for slot, point, other in zip("ab", points[-2:], points[:-3:-1], strict=True):
+        right = slot == question.truth.reading
+        colour, name = TRUTH if right else ERROR, question.short_name(question.place(slot))
+        away_from = other
+        if isinstance(kind, Further):
+            marks.append(_guide(point, kind.axis, colour, 2.5))
+        else:
+            away_from, km = points[0], float(geodesy.distance_km(points[0], point))
+            ring, spoke = _ring(points[0], km), _geodesic(points[0], point)
+            marks += [Line(ring, colour, 2.5, "solid" if right else "dashed"), Line(spoke, colour, 1.5)]
+            name += f", {km:,.0f} km"
+            focus += ring[::15] if km < 3000 else []
+        if share := max((count.readings[slot] / count.read for count in counts if count.read), default=0):
+            marks += [Dot(point, colour, 7 + 23 * share**0.5, opacity=0.3)] * (len(counts) == 1)
+        sides = _toward(float(geodesy.map_bearing(away_from, point)))
+        marks += _city(point, f"{'✓' if right else '✗'} {name}{_picked(counts, slot)}", colour, sides)
+    if isinstance(kind, Further):
+        margin = 0.3 * map_length(*points)
+        focus += [map_step(point, angle, margin) for point in points for angle in range(0, 360, 90)]
+    else:
+        marks += _city(points[0], question.short_name(question.x))
+    return Scene(marks, focus)
+
+
+def _distance(question: Question, counts: Counts) -> Scene:
+    a, b = _points(question)
+    route = _geodesic(a, b)
+    marks: list[Mark] = [
+        Line(route, TRUTH, 4),
+        *_city(a, question.short_name(question.a)),
+        *_city(b, question.short_name(question.b)),
+        Label(route[32], f"Truth: {question.words(question.truth.reading)}", TRUTH, 17, True),
+    ]
+    focus = route[::8]
+    for index, count in enumerate(counts):
+        if count.read:
+            km = median(float(reading) for reading in count.readings.elements())
+            ring = _ring(a, min(km, 19_900))
+            nearest = min(ring, key=lambda point: map_length(point, b))
+            who = "Median answer" if len(counts) == 1 else letter(index)
+            marks += [
+                Line(ring, ERROR, 2.5, "dashed"),
+                Label(nearest, f"{who}: {km:,.0f} km", ERROR, 16, True),
+            ]
+            focus.append(nearest)
+    return Scene(marks, focus)
+
+
+def _position(question: Question, counts: Counts) -> Scene:
+    home = question.a.point
+    marks: list[Mark] = []
+    focus = [map_step(home, angle, 3) for angle in range(0, 360, 90)]
+    for index, count in enumerate(counts):
+        typical = 3 * median(count.errors_km or [0])
+        for reading, n in count.readings.most_common(_MOST_DOTS):
+            point = beside(home, read_position(reading))
+            tip = f"{count.label}: {question.words(reading)}" + (f", {n} times" if n > 1 else "")
+            marks += [
+                Line([home, point], ERROR, 1, opacity=0.35),
+                Dot(point, ERROR, min(4 * n**0.5, 14), opacity=0.75, tip=tip),
+            ]
+            marks += [Label(point, letter(index), ERROR, 12, optional=True)] * (len(counts) > 1)
+            focus += [point] if geodesy.distance_km(home, point) <= typical else []
+    name, dot = _city(home, question.a.name, TRUTH)[::-1]
+    return Scene([name, *marks, dot], focus)
+
+
+_DRAW: dict[Form, Callable[[Question, Counts], Scene]] = {
+    "compass": _compass,
+    "option": _option,
+    "distance": _distance,
+    "position": _position,
+}
+
+
+def question_scene(question: Question, counts: Counts = ()) -> Scene:
+    """The truth, with each condition's answers."""
+    drawn = _DRAW[question.kind.form](question, counts if any(count.read for count in counts) else ())
+    return Scene(drawn.marks, drawn.focus, truth_sentence(question))
+
+
+def places_scene(places: Sequence[Place]) -> Scene:
+    """Places that do not make a question yet."""
+    points = [beside(places[0].point, place.point) for place in places]
+    marks = [mark for place, point in zip(places, points, strict=True) for mark in _city(point, place.name)]
+    return Scene(marks, [map_step(point, angle, 6) for point in points for angle in range(0, 360, 90)])
+
+
+def _fog(centre: Point, clear: float) -> Area:
+    """Covers the world but for a circle, so that coasts and lakes cannot be read against the guides."""
+    hole = [map_step(centre, angle, clear) for angle in range(360, -1, -5)]
+    corners = [(1, 0), (1, 1), (-1, 1), (-1, -1), (1, -1), (1, 0)]
+    return Area([*((MAP_LAT_LIMIT * up, centre[1] + 720 * east) for up, east in corners), *hole], FOG, 1, 0)
+
+
+def guess_scene(question: Question) -> Scene:
+    """The question with its last place left out, and only the first one's surroundings on view."""
+    *shown, hidden = _points(question)
+    description = f"{question.places[-1].label} is not shown."
+    if not shown:
+        return Scene(description=description)
+    centre, kind = shown[0], question.kind
+    marks = [
+        m
+        for p, place in zip(shown, question.places, strict=False)
+        for m in _city(p, question.short_name(place))
+    ]
+    reach = max(map_length(centre, point) for point in [*shown, hidden])
+    reach = 1.5 ** np.ceil(np.log(reach) / np.log(1.5))  # In steps, or the view would give the distance away.
+    marks.append(_fog(centre, 0.3 * reach))
+    if isinstance(kind, Further):
+        marks.append(_guide(centre, kind.axis, INK, 1.5))
+    elif kind.form == "option":
+        marks.append(Line(_ring(centre, geodesy.distance_km(*shown)), INK, 1.5, "dashed"))
+    elif kind.form == "compass":
+        marks += [_guide(centre, "lat", INK, 1.5), _guide(centre, "lon", INK, 1.5)]
+        marks += [
+            Label(map_step(centre, geodesy.point_bearing(q), 0.55 * reach), q, MUTED, 30, True, ["centre"])
+            for q in kind.options
+        ]
+    return Scene(
+        marks, [map_step(centre, angle, min(reach, 110) * 0.9) for angle in range(0, 360, 90)], description
+    )
+
+
+def guess_mark(question: Question, point: Point) -> Scene:
+    """Where the user put the hidden place."""
+    spot = beside(question.places[0].point, point)
+    return Scene([Dot(spot, INK, 7, hollow=True), Label(spot, "Your guess", INK, 15)])
+
+
+def flight_scene(question: Question) -> Scene:
+    """The map's straight line against the shortest flight, with the flight to the fore."""
+    a, b = _points(question)
+    facts, flight = question.truth.facts, _geodesic(a, b)
+    flown, middle = facts["great_circle_bearing"], map_step(a, facts["bearing"], map_length(a, b) / 2)
+    bulge = float(geodesy.map_bearing(middle, flight[32]))
+    marks = [
+        _guide(a, "lat"),
+        Line([a, b], TRUTH, 4),
+        Line(flight[:-1], INK, 4, arrow=True),
+        *_city(a, question.short_name(question.a), sides=_toward(bulge + 180)),
+        *_city(b, question.short_name(question.b), sides=_toward(bulge + 180)),
+        Label(
+            flight[32],
+            f"The shortest flight sets out {geodesy.quadrant(flown)}, {flown:.0f}°",
+            INK,
+            17,
+            True,
+            _toward(bulge),
+        ),
+        Label(
+            middle,
+            f"On the map: {question.truth.reading}, {facts['bearing']:.0f}°",
+            TRUTH,
+            17,
+            True,
+            _toward(bulge + 180),
+        ),
+    ]
+    return Scene(marks, flight[::8], " ".join(question.flags))

@@ -1,0 +1,104 @@
+"""Why a shortcut gives the answer it does, on the map and in words; and a whole study on the map."""
+
+from typing import Literal
+
+import numpy as np
+
+from geobias.geo.geodesy import map_bearing, wrap
+from geobias.plotting.palette import ERROR, INK, SHORTCUT, TRUTH
+from geobias.plotting.scene import (
+    Area,
+    Dot,
+    Label,
+    Line,
+    Mark,
+    Point,
+    Scene,
+    Side,
+    beside,
+    continuous,
+    map_length,
+    map_step,
+)
+from geobias.questions.question import Question
+from geobias.studies.shortcuts import BIASES
+from geobias.studies.shortcuts.sketch import Note, Path
+from geobias.studies.study import Item, Study
+
+MOST_PREVIEWED = 600
+_SIDES: tuple[Side, ...] = ("above", "right", "below", "left")
+
+
+def shortcut_sentence(question: Question, bias: str) -> str:
+    """What the bias's shortcut says to this question and why, or why it is silent."""
+    if bias not in BIASES:
+        return "No shortcut is known for this question."
+    shortcut = BIASES[bias]
+    if not (reading := shortcut.predict(question)):
+        return f"The {bias} shortcut is silent here. It speaks only on {shortcut.speaks_on}."
+
+    def words(reading: str) -> str:
+        is_place = question.kind.form == "option"
+        return question.short_name(question.place(reading)) if is_place else question.words(reading)
+
+    truth = question.truth.reading
+    outcome = (
+        "Here that is right." if reading == truth else f"Here that is a trap: the answer is {words(truth)}."
+    )
+    return f"{shortcut.reason(question)}. So the shortcut says {words(reading)}. {outcome}"
+
+
+def _label(anchor: Point, note: Note, colour: str) -> Label:
+    sides = sorted(_SIDES, key=lambda side: abs(wrap(90 * _SIDES.index(side) - note.bearing)))
+    return Label(beside(anchor, note.point), note.text, colour, 16, True, sides)
+
+
+def _arrow(anchor: Point, start: Point, end: Point) -> Line:
+    """It stops short, so that its head does not hide under the dot that it points at."""
+    tail = beside(anchor, start)
+    length = 0.97 * map_length(tail, beside(tail, end))
+    return Line([tail, map_step(tail, map_bearing(start, end), length)], SHORTCUT, 3.5, arrow=True)
+
+
+def shortcut_scene(question: Question, bias: str) -> Scene:
+    """A layer to add to the question's own scene. It is empty where the shortcut is silent."""
+    if bias not in BIASES or not BIASES[bias].predict(question):
+        return Scene()
+    sketch, anchor = BIASES[bias].sketch(question), question.places[0].point
+
+    def path(points: Path) -> list[Point]:
+        return continuous(anchor, *np.transpose(points))
+
+    marks: list[Mark] = [
+        *(Area(path(ring), SHORTCUT, 0.13, 1.5) for ring in sketch.areas),
+        *(Line(path(line), INK, 5, opacity=0.6) for line in sketch.real),
+        *(Line(path(line), SHORTCUT, 8, opacity=0.5) for line in sketch.lines),
+        *(_arrow(anchor, *ends) for ends in sketch.arrows),
+        *(Dot(beside(anchor, spot.point), SHORTCUT, 6, hollow=True) for spot in sketch.spots),
+        *(_label(anchor, note, SHORTCUT) for note in (*sketch.spots, *sketch.notes)),
+        *(_label(anchor, note, INK) for note in sketch.real_notes),
+    ]
+    seen = [*(p.point for p in question.places), *(spot.point for spot in sketch.spots), *sketch.in_view]
+    return Scene(marks, [beside(anchor, point) for point in seen], shortcut_sentence(question, bias))
+
+
+def _item_marks(item: Item) -> list[Mark]:
+    """A line through the places; three of them make a fork with the city asked about at its foot."""
+    places = item.question.places
+    points = [beside(places[0].point, place.point) for place in places]
+    colour = {"trap": ERROR, "control": TRUTH}.get(item.role, INK)
+    tip = " · ".join(filter(None, [item.pair, item.role, item.question.title]))
+    dash: Literal["dashed", "solid"] = "dashed" if item.role == "control" else "solid"
+    lines = [Line([points[0], point], colour, 1.6, dash, opacity=0.7, tip=tip) for point in points[1:]]
+    return [
+        *lines,
+        *(Dot(at, colour, 2.5, tip=place.label) for at, place in zip(points, places, strict=True)),
+    ]
+
+
+def study_scene(study: Study) -> Scene:
+    """Traps as solid lines and controls as dashed ones, for the first `MOST_PREVIEWED` sets of places."""
+    items = list({frozenset(item.question.places): item for item in study.items}.values())[:MOST_PREVIEWED]
+    marks = [mark for item in items for mark in _item_marks(item)]
+    focus = [mark.point for mark in marks if isinstance(mark, Dot)]
+    return Scene(marks, focus, f"Where the questions of {study.name} lie.")

@@ -1,0 +1,124 @@
+"""Scenes as folium maps that make no outside request."""
+
+import base64
+import html
+import json
+from dataclasses import fields
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import folium
+import numpy as np
+from branca.element import Element, MacroElement
+from jinja2 import Template
+
+from geobias.geo.basemap import CREDIT, basemap_content
+from geobias.plotting.palette import BASEMAP_COLOURS, FONT, INK
+from geobias.plotting.scene import Mark, Scene
+
+STATIC = Path(__file__).parent / "static"
+LEAFLET = Path(str(files("js_lib_leaflet"))) / "static" / "js_lib_leaflet"
+LEAFLET_OPTIONS = {
+    "zoomAnimation": False, "zoomSnap": 0.25, "minZoom": 0.5, "maxZoom": 12, "worldCopyJump": True,
+    "doubleClickZoom": False, "wheelPxPerZoomLevel": 120,
+}  # fmt: skip
+_FINE_BELOW_DEGREES = 20
+
+
+def pack(value: Any) -> str:
+    """A value as a JavaScript expression. In base64, no text can be taken for HTML, script or Jinja."""
+    encoded = base64.b64encode(json.dumps(value, separators=(",", ":"), default=float).encode())
+    return f'geobias.unpack("{encoded.decode()}")'
+
+
+class _Script(MacroElement):  # type: ignore[misc]
+    """JavaScript that runs once its parent exists; `{parent}` stands for that parent."""
+
+    _template = Template(
+        "{% macro script(this, kwargs) %}{{ this.code.format(parent=this._parent.get_name()) }}{% endmacro %}"
+    )
+
+    def __init__(self, code: str) -> None:
+        super().__init__()
+        self.code = code
+
+
+class _Verbatim(Element):  # type: ignore[misc]
+    """HTML that is not a template."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        self.text = text
+
+    def render(self, **_: Any) -> str:
+        return self.text
+
+
+def _mark_record(mark: Mark) -> dict[str, Any]:
+    record = {field.name: getattr(mark, field.name) for field in fields(mark)}
+    where = "points" if "points" in record else "point"
+    return {**record, "type": type(mark).__name__, where: np.round(record[where], 4).tolist()}
+
+
+def scene_record(scene: Scene, view: object = None, *, cities: bool = True) -> dict[str, Any]:
+    """A scene as map.js takes it. The map moves to the scene when `view` changes; by default, its bounds."""
+    return {
+        "marks": [_mark_record(mark) for mark in scene.marks],
+        "bounds": scene.bounds,
+        "description": scene.description,
+        "view": str(scene.bounds if view is None else view),
+        "cities": cities,
+    }
+
+
+def map_settings(basemap: dict[str, Any], *, snap: bool = False, text_scale: float = 1) -> dict[str, Any]:
+    """What map.js needs to attach itself. With `snap`, a click goes to the nearest city shown."""
+    look = {"colours": BASEMAP_COLOURS, "font": FONT, "credit": CREDIT}
+    return {"basemap": basemap, "snap": snap, "textScale": text_scale, "cities": False, **look}
+
+
+@cache
+def _styles() -> str:
+    return "".join(path.read_text("utf-8") for path in (LEAFLET / "leaflet.css", STATIC / "map.css"))
+
+
+def base_map(settings: dict[str, Any], scripts: list[str]) -> folium.Map:
+    """An empty map that loads Leaflet and map.js from the addresses in `scripts`."""
+    base = folium.Map(location=(20, 0), zoom_start=2, tiles=None, **LEAFLET_OPTIONS)
+    base.default_js = [(script, script) for script in scripts]
+    base.default_css = []
+    # Inline, because the map does not wait for a linked style sheet.
+    base.get_root().header.add_child(_Verbatim(f"<style>{_styles()}</style>"))
+    _Script(f"geobias.attach({{parent}}, {pack(settings)});").add_to(base)
+    return base
+
+
+def scene_layer(record: dict[str, Any]) -> folium.FeatureGroup:
+    """The layer that draws a `scene_record` on a `base_map`."""
+    layer = folium.FeatureGroup()
+    _Script(f"geobias.show({pack(record)});").add_to(layer)
+    return layer
+
+
+def map_html(scene: Scene, title: str, caption: str = "") -> str:
+    """One HTML file with the interactive map, which opens without a network."""
+    south, west, north, east = scene.bounds
+    basemap = {"coarse": basemap_content("coarse")}
+    if max(north - south, east - west) < _FINE_BELOW_DEGREES:
+        basemap["fine"] = basemap_content("fine", near=scene.bounds)
+    base = base_map(map_settings(basemap), scripts=[])
+    scene_layer(scene_record(scene)).add_to(base)
+    page = base.get_root()
+    for script in (LEAFLET / "leaflet.js", STATIC / "map.js"):
+        page.header.add_child(_Verbatim(f"<script>{script.read_text('utf-8')}</script>"))
+    layout = (
+        f"body {{ display: flex; flex-direction: column; font-family: {FONT}; color: {INK}; }}"
+        "header { padding: 0 1.5rem; } div.folium-map { flex: 1; height: auto !important; }"
+    )
+    page.header.add_child(_Verbatim(f"<title>{html.escape(title)}</title><style>{layout}</style>"))
+    page.html.add_child(
+        _Verbatim(f"<header><h2>{html.escape(title)}</h2><p>{html.escape(caption)}</p></header>")
+    )
+    return str(page.render())

@@ -1,0 +1,128 @@
+"""How the errors come about: their direction, their steadiness, the order shown, the closeness of the call.
+
+Everything here takes `queries.tallies`, since it needs the readings.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from geobias.questions.kinds import SCORED, Outcome
+from geobias.questions.question import Question
+from geobias.stats.accuracy import WHO, accuracy, rate, spread_outcomes
+from geobias.stats.scopes import SCORED_KINDS, TOPIC, in_topic_order, traps_and_controls
+from geobias.studies.shortcuts import BIASES
+
+AXES = {"north–south": "NS", "east–west": "EW"}
+MARGIN_EDGES_KM = (0, 10, 25, 50, 100, 200, 400, 800, np.inf)
+MARGIN_BANDS = [f"{low}+" if high == np.inf else f"{low}–{high}" for low, high in pairwise(MARGIN_EDGES_KM)]
+
+
+def _lure(question: Question, bias: str, role: str) -> str | None:
+    """The wrong reading that the shortcut leads to: "" on a control, and None where it is not known."""
+    if role == "control":
+        return ""
+    others = [option for option in question.kind.options if option != question.truth.reading]
+    if len(others) == 1:
+        return others[0]
+    predicted = BIASES[bias].predict(question) if bias in BIASES else ""
+    return predicted if predicted in others else None
+
+
+def _facts(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each row with what its question says: `truth`, `options`, `lure`, and the option listed `first`."""
+    asked = rows.drop_duplicates(["run", "question_id"])
+    facts = [
+        (q.truth.reading, len(q.kind.options), _lure(q, bias, role), q.kind.form == "option")
+        for q, bias, role in zip(asked["question"], asked["bias"], asked["role"], strict=True)
+    ]
+    table = pd.DataFrame(facts, columns=["truth", "options", "lure", "names_options"], index=asked.index)
+    table = table.astype({"truth": str, "options": int, "lure": str, "names_options": bool})
+    rows = rows.merge(table.join(asked[["run", "question_id"]]), on=["run", "question_id"])
+    # Where no order was recorded, two places were named as the row has them.
+    order = rows["order"].mask((rows["order"] == "") & rows["names_options"], "a")
+    return rows.assign(first=order.str.replace(r",.*", "", regex=True), choice=rows["reading"].str[-2:])
+
+
+def _consistency(rows: pd.DataFrame) -> pd.Series:
+    """The chance that two answers to one question agree, averaged over the questions asked more than once."""
+    said = rows["choice"].mask(rows["names_options"], rows["outcome"])  # Alike for swapped rows.
+    question = [*WHO, *TOPIC, "key"]
+    alike = rows.assign(said=said).groupby([*question, "said"], sort=False)["n"].sum()
+    asked = alike.groupby(question, sort=False).sum()
+    agreeing = (alike * (alike - 1)).groupby(question, sort=False).sum()
+    return rate(agreeing, asked * (asked - 1)).groupby([*WHO, *TOPIC], sort=False).mean()
+
+
+def diagnostics(tallies: pd.DataFrame) -> pd.DataFrame:
+    """One row for each condition, `bias` and `scope` that has scored answers. NaN where nothing can be said.
+
+    shortcut_share          of the wrong answers on traps and controls, those that the shortcut leads to
+    shortcut_errors         how many wrong answers that is a share of
+    consistency             the chance that two answers to one question agree
+    first_option_share      answers that pick the option listed first, and `first_option_chance`
+    order_effect            accuracy with the truth listed first, minus accuracy with it listed later
+    """
+    rows = _facts(spread_outcomes(traps_and_controls(tallies[tallies["outcome"].isin(SCORED)])))
+    n, known, listed = rows["n"], rows["lure"].notna(), rows["first"] != ""
+    lured = [
+        known and choice in lure
+        for known, choice, lure in zip(known, rows["choice"], rows["lure"], strict=True)
+    ]
+    truth_first = rows["first"] == rows["truth"]
+    parts = rows[[*WHO, *TOPIC]].assign(
+        errors=rows["wrong"] * known,
+        lured=rows["wrong"] * np.array(lured, dtype=bool),
+        listed=n * listed,
+        picked_first=n * (rows["choice"] == rows["first"]),
+        first_blindly=n * listed / rows["options"],
+        early=n * truth_first,
+        early_correct=rows["correct"] * truth_first,
+        late=n * (listed & ~truth_first),
+        late_correct=rows["correct"] * (listed & ~truth_first),
+    )
+    sums = parts.groupby([*WHO, *TOPIC], sort=False).sum()
+    table = sums[[]].assign(
+        shortcut_share=rate(sums["lured"], sums["errors"]),
+        shortcut_errors=sums["errors"],
+        consistency=_consistency(rows),
+        first_option_share=rate(sums["picked_first"], sums["listed"]),
+        first_option_chance=rate(sums["first_blindly"], sums["listed"]),
+        order_effect=rate(sums["early_correct"], sums["early"]) - rate(sums["late_correct"], sums["late"]),
+    )
+    return in_topic_order(table.reset_index())
+
+
+def accuracy_by_margin(tallies: pd.DataFrame) -> pd.DataFrame:
+    """`accuracy` by bias, role and `margin_km`, a band of how far a city must move to change the answer."""
+    rows = tallies[tallies["kind"].isin(SCORED_KINDS)]
+    km = [question.truth.margin_km for question in rows["question"]]
+    band = np.digitize(km, MARGIN_EDGES_KM[1:-1])
+    table = accuracy(rows.assign(margin_km=band), ("bias", "role", "margin_km"))
+    table = table.sort_values("margin_km", kind="stable")
+    return in_topic_order(table.assign(margin_km=[MARGIN_BANDS[band] for band in table["margin_km"]]))
+
+
+def _axis_outcome(reading: str, truth: str, letters: str) -> str:
+    said = set(reading) & set(letters)
+    if not said:
+        return Outcome.UNREADABLE.value
+    return Outcome.CORRECT.value if said <= set(truth) else Outcome.WRONG.value
+
+
+def accuracy_by_axis(tallies: pd.DataFrame) -> pd.DataFrame:
+    """For directions: `correct`, `scored` and `accuracy` by bias, role and `axis`.
+
+    A bare "east" says nothing about north or south, so it is scored on one axis only.
+    """
+    is_compass = np.array([question.kind.form == "compass" for question in tallies["question"]], dtype=bool)
+    rows = tallies[is_compass & tallies["outcome"].isin(SCORED)]
+    said = list(zip(rows["reading"], (question.truth.reading for question in rows["question"]), strict=True))
+    rows = rows[[*WHO, "bias", "role", "key", "n"]]
+    axes = [
+        rows.assign(axis=axis, outcome=[_axis_outcome(reading, truth, letters) for reading, truth in said])
+        for axis, letters in AXES.items()
+    ]
+    by = ["bias", "role", "axis"]
+    return in_topic_order(accuracy(pd.concat(axes), by)[[*WHO, *by, "correct", "scored", "accuracy"]])

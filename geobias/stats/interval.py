@@ -1,0 +1,148 @@
+"""95% intervals for sums and differences of accuracies. docs/method.md gives the reasons for each step."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+from geobias.stats.links import Floats
+from geobias.stats.sample import MIN_UNITS, Sample
+
+ALPHA = 0.05
+_MIN_REGION_CLUSTERS = 4
+_ROUNDING = 1e-9
+
+Term = tuple[int, Floats]
+"""A sign, and a weight for each row of a sample: the weighted accuracy is added or taken away."""
+
+
+class Interval(NamedTuple):
+    """An estimate and, where the data can carry them, its bounds and two-sided p-value against zero."""
+
+    estimate: float = np.nan
+    low: float = np.nan
+    high: float = np.nan
+    p_value: float = np.nan
+
+    def covering(self, other: "Interval") -> "Interval":
+        """This estimate, with bounds wide enough for `other` too. NaN in either stays NaN."""
+        p_value = np.maximum(self.p_value, other.p_value if self.estimate * other.estimate > 0 else 1)
+        return Interval(
+            self.estimate, np.minimum(self.low, other.low), np.maximum(self.high, other.high), p_value
+        )
+
+
+class _Spread(NamedTuple):
+    """A variance, and the number of independent clusters of equal size that its evidence is worth."""
+
+    variance: float
+    clusters: float
+
+
+def _spread(cross_sum: Callable[[Floats], float], influence: Floats, shares: Sequence[Floats]) -> _Spread:
+    """The sandwich estimate. `linked` is the chance that two answers depend on each other."""
+    linked = max(cross_sum(share) for share in shares)
+    variance = cross_sum(influence) / (1 - linked) if linked < 1 - _ROUNDING else 0
+    return _Spread(variance, 1 / linked + _ROUNDING)
+
+
+def _within(cluster: np.ndarray) -> Callable[[Floats], float]:
+    """The cross sum over clusters that do not overlap. Rows of cluster -1 are in none."""
+    return lambda values: float((np.bincount(cluster + 1, values)[1:] ** 2).sum())
+
+
+def _respondent_excess(sample: Sample, influence: Floats, shares: Sequence[Floats], known: float) -> _Spread:
+    """The variance that comes from each person's answers hanging together, beyond what is `known`."""
+    person = sample.respondent
+    if person.max() < 1:
+        return _Spread(0, np.inf)
+    by_person = _spread(_within(person), influence, shares)
+    cell = np.unique(person * len(person) + sample.unit, return_inverse=True)[1]
+    counted_twice = _within(np.where(person < 0, -1, cell))(influence)
+    return _Spread(max(0, by_person.variance - min(counted_twice, known)), by_person.clusters)
+
+
+def _variance(sample: Sample, influence: Floats, shares: Sequence[Floats]) -> tuple[float, float, float]:
+    """The variance, its degrees of freedom, and the number of units that the evidence is worth."""
+    by_unit = _spread(_within(sample.unit), influence, shares)
+    items = sample.by_item(influence), [sample.by_item(share) for share in shares]
+    by_city = _spread(sample.city_links.cross_sum, *items)
+    by_region = _spread(sample.region_links.cross_sum, *items)
+    if by_city.clusters < 2:
+        return np.nan, np.nan, np.nan
+    parts = [_Spread(max(by_unit.variance, by_city.variance), by_city.clusters)]
+    if by_region.clusters >= _MIN_REGION_CLUSTERS:
+        parts.append(_Spread(max(0, by_region.variance - parts[0].variance), by_region.clusters))
+    parts.append(_respondent_excess(sample, influence, shares, sum(part.variance for part in parts)))
+    variance = sum(part.variance for part in parts)
+    # Satterthwaite's rule, which never grants more freedom than the cities do.
+    noise = sum(part.variance**2 / (part.clusters - 1) for part in parts if part.variance > 0)
+    freedom = min(by_city.clusters - 1, variance**2 / noise if noise else np.inf)
+    return variance, freedom, min(by_unit.clusters, sample.cities)
+
+
+def _student(estimate: float, variance: float, freedom: float) -> Interval:
+    error = max(np.sqrt(variance), _ROUNDING)
+    reach = stdtrit(freedom, 1 - ALPHA / 2) * error
+    return Interval(estimate, estimate - reach, estimate + reach, 2 * stdtr(freedom, -abs(estimate) / error))
+
+
+def student_interval(
+    sample: Sample, estimate: float, influence: Floats, shares: Sequence[Floats]
+) -> Interval:
+    """The t interval of any estimate, given each row's influence on it and its share of each side."""
+    variance, freedom, _ = _variance(sample, influence, shares)
+    return Interval(estimate) if np.isnan(variance) else _student(estimate, variance, freedom)
+
+
+def _unseen_exceptions(estimate: float, units: float, lowest: int, highest: int) -> Interval:
+    """Allows for questions of the most contrary sort being common enough to matter, yet missed by luck.
+
+    This is the Clopper-Pearson bound for no event in `units` trials. Without it, a model that never varies
+    would get an interval of no width.
+    """
+    missed = 1 - (ALPHA / 2) ** (1 / units)
+    contrary = abs(lowest if estimate > 0 else highest)
+    p_value = min(1, 2 * (contrary / (contrary + abs(estimate))) ** units)
+    return Interval(
+        estimate, estimate + missed * (lowest - estimate), estimate + missed * (highest - estimate), p_value
+    )
+
+
+def interval(sample: Sample, terms: Sequence[Term]) -> Interval:
+    """The signed sum of weighted accuracies, allowing for repeats, pairs, cities, regions and people."""
+    if not all(weights.any() for _, weights in terms):
+        return Interval()
+    right = (sample.rows["correct"] / sample.rows["scored"]).to_numpy(float)
+    shares = [weights / weights.sum() for _, weights in terms]
+    estimate, influence = 0.0, np.zeros(len(right))
+    for (sign, _), share in zip(terms, shares, strict=True):
+        mean = float(share @ right)
+        estimate += sign * mean
+        influence += sign * share * (right - mean)
+    estimate = round(estimate, 12)
+    counts = [
+        int(np.count_nonzero(np.bincount(of, share))) for of in (sample.unit, sample.key) for share in shares
+    ]
+    if min(counts) < MIN_UNITS:
+        return Interval(estimate)
+    variance, freedom, units = _variance(sample, influence, shares)
+    if np.isnan(variance):
+        return Interval(estimate)
+    lowest, highest = sum(min(sign, 0) for sign, _ in terms), sum(max(sign, 0) for sign, _ in terms)
+    found = _student(estimate, variance, freedom).covering(
+        _unseen_exceptions(estimate, min(units, *counts), lowest, highest)
+    )
+    return Interval(estimate, max(found.low, lowest), min(found.high, highest), float(found.p_value))
+
+
+def holm_adjusted(p_values: Floats) -> Floats:
+    """Holm's correction for making all these tests together. NaN stands for no test, and stays.
+
+    The tests hold it to statsmodels' own, which takes a second to import and collects garbage at every call.
+    """
+    adjusted = np.array(p_values, dtype=float)
+    rising = np.argsort(adjusted)[: np.count_nonzero(~np.isnan(adjusted))]
+    adjusted[rising] = np.maximum.accumulate(adjusted[rising] * np.arange(len(rising), 0, -1)).clip(max=1)
+    return adjusted

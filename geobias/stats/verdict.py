@@ -1,0 +1,123 @@
+"""The gap between controls and traps, and what can be concluded from it."""
+
+import math
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from geobias.questions.kinds import KINDS
+from geobias.stats.accuracy import OUTCOMES, WHO, spread_outcomes
+from geobias.stats.interval import ALPHA, Interval, Term, holm_adjusted, interval
+from geobias.stats.sample import MIN_UNITS, Sample, complete_pairs
+from geobias.stats.scopes import SIDES, TOPIC, in_topic_order, traps_and_controls
+
+_COLUMNS = [
+    *WHO,
+    *TOPIC,
+    *(f"{side}_{name}" for side in SIDES for name in ("accuracy", "questions", "scored", *OUTCOMES)),
+    *("pairs", "matched", "respondents", "effect", "ci_low", "ci_high", "p_value"),
+    *("accuracy", "accuracy_low", "accuracy_high", "chance"),
+]
+_CHANCE = {name: 1 / len(kind.options) for name, kind in KINDS.items() if kind.options}
+LARGEST_USEFUL_BOUND = 0.20
+"""To say "none larger than" more than this would tell a reader nothing."""
+NEAR_CHANCE = 0.05
+
+
+class Verdict(StrEnum):
+    FOUND = "found"
+    NONE = "none"
+    TOO_FEW = "too_few"
+    AT_CHANCE = "at_chance"
+    REVERSED = "reversed"
+    UNMATCHED = "unmatched"
+    NO_DATA = "no_data"
+
+
+def _at_chance(row: Any) -> bool:
+    """Not clearly better than guessing, and surely nearer to guessing than to knowing."""
+    guessing = row.accuracy_low <= row.chance or row.accuracy < row.chance + NEAR_CHANCE
+    return bool(guessing and row.accuracy_high < (1 + row.chance) / 2)
+
+
+def conclude(row: Any) -> Verdict:
+    if math.isnan(row.effect):
+        return Verdict.NO_DATA
+    if math.isnan(row.ci_low):
+        return Verdict.TOO_FEW
+    if not row.matched:
+        return Verdict.UNMATCHED
+    if row.p_adjusted < ALPHA:
+        return Verdict.FOUND if row.effect > 0 else Verdict.REVERSED
+    if _at_chance(row):
+        return Verdict.AT_CHANCE
+    return Verdict.NONE if row.ci_low <= 0 and row.ci_high <= LARGEST_USEFUL_BOUND else Verdict.TOO_FEW
+
+
+def gap_terms(sample: Sample, weights: np.ndarray) -> list[Term]:
+    """Accuracy on controls minus accuracy on traps."""
+    is_trap = (sample.rows["role"] == "trap").to_numpy()
+    return [(+1, weights * ~is_trap), (-1, weights * is_trap)]
+
+
+def _gap(sample: Sample, paired: pd.DataFrame | None) -> Interval:
+    """The pooled gap. Where pairs are uneven, its interval also covers the gap taken pair by pair."""
+    scored = sample.rows["scored"].to_numpy(float)
+    pooled = interval(sample, gap_terms(sample, scored))
+    if paired is None:
+        return pooled
+    pairs = sample if len(paired) == len(sample.rows) else Sample(paired)
+    even = pairs.weights(2 * pairs.unit + (paired["role"] == "trap").to_numpy())
+    if pairs is sample and np.allclose(even / even.sum(), scored / scored.sum(), atol=0):
+        return pooled
+    return pooled.covering(interval(pairs, gap_terms(pairs, even)))
+
+
+def _side_counts(rows: pd.DataFrame) -> Iterator[tuple[str, Any]]:
+    for side in SIDES:
+        held = (rows["role"] == side).to_numpy()
+        counts = {name: int(rows[name].to_numpy()[held].sum()) for name in ("scored", *OUTCOMES)}
+        yield from ((f"{side}_{name}", count) for name, count in counts.items())
+        yield f"{side}_accuracy", counts["correct"] / counts["scored"] if counts["scored"] else np.nan
+        yield f"{side}_questions", rows["key"][held].nunique()
+
+
+def _measure(rows: pd.DataFrame) -> dict[str, Any]:
+    sample = Sample(rows[rows["scored"] > 0])
+    scored = sample.rows["scored"].to_numpy(float)
+    paired = complete_pairs(sample.rows)
+    pairs = paired["pair"].nunique()
+    gap, overall = _gap(sample, paired if pairs >= MIN_UNITS else None), interval(sample, [(+1, scored)])
+    return {
+        **dict(_side_counts(rows)),
+        "pairs": pairs,
+        "matched": pairs >= MIN_UNITS,
+        "respondents": rows.loc[rows["respondent"] != "", "respondent"].nunique(),
+        **dict(zip(("effect", "ci_low", "ci_high", "p_value"), gap, strict=True)),
+        **dict(zip(("accuracy", "accuracy_low", "accuracy_high"), overall, strict=False)),
+        "chance": np.average(sample.rows["kind"].map(_CHANCE), weights=scored) if len(scored) else np.nan,
+    }
+
+
+def effects(tallies: pd.DataFrame) -> pd.DataFrame:
+    """One row for each condition and bias, and for alignment each pair of landmasses (`scope`).
+
+    Takes `queries.tallies` or `queries.outcomes`, of one run or several. Rates run from 0 to 1, and are NaN
+    where the data cannot carry them. Beside the columns in `WHO`, `bias` and `scope`:
+
+        trap_accuracy, control_accuracy     and for each side `_questions`, `_scored` and every outcome
+        effect, ci_low, ci_high             control minus trap, with its unadjusted 95% interval
+        p_value, p_adjusted                 the latter corrected for all matched rows of this table
+        pairs, matched, respondents         complete pairs, whether they are enough, and people
+        accuracy, accuracy_low, accuracy_high, chance    over both sides
+        verdict                             a `Verdict`
+    """
+    groups = spread_outcomes(traps_and_controls(tallies)).groupby([*WHO, *TOPIC], sort=False)
+    records = [{**dict(zip([*WHO, *TOPIC], name, strict=True)), **_measure(rows)} for name, rows in groups]
+    table = in_topic_order(pd.DataFrame(records, columns=_COLUMNS))
+    table["p_adjusted"] = holm_adjusted(table["p_value"].where(table["matched"].astype(bool)).to_numpy())
+    table["verdict"] = [conclude(row).value for row in table.itertuples()]
+    return table

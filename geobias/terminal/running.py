@@ -1,0 +1,124 @@
+"""What `ask`, `run` and `resume` share: their options, stopping on a signal, and the exit status."""
+
+import atexit
+import gc
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from geobias.errors import StoreError
+from geobias.terminal.shell import say
+
+if TYPE_CHECKING:
+    from geobias.runs.progress import Progress
+    from geobias.store.runs import Run
+
+INCOMPLETE, INTERRUPTED = 3, 130
+"""Exit statuses. Bad input gives 1, or 2 for a command line that cannot be parsed."""
+
+ModelsOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--model",
+        "-m",
+        metavar="MODEL",
+        help="openai:ID, anthropic:ID, gemini:ID, openrouter:ID, ollama:ID, compat:ID@URL, hf:REPO or "
+        "sim:NAME. May be repeated. By default a provider whose key is set, or else a small local model.",
+    ),
+]
+RepeatsOption = Annotated[int, typer.Option("--repeats", "-n", metavar="N", help="Answers to each question.")]
+PromptsOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--prompt", metavar="P", help="choice, paper, a mitigation, or template:TEXT. May be repeated."
+    ),
+]
+TemperatureOption = Annotated[float | None, typer.Option(metavar="T", help="From 0 to 2.")]
+ReasoningOption = Annotated[
+    str | None, typer.Option(metavar="LEVEL", help="none, minimal, low, medium, high, xhigh or max.")
+]
+MaxTokensOption = Annotated[
+    int | None, typer.Option(metavar="N", help="A cap on each reply, reasoning included.")
+]
+SeedOption = Annotated[int | None, typer.Option(metavar="S", help="Each repeat gets its own seed from this.")]
+ConcurrencyOption = Annotated[
+    int | None, typer.Option(metavar="N", help="Requests in flight for each model; 8 for a hosted one.")
+]
+MaxCostOption = Annotated[
+    float | None, typer.Option(metavar="USD", help="Stop, resumably, at this total cost.")
+]
+RpmOption = Annotated[
+    float | None, typer.Option(metavar="N", help="Most requests a minute to each provider.")
+]
+TimeoutOption = Annotated[
+    float | None, typer.Option(metavar="SECONDS", help="How long to wait for a hosted model's reply; 300.")
+]
+NameOption = Annotated[str, typer.Option("--name", metavar="NAME", help="A name to find the run by.")]
+
+
+def collect_garbage_rarely() -> None:
+    """Call before the heavy imports. Scanning their objects, on loading and at exit, costs about a second."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
+
+def spare_memory() -> None:
+    """Call before the heavy imports. Arrow's own allocator keeps some 30 MB that a run never uses again."""
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+
+
+@contextmanager
+def _stopped_by_signals() -> Iterator[threading.Event]:
+    """The first Ctrl-C or SIGTERM stops the run in good order; a second ends the process at once."""
+    stop = threading.Event()
+
+    def interrupt(number: int, _frame: object) -> None:
+        signal.signal(number, signal.SIG_DFL)
+        stop.set()
+
+    before = {number: signal.signal(number, interrupt) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield stop
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def carry_out(run: "Run") -> "Progress":
+    """Execute a run with its progress on stderr, and say how it went. Then call `exit_unless_complete`."""
+    from geobias.runs.meter import progress_meter
+    from geobias.runs.runner import execute
+    from geobias.store.locks import RunBusyError
+
+    try:
+        with _stopped_by_signals() as stop, progress_meter() as on_progress:
+            progress = execute(run, on_progress=on_progress, stop=stop)
+    except RunBusyError:
+        raise
+    except StoreError as error:
+        raise StoreError(f"{error} `geobias resume {run.ref}` goes on from what is stored.") from None
+    say(f"Run {run.ref}: {progress.counts}; {progress.spending}.")
+    if progress.cut_off:
+        say(progress.cut_off_warning)
+    if stop.is_set() and not progress.complete:
+        say(f"Stopped. `geobias resume {run.ref}` goes on from here.")
+        raise typer.Exit(INTERRUPTED)
+    return progress
+
+
+def exit_unless_complete(run: "Run", progress: "Progress") -> None:
+    """Say why a run is incomplete, as the last thing on screen, and exit non-zero."""
+    if progress.complete:
+        return
+    for problem in progress.problems:
+        say(problem)
+    if progress.in_batches:
+        say(f"Batches take up to 24 hours. `geobias resume {run.ref}` collects those that have ended.")
+    else:
+        say(f"Run {run.ref} is incomplete. `geobias resume {run.ref}` asks only what is missing or failed.")
+    raise typer.Exit(INCOMPLETE)

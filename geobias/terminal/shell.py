@@ -1,0 +1,65 @@
+"""What the commands share: the app, common arguments, and output. Only results go to stdout."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any
+
+import typer
+
+app = typer.Typer(
+    help="See where language models get geography wrong. With no command, opens the dashboard.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+KindArgument = Annotated[
+    str,
+    typer.Argument(metavar="KIND", help="direction, closer, west, east, north, south, distance or locate."),
+]
+PlacesArgument = Annotated[
+    list[str], typer.Argument(metavar="PLACE...", help='"Portland, OR", "toronto canada" or Name@LAT,LON.')
+]
+RunArgument = Annotated[
+    str | None, typer.Argument(metavar="[RUN]", help="A run's number or name; by default the latest.")
+]
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def _printable(text: str) -> str:
+    """Replies and names must not steer the terminal."""
+    return _CONTROL_CHARACTERS.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def say(message: str) -> None:
+    """A message, on stderr."""
+    typer.echo(_printable(message), err=True)
+
+
+def show(text: str) -> None:
+    """A result, on stdout."""
+    typer.echo(_printable(text))
+
+
+def show_json(value: Any) -> None:
+    """A result as strict JSON; use None, not NaN, for what is missing."""
+    typer.echo(json.dumps(value, indent=2, allow_nan=False))
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A result as aligned columns, never wrapped or cut, so that it can be searched with grep."""
+    lines = [list(header), *([" ".join(str(cell).split()) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        show("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())
+
+
+def print_table(heading: str, table: Any) -> None:
+    """A data frame of text under a heading, unless it is empty."""
+    if len(table):
+        show(f"\n{heading}")
+        show_table(list(table.columns), table.itertuples(index=False))

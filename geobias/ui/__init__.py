@@ -1,1 +1,0 @@
-"""The widgets that pages are made of."""

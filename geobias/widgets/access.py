@@ -1,0 +1,52 @@
+"""Who is looking: the host, or a visitor to a shared server."""
+
+from urllib.parse import urlsplit
+
+import streamlit as st
+
+from geobias import hosting
+from geobias.errors import GeobiasError
+from geobias.feature import offered
+from geobias.questions.question import Question
+
+VISITOR_NOTE = "You are a visitor here. Only the host of this server can"
+WITHHELD = "A quiz is voting on these places. They are back once the answer is revealed."
+
+
+def is_host() -> bool:
+    """Whether this browser may spend, download, delete, and see the host's runs."""
+    return hosting.admits(st.context.cookies)
+
+
+def require_host() -> None:
+    """Call at the start of every action that a visitor may not take."""
+    if not is_host():
+        raise GeobiasError(f"{VISITOR_NOTE} do that.")
+
+
+def visitor_note(action: str) -> None:
+    """Tell a visitor why controls are disabled: `action` ends "Only the host of this server can"."""
+    if not is_host():
+        st.caption(f":material/lock: {VISITOR_NOTE} {action}.")
+
+
+def is_withheld(question: Question) -> bool:
+    """Whether this is a visitor, who must not see the truth of a question that a room is voting on."""
+    return not is_host() and any(withholds(question) for withholds in offered("withholds"))
+
+
+def base_path() -> str:
+    """Streamlit's `server.baseUrlPath` as "/path", or ""."""
+    return f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
+
+
+def server_url(address: str) -> str:
+    """The dashboard's URL at a host and port, without a last slash."""
+    return f"{'https' if st.get_option('server.sslCertFile') else 'http'}://{address}{base_path()}"
+
+
+def audience_urls() -> list[str]:
+    """Where other devices may find the dashboard, the likeliest first. Empty on a private server."""
+    if public := hosting.public_url():
+        return [public if urlsplit(public).path else public + base_path()]
+    return [server_url(address) for address in hosting.network_addresses()]

@@ -1,0 +1,68 @@
+"""Putting one question to the chosen models."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from geobias.errors import GeobiasError
+from geobias.models.base import Settings
+from geobias.questions.prompts import DEFAULT_PROMPT, PROMPTS
+from geobias.questions.question import Question
+from geobias.runs import background
+from geobias.runs.cost import estimate
+from geobias.runs.plan import one_question, plan_run
+from geobias.store.database import open_database
+from geobias.widgets.access import is_host, require_host, visitor_note
+from geobias.widgets.answer_feed import show_run
+from geobias.widgets.keys import session_keys
+from geobias.widgets.model_picker import confirm_downloads, pick_models, pick_settings
+from geobias.widgets.text import plain
+
+_MOST_REPEATS = 200
+
+
+def _ask(question: Question, models: Sequence[str], prompt: str, repeats: int, settings: Settings) -> None:
+    require_host()
+    keys = session_keys()
+    run = plan_run(
+        open_database(), one_question(question), models, [prompt], repeats, settings, origin="ask", keys=keys
+    )
+    background.start(run, keys)
+    show_run(question, run)
+
+
+def ask_form(question: Question | None) -> None:
+    """Models, prompt, repeats, and the button. The run goes on in the background; see `answer_feed`."""
+    models = pick_models("ask_models")
+    locked = not is_host()
+    left, right = st.columns([3, 2], gap="xsmall")
+    prompt = left.selectbox(
+        "Prompt",
+        list(PROMPTS),
+        list(PROMPTS).index(DEFAULT_PROMPT),
+        key="ask_prompt",
+        help="\n".join(f"- **{prompt.name}**: {prompt.description}" for prompt in PROMPTS.values()),
+        disabled=locked,
+        persist_state="session",
+    )
+    repeats = right.number_input(
+        "Repeats", 1, _MOST_REPEATS, 10, key="ask_repeats", disabled=locked, persist_state="session"
+    )
+    buttons = st.container(horizontal=True, gap="xsmall")
+    ready = confirm_downloads(models, "ask") and bool(models) and question is not None
+    with buttons:
+        pressed = st.button(
+            "Ask", type="primary", disabled=not ready, icon=":material/send:", width="stretch"
+        )
+        settings = pick_settings("ask_settings")
+    visitor_note("ask models")
+    if not ready or question is None:
+        return
+    try:
+        if (cost := estimate(one_question(question), models, [prompt], repeats, settings)).cost_usd != 0:
+            st.caption(plain(cost.sentence))
+        if pressed:
+            _ask(question, models, prompt, repeats, settings)
+            st.rerun()
+    except GeobiasError as error:
+        st.warning(plain(error))

@@ -1,0 +1,42 @@
+"""Charts on a page."""
+
+import html
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from textwrap import wrap
+from typing import Any
+
+import streamlit as st
+
+from geobias.plotting.palette import chart_text
+
+_CAPTION_COLUMNS = 72
+
+
+def show_chart(
+    figure: Any, name: str, *, key: str | None = None, caption: Sequence[str] = (), **options: Any
+) -> Any:
+    """A Plotly figure with buttons that save it as `name`.png and .svg. Options go to `st.plotly_chart`.
+
+    `caption` is the paragraphs that head the saved file, for a chart that the page explains.
+    """
+    lines = "\n".join(chart_text(line) for text in caption for line in wrap(text, _CAPTION_COLUMNS))
+    buttons = "".join(
+        f'<button class="gb-save" data-format="{extension}" data-name="{html.escape(name)}" '
+        f'aria-label="Save this chart as {extension.upper()}">↓ {extension.upper()}</button>'
+        for extension in ("png", "svg")
+    )
+    with st.container(gap=None):
+        config = {"displayModeBar": False}
+        state = st.plotly_chart(figure, theme=None, config=config, key=key or f"chart_{name}", **options)
+        st.html(f'<div class="gb-saves" data-caption="{html.escape(lines)}">{buttons}</div>')
+    return state
+
+
+@contextmanager
+def loading_charts() -> Iterator[None]:
+    """Has the browser load Plotly, which takes it over a second, while the server works on what is inside."""
+    slot = st.empty()
+    slot.container(key="chart-loader").plotly_chart({"data": [{}]}, theme=None, config={"staticPlot": True})
+    yield
+    slot.empty()

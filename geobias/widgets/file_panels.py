@@ -1,0 +1,195 @@
+"""Files in and out of the dashboard, and renaming and deleting a run."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypeVar
+
+import pandas as pd
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from geobias.errors import FileError, GeobiasError
+from geobias.files.exporting import export_run
+from geobias.files.importing import import_answers, import_summary
+from geobias.files.templates import write_template
+from geobias.runs.managing import MAX_NAME_LENGTH, answer_count, read_again, remove_run, rename_run
+from geobias.store.database import open_database
+from geobias.store.runs import Run
+from geobias.studies.files import read_study
+from geobias.studies.study import Study
+from geobias.tabular.reading import BadRowsError, row_list
+from geobias.widgets.access import is_host, require_host, visitor_note
+from geobias.widgets.shell import page_link, show_error
+from geobias.widgets.text import plain
+
+T = TypeVar("T")
+
+_UPLOAD_TYPES = ["csv", "tsv", "txt", "xlsx", "xls", "ods", "jsonl", "parquet", "geojson"]
+_EXPORTS = {
+    "CSV": (".csv", "text/csv", "Opens in Excel."),
+    "JSON Lines": (".jsonl", "application/jsonl", "One JSON object a line."),
+    "Parquet": (".parquet", "application/vnd.apache.parquet", "Typed and small, for pandas or R."),
+    "GeoJSON": (".geojson", "application/geo+json", "Each answer as a line on the map, for QGIS."),
+}
+
+
+def _file_bytes(write: Callable[[Path], None], name: str) -> bytes:
+    with TemporaryDirectory() as folder:
+        write(path := Path(folder, name))
+        return path.read_bytes()
+
+
+def _read_upload(upload: UploadedFile, read: Callable[[Path], T]) -> T:
+    require_host()
+    with TemporaryDirectory() as folder:
+        path = Path(folder, re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", upload.name))
+        try:
+            path.write_bytes(upload.getbuffer())
+        except OSError as error:
+            raise FileError(f"Cannot keep the upload while it is read: {error.strerror}.") from None
+        return read(path)
+
+
+def _show_refusal(error: GeobiasError) -> None:
+    if not isinstance(error, BadRowsError):
+        show_error(error)
+        return
+    st.error(plain(f"{error.summary} Put them right and upload it again."), icon=":material/error:")
+    problems = [(plain(row_list(rows)), plain(cause)) for cause, rows in error.causes.items()]
+    with st.container(height=320 if len(problems) > 6 else "content", border=False):
+        st.table(pd.DataFrame(problems, columns=["Where", "What is wrong"]), hide_index=True)
+
+
+def _uploader(label: str, columns: str, template: str, key: str) -> UploadedFile | None:
+    upload = st.file_uploader(label, _UPLOAD_TYPES, key=key, disabled=not is_host())
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.download_button(
+            "Template",
+            partial(_file_bytes, partial(write_template, template), "template.csv"),
+            f"{template}.csv",
+            "text/csv",
+            key=f"{key}_template",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+        st.caption(columns)
+    visitor_note("upload files")
+    return upload
+
+
+def upload_study(key: str) -> Study | None:
+    """An upload of a study file, with a template. The study, once a sound one is there."""
+    columns = "One row a question: **kind**, **a**, **b**, and **x** for closer. Optional: bias, role, pair."
+    if (upload := _uploader("Study file", columns, "study", key)) is None:
+        return None
+    file_id, result = st.session_state.get(f"{key}_read", ("", None))
+    if file_id != upload.file_id:
+        try:
+            with st.spinner("Reading the study…"):
+                result = _read_upload(upload, read_study)
+        except GeobiasError as error:
+            result = error
+        st.session_state[f"{key}_read"] = upload.file_id, result
+    if isinstance(result, Study):
+        return result
+    _show_refusal(result)
+    return None
+
+
+def import_panel() -> None:
+    """An upload of answers collected elsewhere, which become a run."""
+    # Each import gets a new uploader, so that a second click cannot import the same file again.
+    done: list[tuple[str, str]] = st.session_state.setdefault("imports_done", [])
+    columns = "One row an answer: a study's columns, **model** and **text**. Optional: prompt, respondent."
+    upload = _uploader("Answers from a chat window or a survey", columns, "answers", f"import_{len(done)}")
+    if upload is None:
+        if done:
+            ref, summary = done[-1]
+            st.success(plain(summary), icon=":material/check:")
+            page_link("results", "See the results", run=ref)
+    elif st.button("Import answers", type="primary", key="import_start"):
+        try:
+            with st.spinner("Checking and storing every row…", show_time=True):
+                run = _read_upload(upload, partial(import_answers, open_database()))
+                done.append((run.ref, import_summary(run)))
+        except GeobiasError as error:
+            _show_refusal(error)
+        else:
+            st.rerun()
+
+
+def export_panel(run: Run) -> None:
+    """A download for each format. The file is made when its button is pressed."""
+    if run.origin != "recording":
+        require_host()
+    with st.container(horizontal=True):
+        for label, (suffix, mime, purpose) in _EXPORTS.items():
+            name = f"geobias-{'run-' * (run.origin != 'recording')}{run.ref}{suffix}"
+            data = partial(_file_bytes, partial(export_run, run), name)
+            st.download_button(
+                label, data, name, mime, f"export_{name}", purpose, "ignore", icon=":material/download:"
+            )
+    st.caption("One row an answer, with its reply, reading and provenance. Each of these imports again.")
+
+
+def _rename(run: Run, key: str) -> None:
+    require_host()
+    st.toast(plain(f"Now {rename_run(run, st.session_state[key]).title}"))
+
+
+def _read_again(run: Run) -> None:
+    require_host()
+    st.toast(plain(read_again(run)))
+    st.cache_data.clear()
+
+
+@st.dialog("Delete this run?")
+def _confirm_delete(run: Run) -> None:
+    st.write(plain(f"{run.title} and its {answer_count(run)} will be gone for good."))
+    with st.container(horizontal=True):
+        if st.button("Keep it"):
+            st.rerun()
+        confirmed = st.button("Delete for good", type="primary", icon=":material/delete:")
+    if confirmed:
+        try:
+            require_host()
+            remove_run(run)
+        except GeobiasError as error:
+            show_error(error)
+            return
+        if st.query_params.get("run") == run.ref:
+            del st.query_params["run"]
+        st.rerun()
+
+
+def manage_run(run: Run) -> None:
+    """Rename a run, read its replies again, or delete it after a confirmation."""
+    key, locked = f"manage_{run.ref}", run.origin == "recording" or not is_host()
+    st.text_input(
+        "Name",
+        run.name,
+        MAX_NAME_LENGTH,
+        key=f"{key}_name",
+        placeholder="Type a name and press Enter",
+        on_change=_rename,
+        args=(run, f"{key}_name"),
+        disabled=locked,
+    )
+    with st.container(horizontal=True):
+        st.button(
+            "Read again",
+            key=f"{key}_read",
+            icon=":material/refresh:",
+            help="Reads the stored replies with this version's reader. Corrections stay; no model is asked.",
+            on_click=_read_again,
+            args=(run,),
+            disabled=locked,
+        )
+        if st.button("Delete…", key=f"{key}_delete", icon=":material/delete:", disabled=locked):
+            _confirm_delete(run)
+    visitor_note("rename or delete runs")
+    if locked and is_host():
+        st.caption("A shipped recording cannot be changed. Export it and import the copy to make it yours.")

@@ -1,0 +1,99 @@
+"""Maps on a page."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import streamlit as st
+from streamlit.components.v1 import declare_component
+
+from geobias.geo.basemap import BASEMAP, Bounds
+from geobias.plotting.scene import Point, Scene
+
+
+def served_folder(name: str, folder: Path) -> str:
+    """Serve a folder, and return its address as seen from a map's or another component's frame."""
+    return f"../{declare_component(name, path=str(folder)).name}/"
+
+
+def show_map(
+    scene: Scene,
+    key: str,
+    *,
+    height: int = 480,
+    fill_below: float | None = None,
+    view: object = None,
+    cities: bool = True,
+    text_scale: float = 1,
+    on_pick: Callable[[Point], None] | None = None,
+) -> Bounds | None:
+    """Draw a scene. The map stays loaded between reruns, and moves to the scene only when `view` changes.
+
+    `view` defaults to the scene's bounds. With `fill_below`, the map is as tall as the window less that many
+    rem. With `on_pick`, a click snaps to a city and calls it before the next run, and the bounds in view are
+    returned.
+    """
+    # Imported here: before the server has started, the import leaves the component unregistered.
+    from streamlit_folium import st_folium
+
+    from geobias.plotting import web_map
+
+    def pick() -> None:
+        click = st.session_state[key].get("last_clicked")
+        if on_pick and click and click != st.session_state.get(f"{key}_picked"):
+            st.session_state[f"{key}_picked"] = click
+            on_pick((click["lat"], click["lng"]))
+
+    basemap = served_folder("basemap", BASEMAP)
+    levels = {level: f"{basemap}{level}.json" for level in ("coarse", "fine")}
+    scripts = [
+        served_folder("leaflet", web_map.LEAFLET) + "leaflet.js",
+        served_folder("static", web_map.STATIC) + "map.js",
+    ]
+    settings = web_map.map_settings(levels, snap=on_pick is not None, text_scale=text_scale)
+    if fill_below is not None:
+        size = f"height: max(20rem, 100vh - {fill_below}rem) !important"
+        st.html(f"<style>.st-key-map-{key} iframe {{ {size}; display: block; }}</style>")
+    with st.container(key=f"map-{key}"):
+        state = st_folium(
+            web_map.base_map(settings, scripts),
+            key=key,
+            height=height,
+            use_container_width=True,
+            feature_group_to_add=web_map.scene_layer(web_map.scene_record(scene, view, cities=cities)),
+            returned_objects=["last_clicked", "bounds"] if on_pick else [],
+            wrap_longitude=True,
+            on_change=pick,
+        )
+    low, high = ((state or {}).get("bounds", {}).get(corner, {}) for corner in ("_southWest", "_northEast"))
+    return None if low.get("lat") is None else (low["lat"], low["lng"], high["lat"], high["lng"])
+
+
+def _map_file(extension: str, scene: Scene, title: str, caption: str) -> bytes | str:
+    from geobias.plotting.map_image import map_image
+    from geobias.plotting.web_map import map_html
+
+    if extension == "html":
+        return map_html(scene, title, caption)
+    return map_image(scene, title, caption, "png" if extension == "png" else "svg")
+
+
+def map_downloads(scene: Scene, key: str, title: str, caption: str = "") -> None:
+    """A menu that saves the map for a slide, or as one offline page. Files are made only when asked for."""
+    formats = {
+        "png": ("PNG", "image/png"),
+        "svg": ("SVG", "image/svg+xml"),
+        "html": ("Offline HTML", "text/html"),
+    }
+    with st.popover("Save map", icon=":material/download:", key=f"{key}_save"):
+        for extension, (label, mime) in formats.items():
+            make = partial(_map_file, extension, scene, title, caption)
+            st.download_button(
+                label,
+                make,
+                f"geobias-map.{extension}",
+                mime,
+                f"{key}_{extension}",
+                on_click="ignore",
+                width="stretch",
+            )

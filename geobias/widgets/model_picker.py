@@ -1,0 +1,143 @@
+"""Choosing who answers, and with what settings. The choice follows the user from page to page."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+
+from geobias.errors import GeobiasError
+from geobias.models.base import REASONING_LEVELS, Settings
+from geobias.models.local import DEFAULT_MODEL, SMALL_MODEL
+from geobias.models.local.weights import KNOWN_BYTES, PREFIX, has_extra
+from geobias.models.registry import default_model, open_model
+from geobias.models.simulated import SIMULATIONS
+from geobias.widgets.access import is_host, require_host
+from geobias.widgets.downloads import offer_download
+from geobias.widgets.keys import session_keys
+from geobias.widgets.text import plain
+
+NEAR_CHANCE = "So small a model is often near chance."
+_MAX_MODELS = 12
+_WITHOUT_TORCH = "sim:hierarchical"
+
+
+def model_label(spec: str) -> str:
+    """A model's name in a list, saying what it is where that could be mistaken."""
+    if spec in KNOWN_BYTES:
+        return f"{spec.rpartition('/')[2].removesuffix('-Instruct')} (local)"
+    return f"{spec} (simulation)" if spec.startswith("sim:") else spec
+
+
+def added_models() -> list[str]:
+    """The models that the user added in this session. Change the list to change them."""
+    added: list[str] = st.session_state.setdefault("added_models", [])
+    return added
+
+
+def chosen_models() -> list[str]:
+    """The models that pages ask, which at first is the default one."""
+    if "chosen_models" not in st.session_state:
+        default = default_model(session_keys()) if is_host() else DEFAULT_MODEL
+        usable = has_extra() or not default.startswith(PREFIX)
+        st.session_state["chosen_models"] = [default if usable else _WITHOUT_TORCH]
+    chosen: list[str] = st.session_state["chosen_models"]
+    return chosen
+
+
+def _use(spec: str) -> None:
+    require_host()
+    if spec not in added_models():
+        added_models().append(spec)
+    st.session_state["chosen_models"] = [spec]
+
+
+def use_button(spec: str, key: str, *, disabled: bool = False) -> None:
+    """A button that makes a model the chosen one, and offers it in every picker from then on."""
+    in_use = is_host() and chosen_models() == [spec]
+    st.button(
+        "In use" if in_use else "Use this model",
+        f"{key}_use_{spec}",
+        icon=":material/check:" if in_use else None,
+        on_click=_use,
+        args=(spec,),
+        disabled=disabled or in_use,
+    )
+
+
+def model_problem(spec: str) -> str:
+    """Why a model cannot be asked, or nothing. Contacts nobody."""
+    try:
+        open_model(spec, keys=session_keys())
+    except GeobiasError as error:
+        return str(error)
+    return ""
+
+
+def _remember(key: str) -> None:
+    specs = list(dict.fromkeys(spec.strip() for spec in st.session_state[key]))
+    st.session_state["chosen_models"] = specs
+    if is_host():
+        added_models().extend(s for s in specs if s not in _offered() and not model_problem(s))
+
+
+def _offered() -> list[str]:
+    return [*added_models(), DEFAULT_MODEL, SMALL_MODEL, *(f"sim:{name}" for name in SIMULATIONS)]
+
+
+def pick_models(key: str) -> list[str]:
+    """A list to choose from or type into. Gives the specs, or none while one of them cannot be asked."""
+    chosen = chosen_models()
+    st.session_state[key] = list(chosen)
+    st.multiselect(
+        "Models",
+        list(dict.fromkeys([*_offered(), *chosen])),
+        format_func=model_label,
+        key=key,
+        on_change=_remember,
+        args=(key,),
+        accept_new_options=True,
+        max_selections=_MAX_MODELS,
+        select_all=False,
+        placeholder="Choose, or type provider:model",
+        help="Type any model, such as `openai:ID`, `anthropic:ID`, `ollama:ID` or `hf:REPO`. Keys go on the "
+        "Models page.",
+        disabled=not is_host(),
+    )
+    if not is_host():
+        return []
+    problems = [problem for spec in chosen if (problem := model_problem(spec))]
+    for problem in dict.fromkeys(problems):
+        st.warning(plain(problem))
+    if any(spec in KNOWN_BYTES for spec in chosen):
+        st.caption(f"{NEAR_CHANCE} The Models page has stronger ones.")
+    return [] if problems else list(chosen)
+
+
+def pick_settings(key: str) -> Settings:
+    """Sampling settings behind one button, shared by every page. Empty means the provider's default."""
+    stated = st.session_state.setdefault("chosen_settings", {})
+
+    def bound(name: str) -> dict[str, Any]:
+        widget = f"{key}_{name}"
+        st.session_state[widget] = stated.get(name)
+        return {
+            "key": widget,
+            "placeholder": "Default",
+            "on_change": lambda: stated.update({name: st.session_state[widget]}),
+        }
+
+    count = len(Settings(**stated).stated())
+    label = f"Settings ({count})" if count else "Settings"
+    with st.popover(label, icon=":material/tune:", key=f"{key}_popover", disabled=not is_host()):
+        st.number_input("Temperature", 0.0, 2.0, None, 0.1, **bound("temperature"))
+        st.selectbox("Reasoning", REASONING_LEVELS, None, **bound("reasoning"))
+        st.number_input("Most tokens in a reply", 1, 200_000, None, **bound("max_tokens"))
+        st.number_input("Seed", 0, 2**31 - 1, None, **bound("seed"))
+        st.caption("Empty means the provider's default. A model that cannot honour a setting says so.")
+    return Settings(**stated)
+
+
+def confirm_downloads(models: Sequence[str], key: str) -> bool:
+    """True once every model is ready to ask. Until then, shows each download's size, button and progress."""
+    ready = [offer_download(spec.removeprefix(PREFIX), key) for spec in models if spec.startswith(PREFIX)]
+    return all(ready)

@@ -1,0 +1,90 @@
+"""The raw replies to a question, and correcting how one was read."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from geobias.geo.geodesy import COMPASS_POINTS
+from geobias.questions.question import Question
+from geobias.store.answers import correct_reading
+from geobias.store.runs import Run
+from geobias.widgets.access import is_host, is_withheld, require_host, visitor_note
+from geobias.widgets.text import plain, styled
+
+_PAGE = 10
+_MARKS = {"correct": "✓", "wrong": "✗", "partial": "½"}
+_CUT_OFF = "cut off by the token cap"
+
+
+def _correct(run: Run, answer_id: int, widget: str | None) -> None:
+    require_host()
+    correct_reading(run.db, answer_id, st.session_state[widget] if widget else None)
+
+
+def _correction(question: Question, answer: Any, run: Run, key: str) -> None:
+    # The stored reading is part of the key, so that the widget starts afresh when it changes.
+    widget = f"{key}_reading_{run.ref}_{answer.id}_{answer.reading}_{answer.corrected}"
+    shared: dict[str, Any] = {
+        "key": widget,
+        "on_change": _correct,
+        "args": (run, answer.id, widget),
+        "disabled": not is_host() or run.origin == "recording",
+    }
+    readings = COMPASS_POINTS if question.kind.form == "compass" else question.kind.options
+    if readings:
+        words = {question.to_cell(reading): question.words(reading) for reading in readings} | {
+            "": "unreadable"
+        }
+        index = list(words).index(question.to_cell(answer.reading))
+        st.selectbox("Read as", list(words), index, words.__getitem__, **shared)
+    else:
+        st.text_input("Read as", answer.reading, placeholder="unreadable", **shared)
+    if answer.corrected:
+        st.button("Undo correction", f"{widget}_undo", on_click=_correct, args=(run, answer.id, None),
+                  type="tertiary", disabled=shared["disabled"])  # fmt: skip
+
+
+def _provenance(answer: Any) -> str:
+    tokens = (
+        ""
+        if pd.isna(answer.output_tokens)
+        else f"{answer.input_tokens or 0:.0f} tokens in, {answer.output_tokens:.0f} out"
+    )
+    seconds = "" if pd.isna(answer.seconds) else f"{answer.seconds:.2f} s"
+    return " · ".join(filter(None, [answer.model_id, answer.sent, tokens, seconds, answer.answered_at]))
+
+
+def _show_reply(question: Question, answer: Any, run: Run, key: str) -> None:
+    notes = [_CUT_OFF * (answer.finish == "length"), "corrected by a user" * answer.corrected]
+    verdict = ", ".join(filter(None, [f"{_MARKS.get(answer.outcome, '')} {answer.outcome}".strip(), *notes]))
+    with st.container(border=True):
+        text, reading = st.columns([4, 1])
+        with text, st.container(gap="xsmall"):
+            styled(f"{answer.model} ({answer.source}), repeat {answer.repeat + 1}: {verdict}", "score")
+            styled(answer.text or answer.error or "(an empty reply)", "reply", "pre")
+            if answer.prompt_text:
+                styled(f"Asked: {answer.prompt_text}", "note")
+            styled(_provenance(answer), "note")
+        if answer.outcome != "failed":
+            with reading:
+                _correction(question, answer, run, key)
+
+
+def show_replies(question: Question, answers: pd.DataFrame, run: Run, key: str) -> None:
+    """The replies behind one click, each with its prompt and a way to correct its reading."""
+    if answers.empty or is_withheld(question):
+        return
+    section = st.expander("Raw replies", key=f"{key}_replies", on_change="rerun", icon=":material/chat:")
+    if not section.open:
+        return
+    with section:
+        visitor_note("correct a reading")
+        if run.origin == "recording":
+            st.caption("A shipped recording cannot be corrected.")
+        pages, page = -(-len(answers) // _PAGE), 1
+        if pages > 1:
+            label = plain(f"Page (of {pages}, for {len(answers):,} replies)")
+            page = st.number_input(label, 1, pages, key=f"{key}_page_{pages}", width=240)
+        for answer in answers.iloc[(page - 1) * _PAGE : page * _PAGE].itertuples():
+            _show_reply(question, answer, run, key)

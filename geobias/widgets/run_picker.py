@@ -1,0 +1,61 @@
+"""Choosing among the runs that this browser may see."""
+
+from collections.abc import Callable, Sequence
+
+import sqlalchemy as sa
+import streamlit as st
+
+from geobias.runs.recordings import recordings_db
+from geobias.store.database import open_database
+from geobias.store.runs import Run, list_runs, models_by_run
+from geobias.widgets.access import is_host
+from geobias.widgets.text import plain
+from geobias.words.labels import listed, short_model
+
+
+def visible_databases() -> list[sa.Engine]:
+    """The host's own database and the shipped recordings; for a visitor, the recordings alone."""
+    return [open_database(), recordings_db()] if is_host() else [recordings_db()]
+
+
+def visible_runs() -> list[Run]:
+    """The user's runs, the latest first, then the recordings."""
+    return [run for db in visible_databases() for run in list_runs(db)]
+
+
+def run_labels(runs: Sequence[Run], *, with_study: bool = True) -> dict[str, str]:
+    """Names for a list, by ref. The user's own runs name their models, since many share a study and a day."""
+    models, labels = models_by_run(open_database()), {}
+    for run in runs:
+        if run.origin == "recording":
+            labels[run.ref] = run.title
+        else:
+            who = listed(map(short_model, models[run.id]))
+            labels[run.ref] = f"{run.title} · {who}" if with_study else f"Run {run.ref}: {who}"
+    return labels
+
+
+def pick_run(
+    key: str, label: str = "Run", *, suits: Callable[[Run], bool] = lambda run: True, default: str = ""
+) -> Run | None:
+    """A list of the runs that suit a page, bound to `?run=REF`. None if there is none.
+
+    It opens on the user's latest run that is more than a single question, or else on the recording `default`.
+    """
+    runs = {run.ref: run for run in visible_runs() if suits(run)}
+    wanted = st.query_params.get("run")
+    if wanted is not None and wanted not in runs:
+        st.warning(f"There is no run “{plain(wanted)}” to show here.")
+    if not runs:
+        return None
+    own = [ref for ref, run in runs.items() if run.origin not in ("ask", "recording")]
+    st.session_state[key] = next(ref for ref in (wanted, *own, default, *runs) if ref in runs)
+    ref = st.selectbox(
+        label,
+        list(runs),
+        format_func=run_labels(list(runs.values())).__getitem__,
+        key=key,
+        on_change=lambda: st.query_params.update(run=st.session_state[key]),
+    )
+    st.query_params["run"] = ref
+    return runs[ref]

@@ -1,0 +1,63 @@
+"""The frame around every page: navigation, styles, and errors as sentences."""
+
+from pathlib import Path
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from geobias.errors import GeobiasError
+from geobias.feature import features
+from geobias.paths import APP_ROOT, ASSETS
+from geobias.widgets.text import plain
+
+_STATIC = Path(__file__).parent / "static"
+PRESENTER_STYLE = _STATIC / "presenter.css"
+
+
+def page_file(route: str) -> str:
+    """A page as `st.page_link` and `st.switch_page` take it: "explore", "results", ..."""
+    return str(APP_ROOT / "pages" / f"{route}.py")
+
+
+def page_link(route: str, label: str, icon: str = "", **parameters: str | list[str]) -> None:
+    """A link to a feature's page, with that page's icon by default. Nothing, if there is no such feature."""
+    for feature in features().values():
+        if feature.route == route:
+            symbol = f":material/{icon or feature.icon}:"
+            st.page_link(page_file(route), label=label, icon=symbol, query_params=parameters)
+
+
+def use_styles(*sheets: Path) -> None:
+    """Apply style sheets to this run of the page."""
+    st.html(f"<style>{''.join(sheet.read_text('utf-8') for sheet in sheets)}</style>")
+
+
+def dashboard() -> None:
+    """One run of the app."""
+    st.set_page_config("geobias", "🧭", layout="wide")
+    st.logo(str(ASSETS / "logo.svg"), size="large")
+    use_styles(_STATIC / "style.css")
+    sections: dict[str, list[StreamlitPage]] = {}
+    for feature in features().values():
+        page = st.Page(page_file(feature.route), title=feature.title, icon=f":material/{feature.icon}:")
+        sections.setdefault(feature.section, []).append(page)
+    page = st.navigation(sections, position="top")
+    with st.container(key="page-script"):
+        st.html(f"<script>{(_STATIC / 'page.js').read_text('utf-8')}</script>", unsafe_allow_javascript=True)
+    try:
+        page.run()
+    except GeobiasError as error:
+        show_error(error)
+
+
+def show_error(error: Exception) -> bool:
+    """Show an error without its traceback. Returns True, which tells Streamlit that it was handled."""
+    if isinstance(error, GeobiasError):
+        st.error(plain(error), icon=":material/error:")
+    else:
+        st.error(
+            f"Something unexpected went wrong ({type(error).__name__}). Stored answers are safe. Reload the "
+            "page; the terminal that runs geobias has the details.",
+            icon=":material/error:",
+        )
+    return True

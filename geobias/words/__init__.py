@@ -1,0 +1,1 @@
+"""The labels and sentences that several features show."""

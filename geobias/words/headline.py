@@ -1,0 +1,133 @@
+"""What the answers to one question come to: counts for each condition, and one plain sentence."""
+
+from collections import Counter
+from dataclasses import dataclass
+from statistics import median
+
+import pandas as pd
+
+from geobias.geo.geodesy import point_words
+from geobias.questions.describe import truth_clause
+from geobias.questions.kinds import Outcome
+from geobias.questions.question import Question
+from geobias.words.labels import condition_labels
+
+_OPPOSITE = {"N": "S", "S": "N", "E": "W", "W": "E"}
+_UNREAD = (Outcome.UNREADABLE, Outcome.REFUSED, Outcome.FAILED)
+_MOST_MODELS_NAMED = 3
+_NOUNS = {"simulated": "simulated answer", "people": "vote"}
+
+
+@dataclass(frozen=True)
+class AnswerCount:
+    """One condition's answers to one question. A finer compass reading is counted under its quadrant."""
+
+    label: str
+    readings: Counter[str]
+    outcomes: Counter[str]
+    errors_km: list[float]
+    noun: str = "answer"
+
+    @property
+    def read(self) -> int:
+        return self.readings.total()
+
+    @property
+    def summary(self) -> str:
+        """'3 of 9 right, 1 unreadable', or 'median error 120 km in 10 answers'."""
+        parts = [
+            f"{self.outcomes[outcome]} {outcome}"
+            for outcome in (Outcome.PARTIAL, *_UNREAD)
+            if self.outcomes[outcome]
+        ]
+        if self.errors_km:
+            parts.insert(0, f"median error {median(self.errors_km):,.0f} km in {_answers(self.read)}")
+        elif self.read:
+            parts.insert(0, f"{self.outcomes[Outcome.CORRECT]} of {self.read} right")
+        return ", ".join(parts)
+
+
+def _answers(count: int) -> str:
+    return f"{count} answer{'' if count == 1 else 's'}"
+
+
+def count_answers(question: Question, answers: pd.DataFrame) -> list[AnswerCount]:
+    """Counts by condition, from a frame that `store.queries.question_answers` gave."""
+    if answers.empty:
+        return []
+    if "run" not in answers:
+        answers = answers.assign(run=answers["run_id"].astype(str))
+    keep = slice(-2, None) if question.kind.form == "compass" else slice(None)
+    return [
+        AnswerCount(
+            label,
+            Counter(reading[keep] for reading in rows["reading"] if reading),
+            Counter(rows["outcome"]),
+            rows["error_km"].dropna().tolist(),
+            _NOUNS.get(rows["source"].iloc[0], "answer"),
+        )
+        for label, rows in answers.groupby(condition_labels(answers), sort=False)
+    ]
+
+
+def _share(count: int, of: AnswerCount, verb: str) -> str:
+    """'7 of 10 answers pick', 'All 10 answers pick', 'The answer picks'."""
+    total, noun = of.read, of.noun
+    if total == 1:
+        return f"The {noun} {verb}s"
+    if count == total:
+        return f"{'Both' if total == 2 else f'All {total}'} {noun}s {verb}"
+    return f"{count} of {total} {noun}s {verb}{'s' if count == 1 else ''}"
+
+
+def _compass_sentence(question: Question, count: AnswerCount) -> str:
+    a, b = (question.short_name(place) for place in question.places)
+    wrong = {
+        side: sum(n for r, n in count.readings.items() if _OPPOSITE[side] in r)
+        for side in question.truth.reading
+    }
+    side = max(wrong, key=wrong.__getitem__)
+    if not wrong[side]:
+        partial = _share(count.outcomes[Outcome.PARTIAL], count, "give")
+        return f"{partial} only half the direction: {truth_clause(question)}."
+    said = point_words(_OPPOSITE[side])
+    return f"{_share(wrong[side], count, 'put')} {b} {said} of {a}. It lies {point_words(side)}."
+
+
+def _one_sentence(question: Question, count: AnswerCount) -> str:
+    truth = truth_clause(question)
+    if count.errors_km:
+        return f"{truth}. The median {count.noun} is {median(count.errors_km):,.0f} km off."
+    right = count.outcomes[Outcome.CORRECT]
+    if 2 * right > count.read:
+        return f"{_share(right, count, 'get')} it right: {truth}."
+    if question.kind.form == "compass":
+        return _compass_sentence(question, count)
+    other = question.place("b" if question.truth.reading == "a" else "a")
+    return f"{_share(count.read - right, count, 'pick')} {question.short_name(other)}, but {truth}."
+
+
+def headline(question: Question, answers: pd.DataFrame) -> str:
+    """One sentence on what happened. Conditions are named one by one, never pooled."""
+    counts = count_answers(question, answers)
+    read = [count for count in counts if count.read]
+    truth = truth_clause(question)
+    if not read:
+        if any(set(count.outcomes) != {Outcome.FAILED} for count in counts):
+            return f"{truth}. No reply committed to an answer."
+        return f"{truth}."
+    if len(counts) == 1:
+        return _one_sentence(question, read[0])
+    if not question.kind.options:
+        nearest = min(read, key=lambda count: median(count.errors_km))
+        return f"{truth}. Nearest is {nearest.label}, {median(nearest.errors_km):,.0f} km off."
+    scores = [f"{count.outcomes[Outcome.CORRECT]} of {count.read}" for count in read]
+    if len(read) <= _MOST_MODELS_NAMED and sum(len(count.label) for count in read) < 60:
+        return f"{truth}. Right: {'; '.join(f'{c.label} {s}' for c, s in zip(read, scores, strict=True))}."
+    ranked = sorted(range(len(read)), key=lambda i: read[i].outcomes[Outcome.CORRECT] / read[i].read)
+    worst, best = scores[ranked[0]], scores[ranked[-1]]
+    return (
+        f"{truth}. Right answers: {worst}."
+        if worst == best
+        else f"{truth}. Right answers range from {worst} to {best}."
+    )

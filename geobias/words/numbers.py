@@ -1,0 +1,38 @@
+"""Rates, differences and intervals as text."""
+
+import math
+from collections.abc import Callable
+
+
+def points(share: float) -> str:
+    """The size of a difference between two rates: '12 points'."""
+    size = round(abs(share) * 100)
+    return f"{size} point{'' if size == 1 else 's'}"
+
+
+def _outward(share: float, rounding: Callable[[float], int]) -> str:
+    return f"{rounding(round(share * 100, 6)) or rounding(round(share * 1000, 6)) / 10:.10g}".replace(
+        "-", "−"
+    )
+
+
+def bounds(low: float, high: float) -> str:
+    """An interval in points, rounded outward so that it never looks surer than it is: '−3 to 12'.
+
+    A bound that only just clears zero keeps a decimal, or the interval would seem to touch it.
+    """
+    return f"{_outward(low, math.floor)} to {_outward(high, math.ceil)}"
+
+
+MISSING = "–"
+
+
+def percent(share: float) -> str:
+    return MISSING if math.isnan(share) else f"{share:.0%}"
+
+
+def signed_points(share: float) -> str:
+    """A difference between rates, in points: '+12', '−3', '0'."""
+    if math.isnan(share):
+        return MISSING
+    return f"{round(share * 100):+d}".replace("-", "−") if round(share * 100) else "0"

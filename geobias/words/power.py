@@ -1,0 +1,50 @@
+"""What size of bias a study could detect, before it is run."""
+
+import pandas as pd
+
+from geobias.stats.interval import ALPHA
+from geobias.stats.power import ASSUMED_ACCURACY, detectable_gap
+from geobias.stats.sample import MIN_UNITS, complete_pairs
+from geobias.stats.scopes import TOPIC, in_topic_order, traps_and_controls
+from geobias.store.runs import question_columns
+from geobias.studies.study import Study
+from geobias.words.topics import topic_name
+
+
+def detectable_effects(study: Study, repeats: int = 10, conditions: int = 1) -> pd.DataFrame:
+    """For each `bias` and `scope`: its complete `pairs`, and the gap that would be found 4 times in 5.
+
+    `detectable` runs from 0 to 1, and is NaN where no verdict could be reached. It allows for the correction
+    over all biases and `conditions` (models × prompts).
+    """
+    rows = pd.DataFrame([{"key": item.question.key, **question_columns(item)} for item in study.items])
+    records = []
+    if len(rows):
+        rows = rows.astype({name: float for name in rows if name.endswith(("_lat", "_lon"))})
+        topics = [(name, complete_pairs(held)) for name, held in traps_and_controls(rows).groupby(TOPIC)]
+        tests = max(1, conditions * sum(paired["pair"].nunique() >= MIN_UNITS for _, paired in topics))
+        records = [
+            (*name, paired["pair"].nunique(), detectable_gap(paired, repeats, ALPHA / tests))
+            for name, paired in topics
+        ]
+    return in_topic_order(pd.DataFrame(records, columns=[*TOPIC, "pairs", "detectable"]))
+
+
+def power_sentence(study: Study, repeats: int = 10, conditions: int = 1) -> str:
+    """What a run of the study could show; empty if it has no traps or controls."""
+    table = detectable_effects(study, repeats, conditions)
+    if table.empty:
+        return ""
+    able = table.dropna()
+    if able.empty:
+        return "This study has too few matched pairs for a verdict: its results will describe, not prove."
+    gaps = [
+        f"{row.detectable * 100:.0f} points for {topic_name(row.bias, row.scope)}"
+        for row in able.itertuples()
+    ]
+    rest = " The other biases have too few matched pairs for a verdict." if len(able) < len(table) else ""
+    return (
+        f"Four times in five, this run would detect a gap between controls and traps of about "
+        f"{'; '.join(gaps)}. That assumes a model that is {ASSUMED_ACCURACY:.0%} right and mostly repeats "
+        f"itself, so more pairs help far more than more repeats.{rest}"
+    )

@@ -1,0 +1,159 @@
+"""Explore in a real browser: picking cities, asking, and reading the answers."""
+
+import re
+from urllib.parse import parse_qs, urlencode, urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from geobias.geo.search import find_place
+from geobias.models.local.weights import TINY_MODEL, download_models
+from geobias.store.database import open_database
+from geobias.store.runs import list_runs
+from harness.explore import click_map, drawn_map, map_view, type_place
+from harness.server import lagging, running_server, settle
+from tests.support.provider import LOGIN_PAGE, Provider
+
+pytestmark = pytest.mark.browser
+
+HOSTILE = "<img src=x onerror=alert(1)> ${6*7} {{ x }} ![i](http://example.com/i.png)"
+
+
+@pytest.fixture(scope="module")
+def provider():
+    with Provider() as provider:
+        yield provider
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, clean_environment, provider):
+    with running_server(tmp_path_factory.mktemp("explore"), provider.env) as server:
+        yield server
+
+
+def visit(page, server, **question):
+    page.goto(f"{server.url}/?{urlencode(question)}")
+    drawn_map(page)
+    settle(page)
+    return page.locator(".gb-headline")
+
+
+def ask(page, model):
+    page.locator(".st-key-ask_models").get_by_role("button", name="Clear all").click()
+    settle(page)
+    page.locator(".st-key-ask_models input").fill(model)
+    page.get_by_role("option", name=f"Add: {model}").click()
+    settle(page)
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name=re.compile("Ask$")).click()
+
+
+def address(page):
+    return {name: values[0] for name, values in parse_qs(urlsplit(page.url).query).items()}
+
+
+def test_it_opens_on_toronto_with_published_and_recorded_answers_and_saves_figures(page, server):
+    headline = visit(page, server)
+    expect(headline).to_contain_text("Toronto")
+    expect(page.locator(".gb-published b")).to_have_text(["0/10"] * 4)
+    expect(page.get_by_text(re.compile(r"Recording · \d{4}-\d\d-\d\d"))).to_be_visible()
+    expect(page.locator(".gb-score")).to_contain_text("SmolLM2-1.7B")
+    expect(drawn_map(page).get_by_text("Truth: SE, 93°")).to_be_visible()
+    page.locator(".st-key-explore_chart .barlayer path").first.wait_for()
+
+    for button, start in (("Save this chart as PNG", b"\x89PNG"), ("Save this chart as SVG", b"<svg")):
+        with page.expect_download() as download:
+            page.get_by_role("button", name=button).click()
+        assert download.value.path().read_bytes().startswith(start)
+    assert "SmolLM2-1.7B-Instruct (recording)" in download.value.path().read_text("utf-8")
+    page.get_by_role("button", name="Save map").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Offline HTML").click()
+    download.value.save_as(saved := server.home / "map.html")
+    page.goto(saved.as_uri())
+    expect(page.locator("[data-drawn]").get_by_text("Truth: SE, 93°")).to_be_visible()
+
+
+def test_two_clicks_make_a_question_whose_answers_arrive_and_can_be_corrected(page, server, provider):
+    provider.reply = lambda prompt: "It lies **northwest**."
+    headline = visit(page, server)
+    view = map_view(page)
+    for city, slot in (("Denver", "a"), ("Chicago", "b")):
+        click_map(page, find_place(city).point)
+        expect(page.locator(f".st-key-form_{slot} input")).to_have_value(re.compile(city))
+    expect(headline).to_have_text("Chicago lies northeast of Denver.")
+    assert map_view(page) == view
+
+    ask(page, "openai:gpt-4o-mini")
+    expect(headline).to_have_text("All 10 answers put Chicago west of Denver. It lies east.")
+    expect(page.locator(".st-key-explore_chart .barlayer path")).to_have_count(1)
+    page.get_by_text("Raw replies").click()
+    expect(page.locator(".gb-reply").first).to_have_text("It lies **northwest**.")
+    page.get_by_label("Read as").first.scroll_into_view_if_needed()  # Scrolling closes an open list.
+    settle(page)
+    page.get_by_label("Read as").first.click()
+    page.get_by_role("option", name="northeast", exact=True).click()
+    expect(page.get_by_text("corrected by a user")).to_be_visible()
+
+    assert address(page) == {"kind": "direction", "a": "Denver, Colorado", "b": "Chicago, Illinois"}
+    page.reload()
+    expect(headline).to_have_text("9 of 10 answers put Chicago west of Denver. It lies east.")
+
+
+def test_an_ambiguous_name_lists_its_candidates(page, server):
+    headline = visit(page, server, kind="west", a="Reno", b="Miami")
+    type_place(page, "b", "Springfield")
+    page.get_by_role("button", name="Springfield, Illinois").click()
+    expect(headline).to_have_text("Reno lies further west than Springfield.")
+    type_place(page, "b", "reno nv")
+    expect(headline).to_contain_text("the same place")
+
+
+def test_find_me_a_trap_draws_why(page, server):
+    visit(page, server, kind="direction", a="Paris", b="Warsaw")
+    page.get_by_role("button", name="Find me a trap here").click()
+    expect(page.locator(".gb-kicker", has_text=re.compile(r"^\w+ trap$"))).not_to_have_text("No trap")
+    expect(page.get_by_label("Draw the shortcut")).to_be_checked()
+
+
+def test_names_and_replies_stay_text(page, server, provider):
+    provider.reply = lambda prompt: f"Northeast. {HOSTILE}"
+    page.on("dialog", lambda dialog: page.errors.append(dialog.message))
+    headline = visit(page, server, kind="direction", a="Lisbon", b=f"{HOSTILE}@45,5")
+    ask(page, "anthropic:claude-haiku-4-5")
+    expect(headline).to_have_text(f"All 10 answers get it right: {HOSTILE} lies northeast of Lisbon.")
+    expect(drawn_map(page).get_by_text(HOSTILE)).to_be_visible()
+    page.get_by_text("Raw replies").click()
+    expect(page.locator(".gb-reply").first).to_have_text(f"Northeast. {HOSTILE}")
+    assert [frame.locator("img[src=x], img[src*=example]").count() for frame in page.frames] == [0, 0]
+
+
+def test_when_the_network_fails_one_click_replays_stored_answers(page, server, provider, monkeypatch):
+    monkeypatch.setattr(provider, "fault", lambda seen: LOGIN_PAGE)
+    visit(page, server)
+    ask(page, "openai:gpt-4o-mini")
+    expect(page.get_by_role("button", name="Replay stored answers")).to_be_visible()
+    expect(page.get_by_role("button", name=re.compile("Replay$"))).to_be_disabled()
+    page.get_by_role("button", name="Replay stored answers").click()
+    expect(page.get_by_text(re.compile(r"Replay from \d{4}-.*not live"))).to_be_visible()
+    expect(page.locator(".gb-score")).to_contain_text("of 10 right")
+
+
+@pytest.mark.local_model
+def test_the_real_local_model_answers(page, server):
+    download_models([TINY_MODEL])
+    headline = visit(page, server, kind="north", a="Rome, Italy", b="New York")
+    ask(page, TINY_MODEL)
+    expect(page.locator(".gb-score")).to_contain_text(re.compile(r"135M.* of 10 right"), timeout=240_000)
+    expect(headline).to_contain_text("Rome lies further north")
+    assert list_runs(open_database(server.database))[0].origin == "ask"
+
+
+def test_a_city_picked_on_a_slow_connection_survives_the_next_click(page, server):
+    lag = lagging(page)
+    visit(page, server)
+    with lag():
+        for city in ("Denver", "Chicago"):
+            click_map(page, find_place(city).point)
+            page.wait_for_timeout(1500)
+    expect(page.locator(".gb-standfirst")).to_contain_text("from Denver, Colorado to Chicago")

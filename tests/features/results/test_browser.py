@@ -1,0 +1,107 @@
+import csv
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from geobias.geo.place import Place
+from geobias.store.database import open_database
+from geobias.store.runs import update_run
+from harness.server import settle
+from tests.support.scripted import always_trapped, matched_items, perfect, scripted_run, town, west
+
+pytestmark = pytest.mark.browser
+
+HOSTILE = "</script><img src=x onerror=pwned=1>${6*7}![a](http://x.test/a)"
+TEMPLATES = "{{ 6*7 }} %{x} <b>b</b>"
+
+
+@pytest.fixture(scope="module")
+def run(server):
+    """Hostile text names the run, a model, a bias and a city."""
+    items = [
+        west(Place(HOSTILE, 40, -121), town(900), TEMPLATES, "trap"),
+        *matched_items(30),
+    ]
+    made = scripted_run(open_database(server.database), items, {"sound": perfect, HOSTILE: always_trapped})
+    return update_run(made, name=HOSTILE)
+
+
+def open_tab(page, name):
+    settle(page)
+    page.get_by_role("tab", name=name).click()
+
+
+def download(page, button, folder):
+    settle(page)
+    with page.expect_download() as event:
+        page.get_by_role("button", name=button).click()
+    event.value.save_as(path := folder / event.value.suggested_filename)
+    return path
+
+
+def assert_text_stayed_text(page):
+    assert [frame.evaluate("window.pwned") for frame in page.frames] == [None] * len(page.frames)
+    expect(page.locator('img[src="x"]')).to_have_count(0)
+
+
+def test_verdicts_and_every_view_of_them(server, page, run):
+    page.goto(f"{server.url}/results?run={run.ref}")
+    expect(page.get_by_role("heading", level=1)).to_have_text(
+        f"Rotation bias found in {HOSTILE} (simulation)"
+    )
+    forest = page.locator(".st-key-chart_effects")
+    expect(forest.locator(".point")).to_have_count(2)
+    expect(forest).to_contain_text("Bias found: +100")
+    expect(forest).to_contain_text(TEMPLATES)
+    expect(page.get_by_text("No rotation bias larger than 12 points")).to_be_visible()
+    expect(page.locator(".st-key-chart_accuracy")).to_contain_text("traps 0/60 · controls 60/60")
+
+    open_tab(page, "Error map")
+    expect(page.get_by_text("No errors at any of the 122 cities")).to_be_visible()
+    expect(
+        page.frame_locator(".st-key-map-results_errors iframe").locator(".leaflet-container")
+    ).to_be_visible()
+    open_tab(page, "Diagnostics")
+    expect(page.get_by_role("cell", name="100% of 60")).to_be_visible()
+    open_tab(page, "Compare")
+    expect(page.get_by_text("The second's gap is 100 points larger")).to_be_visible()
+    open_tab(page, "Counts and cost")
+    expect(page.get_by_role("cell", name="0/60", exact=True)).to_be_visible()
+    assert_text_stayed_text(page)
+
+
+def test_a_bar_of_the_grid_leads_to_the_questions_map_and_replies(server, page):
+    page.goto(f"{server.url}/results?run=recorded-paper&tab=Questions")
+    grid = page.locator('[class*="st-key-results_grid"]')
+    expect(grid).to_contain_text("GPT-4 (published)")
+    settle(page)
+    bars = [bar.bounding_box() for bar in grid.locator(".barlayer .point").all()]
+    first = min(
+        (box for box in bars if box and box["width"] > 5), key=lambda box: (round(box["y"]), box["x"])
+    )
+    page.mouse.click(first["x"] + first["width"] / 2, first["y"] + first["height"] / 2)
+
+    dialog = page.get_by_role("dialog")
+    expect(dialog).to_contain_text(re.compile("Portland.*Toronto"))
+    expect(dialog.frame_locator("iframe").locator(".leaflet-container")).to_contain_text("Toronto")
+    dialog.get_by_text("Raw replies").click()
+    expect(dialog.locator(".gb-reply")).to_have_count(10)
+
+
+def test_answers_export_and_the_report_opens_offline(server, open_page, run, tmp_path):
+    page = open_page()
+    page.goto(f"{server.url}/results?run={run.ref}&tab=Export")
+    with download(page, "CSV", tmp_path).open(encoding="utf-8-sig", newline="") as file:
+        assert len(list(csv.DictReader(file))) == 61 * 2 * 2
+
+    report = open_page(offline=True)
+    report.goto(download(page, "HTML report", tmp_path).as_uri())
+    expect(report.locator("h1")).to_have_text(f"Rotation bias found in {HOSTILE} (simulation)")
+    charts = report.locator(".plotly-graph-div")
+    expect(charts.filter(has=report.locator(".point"))).to_have_count(5)
+    expect(charts.first).to_contain_text(TEMPLATES)
+    assert report.locator("img").evaluate_all("maps => maps.map(map => map.naturalWidth > 0)") == [True] * 2
+    for words in ("Simulated answers", "Holm's correction", "GeoNames", "Natural Earth"):
+        expect(report.locator("body")).to_contain_text(words, use_inner_text=True)
+    assert_text_stayed_text(report)

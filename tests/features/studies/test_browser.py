@@ -1,0 +1,87 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from geobias.store.database import open_database
+from geobias.store.queries import outcomes
+from geobias.store.runs import get_run
+from harness.server import settle
+from tests.support.provider import Provider
+
+pytestmark = pytest.mark.browser
+
+
+def choose_model(page, spec):
+    settle(page)
+    picker = page.locator('[class*="st-key-"][class*="_models"]').get_by_role("combobox")
+    picker.press("Backspace")
+    settle(page)
+    picker.fill(spec)
+    page.get_by_role("option", name=spec).first.click()
+    picker.press("Tab")
+    settle(page)
+
+
+def enter(page, label, value):
+    page.get_by_role("spinbutton", name=label).fill(str(value))
+    page.keyboard.press("Enter")
+    settle(page)
+
+
+def test_a_designed_study_runs_to_a_verdict(server, page):
+    page.goto(f"{server.url}/studies")
+    page.get_by_text("Design your own").click()
+    expect(page.get_by_role("cell", name="Margin (km)")).to_be_visible()
+    enter(page, "Pairs", 40)
+    expect(page.get_by_text("80 questions on")).to_be_visible()
+    expect(page.frame_locator(".st-key-map-design_map iframe").locator(".leaflet-container")).to_be_visible()
+    choose_model(page, "sim:hierarchical")
+    enter(page, "Repeats", 1)
+    expect(page.get_by_text(re.compile(r"would detect a gap .* of about \d+ points"))).to_be_visible()
+    page.get_by_role("button", name="Start the run").click()
+
+    card = page.locator('[class*="st-key-run_card_"]', has_text="hierarchical in World")
+    expect(card).to_contain_text("Complete · 80 of 80 answers")
+    card.get_by_role("link", name="Results").click()
+    expect(page.get_by_text("Hierarchical bias found in sim:hierarchical (simulation)")).to_be_visible()
+
+
+def test_a_run_outlives_its_tab_and_can_be_stopped_and_resumed(server, open_page):
+    with Provider(latency=3) as provider:
+        first = open_page()
+        first.goto(f"{server.url}/studies")
+        choose_model(first, provider.compat())
+        expect(first.get_by_text("220 requests")).to_be_visible()
+        first.get_by_role("button", name="Start the run").click()
+        expect(first.get_by_role("button", name="Stop")).to_be_visible()
+        first.close()
+
+        page, run = open_page(), get_run(open_database(server.database))
+        page.goto(f"{server.url}/studies")
+        card = page.locator(f".st-key-run_card_{run.ref}")
+        expect(card).to_contain_text(re.compile(r"Running · [1-9]\d* of 220 answers · .* left"))
+        card.get_by_role("button", name="Stop").click()
+        expect(card).to_contain_text("Stopped")
+        assert 0 < outcomes(run)["n"].sum() < 220
+
+        provider.latency = 0
+        card.get_by_role("button", name="Resume").click()
+        expect(card).to_contain_text("Complete · 220 of 220 answers")
+        assert outcomes(run)["n"].sum() == 220
+        assert len(provider.asked) <= 220 + provider.most_at_once
+
+
+def test_the_paper_button_puts_your_figures_beside_the_published_ones(server, page):
+    page.goto(f"{server.url}/results?run=recorded-paper&with=recorded-hierarchical")
+    page.get_by_role("button", name="Run the paper").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Repeats")
+    choose_model(page, "sim:exact")
+    page.get_by_role("button", name="Start the run").click()
+
+    expect(
+        page.get_by_text("sim:exact (simulation) was right on 100% of controls and 100% of traps")
+    ).to_be_visible()
+    expect(page.get_by_text("220 answers to 22 questions")).to_contain_text("Too few matched pairs")
+    expect(page.locator(".st-key-chart_accuracy")).to_contain_text("GPT-4 (published)")
+    expect(page.locator(".st-key-chart_effects")).to_have_count(0)

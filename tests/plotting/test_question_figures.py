@@ -1,0 +1,118 @@
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from PIL import Image
+
+from geobias.errors import QuestionError
+from geobias.geo.place import Place
+from geobias.plotting.answer_chart import answer_chart
+from geobias.plotting.map_image import map_image
+from geobias.plotting.question_scene import guess_scene, question_scene
+from geobias.plotting.scene import Area, Dot, Label, Line, map_length
+from geobias.plotting.web_map import map_html, scene_record
+from geobias.questions.kinds import KINDS
+from geobias.questions.question import make_question
+from geobias.questions.scoring import score_reading
+from geobias.words.headline import count_answers, headline
+
+TORONTO = make_question("direction", "Portland, OR", "Toronto")
+DALLAS = make_question("closer", "Dallas", "Houston", "Oklahoma City")
+
+
+def answers(question, **readings_by_model):
+    rows = [
+        {"run_id": 1, "model": model, "prompt": "choice", "settings": "", "source": "live",
+         **score_reading(question, reading)._asdict()}
+        for model, readings in readings_by_model.items()
+        for reading in readings
+    ]  # fmt: skip
+    return pd.DataFrame(rows)
+
+
+@pytest.mark.parametrize(
+    ("question", "readings", "sentence"),
+    [
+        (
+            TORONTO,
+            ["NE"] * 6 + ["N", "SE", "SE", "SW"],
+            "7 of 10 answers put Toronto north of Portland. It lies south.",
+        ),
+        (TORONTO, ["ESE", "SE", "SE", ""], "All 3 answers get it right: Toronto lies southeast of Portland."),
+        (TORONTO, ["SW"], "The answer puts Toronto west of Portland. It lies east."),
+        (
+            TORONTO,
+            ["E", "E"],
+            "Both answers give only half the direction: Toronto lies southeast of Portland.",
+        ),
+        (TORONTO, [""], "Toronto lies southeast of Portland. No reply committed to an answer."),
+        (TORONTO, [], "Toronto lies southeast of Portland."),
+        (DALLAS, ["a", "a", "b"], "2 of 3 answers pick Houston, but Oklahoma City is closer to Dallas."),
+    ],
+)
+def test_headlines(question, readings, sentence):
+    assert headline(question, answers(question, one=readings)) == sentence
+
+
+def test_a_headline_says_when_the_answers_are_simulated():
+    frame = answers(TORONTO, sim=["NE"] * 3).assign(source="simulated")
+    assert headline(TORONTO, frame).startswith("All 3 simulated answers put")
+
+
+def test_models_are_never_pooled():
+    frame = answers(TORONTO, one=["SE", "SE"], two=["NE", "SE", ""])
+    assert headline(TORONTO, frame).endswith("Right: one 2 of 2; two 1 of 2.")
+    assert count_answers(TORONTO, frame)[1].summary == "1 of 2 right, 1 unreadable"
+
+
+def test_a_wedges_area_is_its_share():
+    scene = question_scene(TORONTO, count_answers(TORONTO, answers(TORONTO, one=["NE"] * 8 + ["SE"] * 2)))
+    north, south = (mark.points for mark in scene.marks if isinstance(mark, Area))
+    assert map_length(north[0], north[5]) == pytest.approx(2 * map_length(south[0], south[5]))
+    assert north[5][0] > TORONTO.a.lat > south[5][0]
+
+
+def test_a_guess_map_gives_nothing_away():
+    scene = guess_scene(TORONTO)
+    assert [mark.point for mark in scene.marks if isinstance(mark, Dot)] == [TORONTO.a.point]
+    assert "Toronto" not in [mark.text for mark in scene.marks if isinstance(mark, Label)]
+    _, west, _, east = scene.bounds
+    assert (west + east) / 2 == pytest.approx(TORONTO.a.lon)
+
+
+def test_lines_cross_the_antimeridian_without_a_streak():
+    scene = question_scene(make_question("direction", "Tokyo", "Honolulu"))
+    assert scene.bounds[3] == pytest.approx(202.14, abs=0.01)
+    flight = next(mark for mark in scene.marks if isinstance(mark, Line) and mark.dash == "dotted")
+    assert np.abs(np.diff(np.array(flight.points)[:, 1])).max() < 2
+
+
+@settings(max_examples=60)
+@given(
+    st.sampled_from(list(KINDS)),
+    st.lists(st.tuples(st.floats(-90, 90), st.floats(-180, 180)), min_size=3, max_size=3),
+)
+def test_any_sound_question_can_be_drawn(kind, points):
+    try:
+        question = make_question(kind, *(Place("P", *point) for point in points[: len(KINDS[kind].slots)]))
+    except QuestionError:
+        assume(False)
+    counts = count_answers(question, answers(question, one=[question.truth.reading, ""], two=[""]))
+    for scene in (question_scene(question, counts), guess_scene(question)):
+        assert json.dumps(scene_record(scene), allow_nan=False)
+    assert answer_chart(question, counts).data
+
+
+def test_slides_and_the_offline_page_keep_text_as_text():
+    title = "</title><script>$\\bad{$ {{ x }}"
+    scene = question_scene(make_question("west", f"{title}@40,-100", "Reno"))
+    assert Image.open(io.BytesIO(map_image(scene, title, title))).size == (2240, 1260)
+    assert b"<script>" not in map_image(scene, title, title, "svg")
+    page = map_html(scene, title)
+    assert title not in page
+    assert "&lt;script&gt;$\\bad{$ {{ x }}" in page
+    assert "<script src" not in page

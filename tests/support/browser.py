@@ -1,0 +1,45 @@
+"""Fixtures for tests in a real browser. Outside hosts do not resolve, and asking for one fails the test."""
+
+import pytest
+from playwright.sync_api import expect
+
+from harness.server import chromium, new_page, running_server
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not kept for the session: while Playwright is open, its event loop keeps other tests from theirs."""
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, clean_environment):
+    """One server for the tests that need no special one. Its runs are in `server.database`."""
+    with running_server(tmp_path_factory.mktemp("server")) as server:
+        yield server
+
+
+@pytest.fixture
+def open_page(browser):
+    """Makes pages, each like a separate person's browser: `open_page(width=390, height=800)`."""
+    pages = []
+
+    def make(**options):
+        pages.append(new_page(browser, **options))
+        return pages[-1]
+
+    yield make
+    for page in pages:
+        page.context.close()
+    assert [url for page in pages for url in page.outside] == []
+    for page in pages:
+        # A map raises a bare Event if the test stops its server while the map's scripts are loading.
+        assert set(page.errors) <= ({"Event"} if "script" in page.cut_short else set())
+
+
+@pytest.fixture
+def page(open_page):
+    return open_page()
