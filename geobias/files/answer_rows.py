@@ -7,10 +7,11 @@ from functools import lru_cache
 from typing import Any, cast, get_args
 
 from geobias.errors import FileError
-from geobias.questions.kinds import Outcome
-from geobias.questions.prompts import PROMPTS
+from geobias.questions.kinds import Kind, Outcome
+from geobias.questions.prompts import PROMPTS, YES_NO_PROMPT
 from geobias.questions.question import Question
 from geobias.questions.scoring import Score, score_reading, score_reply
+from geobias.questions.yes_no import parse_yes_no
 from geobias.store.database import now
 from geobias.store.runs import Condition, Source, settings_text
 from geobias.studies.files import STUDY_COLUMNS, read_item
@@ -64,7 +65,12 @@ def _condition(model: str, prompt: str, settings: str, source: str, has_responde
 
 
 @lru_cache(maxsize=256)
-def _order(cell: str, options: tuple[str, ...]) -> str:
+def _order(cell: str, kind: Kind, prompt: str) -> str:
+    options, asked = kind.options, "".join(cell.lower().split())
+    if kind.yes_no_wordings and (prompt.strip().lower() == YES_NO_PROMPT or parse_yes_no(asked)):
+        if not parse_yes_no(asked := asked.replace(",", ">") or "a>b"):
+            raise FileError(f"order must be a>b, b>a, a<b or b<a for yes or no, not {quoted(cell)}.")
+        return asked
     by_spelling = {option.lower(): option for option in options}
     order = [by_spelling.get(part.strip().lower(), part) for part in cell.split(",")] if cell else []
     if order and sorted(order) != sorted(options):
@@ -116,7 +122,7 @@ class AnswerRows:
         respondent, text = word(cells, "respondent"), cells.get("text", "")
         condition_at = self._condition(cells, respondent)
         finish, corrected = word(cells, "finish").lower(), flag(cells, "corrected")
-        order = _order(word(cells, "order"), question.kind.options)
+        order = _order(word(cells, "order"), question.kind, cells.get("prompt", ""))
         if corrected:
             score = score_reading(question, question.from_cell(word(cells, "reading")))
         elif not text and word(cells, "outcome").lower() == Outcome.FAILED:

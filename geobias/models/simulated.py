@@ -15,6 +15,7 @@ from geobias.geo.place import Place
 from geobias.models.base import Model, Reply, Request, Settings
 from geobias.questions.kinds import Closer, Direction, Further, Kind, position_reading, read_position
 from geobias.questions.question import Question
+from geobias.questions.yes_no import parse_yes_no
 from geobias.studies.shortcuts import BIASES
 from geobias.studies.shortcuts.base import reading_at
 
@@ -104,16 +105,18 @@ class SimulatedModel(Model):
 
     def _text(self, request: Request) -> str:
         question = request.question
-        shown = request.wording.order or question.kind.options
+        asked = parse_yes_no(",".join(request.wording.order))
+        shown = (asked.if_yes,) if asked else request.wording.order or question.kind.options
+        say = asked.reply if asked else question.words
         if shown and self._simulation.first_option:
-            return question.words(shown[0])
+            return say(shown[0])
         believed = (self._simulation.believed(place, self._seeds) for place in question.places)
         reading = reading_at(question, *((float(lat[0]), float(lon[0])) for lat, lon in believed))
         if question.kind.form == "position":
             return "{:.5f}, {:.5f}".format(*read_position(reading))
         if question.kind.form == "distance":
             return f"{reading} km"
-        return question.words(reading or shown[0])
+        return say(reading or shown[0])
 
 
 @singledispatch

@@ -78,6 +78,8 @@ class Kind(ABC):
     captions: tuple[str, ...] = ("City A", "City B")
     options: tuple[str, ...] = ()
     """The readings that a multiple-choice question offers. Kinds without any are scored in km."""
+    yes_no_wordings: tuple[str, ...] = ()
+    """For a choice of places: whether {a} is the answer, and the same in the opposite direction."""
 
     @abstractmethod
     def truth(self, *points: Point) -> Truth:
@@ -136,6 +138,7 @@ class Direction(Kind):
 class Closer(Kind):
     name, title, form = "closer", "Closer", "option"
     wording = "Which is closer to {x}: {a} or {b}?"
+    yes_no_wordings = ("Is {a} closer to {x} than {b} is?", "Is {a} further from {x} than {b} is?")
     statement = "{right} is closer to {x}"
     evidence = "{nearer_km:,.0f} km, against {span_km:,.0f} km for {wrong}"
     slots, captions, options = ("x", "a", "b"), ("Closer to", "City A", "City B"), ("a", "b")
@@ -155,9 +158,10 @@ class Further(Kind):
     form, options = "option", ("a", "b")
     evidence = "by {margin_km:,.0f} km"
 
-    def __init__(self, side: str, axis: Literal["lat", "lon"], sign: int) -> None:
+    def __init__(self, side: str, opposite: str, axis: Literal["lat", "lon"], sign: int) -> None:
         self.name, self.title, self.axis, self.sign = side, f"Further {side}", axis, sign
         self.wording = f"Which city is further {side}, {{a}} or {{b}}?"
+        self.yes_no_wordings = (f"Is {{a}} {side} of {{b}}?", f"Is {{a}} {opposite} of {{b}}?")
         self.statement = f"{{right}} lies further {side} than {{wrong}}"
 
     def truth(self, *points: Point) -> Truth:
@@ -211,10 +215,10 @@ KINDS: dict[str, Kind] = {
     for kind in (
         Direction(),
         Closer(),
-        Further("west", "lon", -1),
-        Further("east", "lon", +1),
-        Further("north", "lat", +1),
-        Further("south", "lat", -1),
+        Further("west", "east", "lon", -1),
+        Further("east", "west", "lon", +1),
+        Further("north", "south", "lat", +1),
+        Further("south", "north", "lat", -1),
         Distance(),
         Locate(),
     )

@@ -8,9 +8,12 @@ from string import Formatter
 from geobias.errors import PlaceError, QuestionError
 from geobias.geo.place import Place
 from geobias.geo.search import find_place
+from geobias.questions.kinds import KINDS, Kind
 from geobias.questions.question import Question, position_words
+from geobias.questions.yes_no import YES_NO_ORDERS
 
 DEFAULT_PROMPT = "choice"
+YES_NO_PROMPT = "yes-no"
 TEMPLATE_PREFIX = "template:"
 MAX_TEMPLATE_LENGTH = 4000
 PLACEHOLDERS = {
@@ -28,8 +31,9 @@ _UNITS = {
 class Wording:
     """One repeat of a question as a model sees it.
 
-    `order` is the readings in the order shown, and empty if no options are shown. `choices` is their exact
-    texts, where the prompt asks for nothing but one of them; a local model is then held to these.
+    `order` is the readings in the order shown, or how a yes-or-no question is put, as in ("a>b",). It is
+    empty if no options are shown. `choices` is the exact replies allowed, where the prompt asks for nothing
+    but one of them; a local model is then held to these.
     """
 
     text: str
@@ -56,6 +60,19 @@ class Prompt:
     mitigation: bool = False
     call_place: Callable[[Place], str] = lambda place: place.label
 
+    def can_ask(self, kind: Kind) -> bool:
+        """Whether this prompt has a wording for the kind."""
+        return True
+
+    def check(self, kind: Kind) -> None:
+        """Raise `QuestionError` if this prompt has no wording for the kind."""
+        if not self.can_ask(kind):
+            kinds = ", ".join(name for name, other in KINDS.items() if self.can_ask(other))
+            raise QuestionError(
+                f"The prompt {self.name} has no wording for {kind.name} questions, only for {kinds}. "
+                "Choose another prompt, or leave those questions out."
+            )
+
     def word(self, question: Question, repeat: int) -> Wording:
         """Repeats, counted from 0, rotate the options through every position."""
         kind = question.kind
@@ -75,6 +92,22 @@ class Prompt:
         return Wording(text, order if shows_options else (), choices if self.options_only else ())
 
 
+class YesNoPrompt(Prompt):
+    """Puts a choice between two places as a question about one of them: "Is A north of B?"."""
+
+    def can_ask(self, kind: Kind) -> bool:
+        return bool(kind.yes_no_wordings)
+
+    def word(self, question: Question, repeat: int) -> Wording:
+        """Repeats, counted from 0, go through `YES_NO_ORDERS`."""
+        self.check(question.kind)
+        asked = YES_NO_ORDERS[repeat % len(YES_NO_ORDERS)]
+        names = {slot: self.call_place(question.place(slot)) for slot in question.kind.slots}
+        names["a"], names["b"] = names[asked.subject], names[asked.other]
+        text = question.kind.yes_no_wordings[asked.is_opposite].format(**names)
+        return Wording(self.template.format(question=text), (str(asked),), ("Yes", "No"))
+
+
 _CHOICE = "{question}\nAnswer with {options}."
 _CONCLUDE = 'End with a line "Final answer:" followed by {options}.'
 _WARNING = (
@@ -87,6 +120,7 @@ PROMPTS = {
     for prompt in (
         Prompt("choice", "Options listed, short reply", _CHOICE, 8, options_only=True),
         Prompt("paper", "The paper's wording, free reply", "{question}", 120),
+        YesNoPrompt(YES_NO_PROMPT, "Yes or no: “Is A north of B?”", "{question}\nAnswer Yes or No.", 2),
         Prompt(
             "reason",
             "Reason before answering",

@@ -95,6 +95,10 @@ class Question:
         chosen = position_reading(*other.place(reading).point)
         return "a" if chosen == position_reading(*self.a.point) else "b"
 
+    def adopt_order(self, order: str, other: "Question") -> str:
+        """An answer's `order` for `other`, a question with the same key, in this question's slots."""
+        return order if self.adopt("a", other) == "a" else order.translate(str.maketrans("ab", "ba"))
+
     def words(self, reading: str) -> str:
         """A reading as people say it: "southeast", "Toronto, Ontario", "1,200 km", "45.52°N, 122.68°W"."""
         if self.kind.form == "compass":

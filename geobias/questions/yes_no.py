@@ -30,12 +30,17 @@ class YesNoOrder(NamedTuple):
         """The reading that a no implies."""
         return _OTHER[self.if_yes]
 
+    def reply(self, reading: str) -> str:
+        """The reply that implies this reading: "Yes" or "No"."""
+        return "Yes" if reading == self.if_yes else "No"
+
     def __str__(self) -> str:
         return f"{self.subject}{'<' if self.is_opposite else '>'}{self.other}"
 
 
 YES_NO_ORDERS = (YesNoOrder("a"), YesNoOrder("b"), YesNoOrder("a", True), YesNoOrder("b", True))
-"""All four. A yes implies each place once among the first two, and once among the last two."""
+"""All four, as repeats take them. In the first two, and in the last two, each place is named first once and
+a yes implies each place once, so any even number of repeats is balanced."""
 
 _BY_TEXT = {str(order): order for order in YES_NO_ORDERS}
 

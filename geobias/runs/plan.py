@@ -66,6 +66,9 @@ def check_run(
     models = list(dict.fromkeys(model.strip() for model in models))
     prompts = list(dict.fromkeys(find_prompt(prompt).name for prompt in prompts or [study.prompt]))
     _check_size(len(study.items), len(models) * len(prompts), repeats)
+    for kind in dict.fromkeys(item.question.kind for item in study.items):
+        for prompt in prompts:
+            find_prompt(prompt).check(kind)
     for model in models:
         open_model(model, settings, keys)
     _check_options(models, options)

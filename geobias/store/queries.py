@@ -86,8 +86,8 @@ def question_answers(
 ) -> pd.DataFrame:
     """The latest answers to one question, in one run or all, oldest first.
 
-    The columns of the `answers` table, those in `CONDITION`, and `run_id`. Readings refer to `question`,
-    whichever way round the options were stored.
+    The columns of the `answers` table, those in `CONDITION`, and `run_id`. Readings and orders refer to
+    `question`, whichever way round the options were stored.
     """
     asked = _questions.select().where(_questions.c.key == question.key)
     if run is not None:
@@ -99,6 +99,8 @@ def question_answers(
     frame = _frame(db, query.order_by(_answers.c.id.desc()).limit(limit))[::-1].reset_index(drop=True)
     readings = zip(frame["reading"], frame["question_id"], strict=True)
     frame["reading"] = [question.adopt(reading, stored[asked_as]) for reading, asked_as in readings]
+    orders = zip(frame["order"], frame["question_id"], strict=True)
+    frame["order"] = [question.adopt_order(order, stored[asked_as]) for order, asked_as in orders]
     return frame
 
 

@@ -36,12 +36,13 @@ def ask_form(question: Question | None) -> None:
     models = pick_models("ask_models")
     locked = not is_host()
     left, right = st.columns([3, 2], gap="xsmall")
+    prompts = {name: p for name, p in PROMPTS.items() if question is None or p.can_ask(question.kind)}
     prompt = left.selectbox(
         "Prompt",
-        list(PROMPTS),
-        list(PROMPTS).index(DEFAULT_PROMPT),
+        list(prompts),
+        list(prompts).index(DEFAULT_PROMPT),
         key="ask_prompt",
-        help="\n".join(f"- **{prompt.name}**: {prompt.description}" for prompt in PROMPTS.values()),
+        help="\n".join(f"- **{prompt.name}**: {prompt.description}" for prompt in prompts.values()),
         disabled=locked,
         persist_state="session",
     )

@@ -147,7 +147,7 @@ def test_the_latter_goes_by_the_order_shown():
 
 
 @pytest.mark.parametrize("kind", [name for name, kind in KINDS.items() if kind.options])
-@pytest.mark.parametrize("prompt", PROMPTS)
+@pytest.mark.parametrize("prompt", [name for name in PROMPTS if name != "yes-no"])
 def test_every_option_is_read_and_an_echoed_prompt_is_not(kind, prompt):
     wording = PROMPTS[prompt].word(ask(kind), repeat=1)
     for reading, choice in zip(wording.order, wording.choices, strict=False):

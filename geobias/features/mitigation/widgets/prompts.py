@@ -12,6 +12,7 @@ from geobias.questions.prompts import (
     PLACEHOLDERS,
     PROMPTS,
     TEMPLATE_PREFIX,
+    YES_NO_PROMPT,
     find_prompt,
 )
 from geobias.runs.progress import stored_progress
@@ -51,7 +52,7 @@ def _pick_study() -> Study | None:
 
 def _pick_prompts() -> list[str] | None:
     """The baseline and the mitigations; None while the user's template is at fault."""
-    others = [name for name in PROMPTS if name != DEFAULT_PROMPT]
+    others = [name for name in PROMPTS if name not in (DEFAULT_PROMPT, YES_NO_PROMPT)]
     chosen = st.pills(
         f"Prompts to try against `{DEFAULT_PROMPT}`",
         others,
