@@ -10,6 +10,7 @@ import pandas as pd
 
 from geobias.questions.kinds import SCORED, Outcome
 from geobias.questions.question import Question
+from geobias.questions.yes_no import YES_NO_ORDERS
 from geobias.stats.accuracy import WHO, accuracy, rate, spread_outcomes
 from geobias.stats.scopes import SCORED_KINDS, TOPIC, in_topic_order, traps_and_controls
 from geobias.studies.shortcuts import BIASES
@@ -17,6 +18,7 @@ from geobias.studies.shortcuts import BIASES
 AXES = {"north–south": "NS", "east–west": "EW"}
 MARGIN_EDGES_KM = (0, 10, 25, 50, 100, 200, 400, 800, np.inf)
 MARGIN_BANDS = [f"{low}+" if high == np.inf else f"{low}–{high}" for low, high in pairwise(MARGIN_EDGES_KM)]
+_IF_YES = {str(order): order.if_yes for order in YES_NO_ORDERS}
 
 
 def _lure(question: Question, bias: str, role: str) -> str | None:
@@ -42,6 +44,7 @@ def _facts(rows: pd.DataFrame) -> pd.DataFrame:
     rows = rows.merge(table.join(asked[["run", "question_id"]]), on=["run", "question_id"])
     # Where no order was recorded, two places were named as the row has them.
     order = rows["order"].mask((rows["order"] == "") & rows["names_options"], "a")
+    order = order.mask(order.isin(_IF_YES), "")  # A yes-or-no question lists no options.
     return rows.assign(first=order.str.replace(r",.*", "", regex=True), choice=rows["reading"].str[-2:])
 
 
@@ -51,7 +54,8 @@ def _consistency(rows: pd.DataFrame) -> pd.Series:
     question = [*WHO, *TOPIC, "key"]
     alike = rows.assign(said=said).groupby([*question, "said"], sort=False)["n"].sum()
     asked = alike.groupby(question, sort=False).sum()
-    agreeing = (alike * (alike - 1)).groupby(question, sort=False).sum()
+    # A published count may be a fraction of an answer, which agrees with no other.
+    agreeing = (alike * (alike - 1)).clip(lower=0).groupby(question, sort=False).sum()
     return rate(agreeing, asked * (asked - 1)).groupby([*WHO, *TOPIC], sort=False).mean()
 
 
@@ -92,6 +96,36 @@ def diagnostics(tallies: pd.DataFrame) -> pd.DataFrame:
         order_effect=rate(sums["early_correct"], sums["early"]) - rate(sums["late_correct"], sums["late"]),
     )
     return in_topic_order(table.reset_index())
+
+
+def yes_no_habits(tallies: pd.DataFrame) -> pd.DataFrame:
+    """One row for each condition that has scored `answers` to yes-or-no questions.
+
+    yes_share     the share of yes where yes is right and where no is right, averaged: 0.5 without a liking
+    both_ways     the questions that were put both ways, so that one yes and one no would be right
+    yes_both      over those, the mean chance that an answer to each way is yes; likewise `no_both`
+    """
+    rows = tallies[tallies["order"].isin(_IF_YES) & tallies["outcome"].isin(SCORED)]
+    said_yes = rows["reading"] == rows["order"].map(_IF_YES)
+    yes_is_right = said_yes == (rows["outcome"] == Outcome.CORRECT)
+    parts = rows[[*WHO, "key"]].assign(
+        true=rows["n"] * yes_is_right,
+        true_yes=rows["n"] * (yes_is_right & said_yes),
+        false=rows["n"] * ~yes_is_right,
+        false_yes=rows["n"] * (~yes_is_right & said_yes),
+    )
+    asked = parts.groupby([*WHO, "key"], sort=False).sum()
+    hits, false_alarms = rate(asked["true_yes"], asked["true"]), rate(asked["false_yes"], asked["false"])
+    yes_both = (hits * false_alarms).groupby(WHO, sort=False)
+    sums = asked.groupby(WHO, sort=False).sum()
+    table = sums[[]].assign(
+        answers=sums["true"] + sums["false"],
+        yes_share=(rate(sums["true_yes"], sums["true"]) + rate(sums["false_yes"], sums["false"])) / 2,
+        both_ways=yes_both.count(),
+        yes_both=yes_both.mean(),
+        no_both=((1 - hits) * (1 - false_alarms)).groupby(WHO, sort=False).mean(),
+    )
+    return table.reset_index()
 
 
 def accuracy_by_margin(tallies: pd.DataFrame) -> pd.DataFrame:

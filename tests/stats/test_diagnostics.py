@@ -1,9 +1,15 @@
+import pandas as pd
 import pytest
 
+import geobias
 from geobias.features.results.error_places import city_errors, region_errors
 from geobias.features.results.findings import Findings
+from geobias.features.results.tables import yes_no_table
 from geobias.geo.place import Place
 from geobias.questions.question import make_question
+from geobias.runs.recordings import find_run
+from geobias.stats.diagnostics import diagnostics, yes_no_habits
+from geobias.store.queries import tallies
 from geobias.studies.study import Item
 from tests.support.scripted import always_trapped, matched_items, perfect, scripted_run, west
 
@@ -77,3 +83,33 @@ def test_rows_with_swapped_options_are_one_question(db):
     findings = findings_of(db, [west(a, b, role="trap"), west(b, a, role="trap")], perfect)
     assert findings.accuracy[["questions", "correct"]].to_numpy().tolist() == [[1, 4]]
     assert findings.diagnostics["consistency"].item() == 1
+
+
+def test_a_liking_for_yes_is_shown_and_is_no_order_effect(tmp_path):
+    pd.DataFrame([{"kind": "north", "a": "Seattle", "b": "Toronto"}]).to_csv(tmp_path / "s.csv", index=False)
+    run = geobias.run(tmp_path / "s.csv", ["sim:first-option", "sim:exact"], repeats=3, prompts="yes-no")
+    findings = Findings([find_run(run)])
+    shown = yes_no_table(findings).set_index("Model").sort_index()
+    assert shown.to_numpy().tolist() == [["50%", "0%", "0%", "1"], ["100%", "100%", "0%", "1"]]
+    assert {row["yes_share"] for row in findings.record()["yes_no"]} == {0.5, 1}
+    assert len(findings.diagnostics) == 2
+    assert findings.diagnostics[["first_option_share", "order_effect"]].isna().all(axis=None)
+
+
+def test_yes_both_ways_joins_swapped_rows_and_takes_fractional_counts(tmp_path):
+    rows = [
+        (a, b, text) for a, b in [("Seattle", "Toronto"), ("Toronto", "Seattle")] for text in ("Yes", "No")
+    ]
+    answers = pd.DataFrame([*rows, ("Paris", "Rome", "Yes")], columns=["a", "b", "text"])
+    answers.assign(kind="north", model="m", prompt="yes-no").to_csv(tmp_path / "a.csv", index=False)
+    counts = tallies(find_run(geobias.import_answers(tmp_path / "a.csv")))
+    counts = counts.sort_values(["question_id", "reading"]).assign(n=[7.5, 2.5, 4, 6, 10])
+    (row,) = yes_no_habits(counts).itertuples()
+    assert (row.answers, row.both_ways) == (30, 1)
+    assert (row.yes_both, row.no_both) == pytest.approx((0.75 * 0.4, 0.25 * 0.6))
+    assert row.yes_share == pytest.approx((17.5 / 20 + 0.4) / 2)
+    assert 0 <= diagnostics(counts.assign(n=0.375))["consistency"].dropna().min() <= 1
+
+
+def test_other_prompts_have_no_yes_no_table(toronto):
+    assert toronto.record()["yes_no"] == []

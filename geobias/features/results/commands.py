@@ -30,6 +30,7 @@ def print_report(*runs: "Run") -> None:
     print_table(CREDIT, tables.published_table(findings))
     print_table("Directions, on each axis", tables.axis_table(findings))
     print_table("How the errors come about", tables.diagnostics_table(findings))
+    print_table("Yes or no: 50% yes is no liking for either", tables.yes_no_table(findings))
     print_table("Tokens and cost", tables.usage_table(findings))
     if findings.measured:
         ref = next(iter(findings.measured))

@@ -14,6 +14,11 @@ DIAGNOSTICS = (
     "two answers to one question are the same. Order effect: accuracy with the truth listed first, minus "
     "accuracy with it listed later, in points."
 )
+YES_NO = (
+    "Says yes: the share of yes, with questions where yes is right and where no is right weighed equally; "
+    "50% is no liking for either. Yes both ways: how often a model says that A is north of B and also that "
+    "B is north of A, which contradicts itself. A coin would do so 25% of the time."
+)
 MARGINS = (
     "A blurred map fails on close calls, traps and controls alike. A biased one fails on traps where "
     "controls of the same closeness are answered right. Larger marks rest on more questions."

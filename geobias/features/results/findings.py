@@ -100,6 +100,10 @@ class Findings:
         return self._labelled(diagnostics.diagnostics(self._tallies))
 
     @cached_property
+    def yes_no(self) -> pd.DataFrame:
+        return self.conditions.merge(diagnostics.yes_no_habits(self._tallies), on=WHO)
+
+    @cached_property
     def margins(self) -> pd.DataFrame:
         return self._labelled(diagnostics.accuracy_by_margin(self._tallies))
 
@@ -163,6 +167,7 @@ class Findings:
             ],
             "effects": records(self.effects.astype(dict.fromkeys(TOPIC, str)).merge(details, "left", on=who)),
             "accuracy": records(self.accuracy),
+            "yes_no": records(self.yes_no),
             "axes": records(self.axes),
             "margins": records(self.margins),
             "usage": records(self.usage),

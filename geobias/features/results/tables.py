@@ -67,6 +67,19 @@ def diagnostics_table(findings: Findings) -> pd.DataFrame:
     )
 
 
+def yes_no_table(findings: Findings) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "Model": row.label,
+            "Says yes": percent(row.yes_share),
+            "Yes both ways": percent(row.yes_both),
+            "No both ways": percent(row.no_both),
+            "Questions put both ways": f"{row.both_ways:,}",
+        }
+        for row in findings.yes_no.itertuples()
+    )
+
+
 def region_table(regions: pd.DataFrame) -> pd.DataFrame:
     """The first rows of `error_places.region_errors`."""
     return pd.DataFrame(

@@ -105,6 +105,10 @@ def _diagnostics(findings: Findings) -> None:
         st.subheader("How the errors come about", anchor=False)
         _show_table(habits)
         styled(explanations.DIAGNOSTICS, "note")
+    if len(findings.yes_no):
+        st.subheader("Yes or no", anchor=False)
+        _show_table(tables.yes_no_table(findings))
+        styled(explanations.YES_NO, "note")
     st.subheader("Accuracy against how close the call is", anchor=False)
     figure = margin_chart(margins[margins["label"] == _pick_condition(findings)])
     show_chart(figure, "closeness", alt="Accuracy against how close the call is")
