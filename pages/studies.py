@@ -13,8 +13,8 @@ source = pick_source()
 wide = st.container()
 new, past = st.columns(2, gap="large")
 with new:
-    if study := choose_study(source, wide):
-        launch_run(study, "studies")
+    if (study := choose_study(source, wide)) and launch_run(study, "studies"):
+        st.rerun()
 with past:
     show_runs()
     with st.expander("Import answers collected elsewhere", icon=":material/upload:"):

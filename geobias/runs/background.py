@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections.abc import Callable
 from dataclasses import replace
 
 import sqlalchemy as sa
@@ -12,25 +13,31 @@ from geobias.runs.progress import Progress, stored_progress
 from geobias.runs.runner import execute
 from geobias.store.runs import Run
 
+_REPORT_SECONDS = 0.1
+
 
 class Job:
-    """`progress` is the latest, and `error` the message of whatever ended the whole run, or ""."""
+    """A run on its own thread. `progress` is the latest, and `error` says what ended the whole run, or ""."""
 
     def __init__(self, run: Run, keys: Keys) -> None:
         self.run, self.error = run, ""
         self.progress = replace(stored_progress(run), problems=())
-        self._stop = threading.Event()
+        self._stop, self._ended = threading.Event(), threading.Event()
+        self._failure: Exception | None = None
         # The thread alone holds the keys, and drops them when it ends.
-        self._thread = threading.Thread(target=self._work, args=(dict(keys or {}),), daemon=True)
-        self._thread.start()
+        threading.Thread(target=self._work, args=(dict(keys or {}),), daemon=True).start()
 
     @property
     def running(self) -> bool:
-        return self._thread.is_alive()
+        return not self._ended.is_set()
+
+    @property
+    def was_stopped(self) -> bool:
+        return self._stop.is_set()
 
     @property
     def stopping(self) -> bool:
-        return self.running and self._stop.is_set()
+        return self.running and self.was_stopped
 
     def stop(self) -> None:
         """Send nothing more. The job ends once the replies on their way are stored."""
@@ -38,7 +45,20 @@ class Job:
 
     def wait(self, timeout: float | None = None) -> Progress:
         """Block until the job has ended, or for at most `timeout` seconds."""
-        self._thread.join(timeout)
+        self._ended.wait(timeout)
+        return self.progress
+
+    def result(self, on_progress: Callable[[Progress], None] = lambda progress: None) -> Progress:
+        """Wait for the end, reporting progress. Raises what ended the run; Ctrl-C stops it resumably."""
+        try:
+            while not self._ended.wait(_REPORT_SECONDS):
+                on_progress(self.progress)
+        except BaseException:
+            self.stop()
+            self._ended.wait()
+            raise
+        if self._failure:
+            raise self._failure
         return self.progress
 
     def _publish(self, progress: Progress) -> None:
@@ -48,10 +68,13 @@ class Job:
         try:
             execute(self.run, keys, self._publish, self._stop)
         except GeobiasError as error:
-            self.error = str(error)
+            self.error, self._failure = str(error), error
         except Exception as error:
             logging.getLogger(__name__).exception("Run %s broke off", self.run.ref)
             self.error = f"The run broke off with {type(error).__name__}; see the server's log."
+            self._failure = error
+        finally:
+            self._ended.set()
 
 
 _jobs: dict[tuple[sa.URL, int], Job] = {}

@@ -1,9 +1,13 @@
 """Naming, deleting and re-reading runs, with the checks that commands and pages share."""
 
+from itertools import count
+
 import sqlalchemy as sa
 
-from geobias.errors import StoreError
+from geobias.errors import GeobiasError, StoreError
+from geobias.runs.recordings import find_run, recordings_db
 from geobias.store.answers import rescore
+from geobias.store.database import open_database
 from geobias.store.locks import lock_run
 from geobias.store.runs import Run, delete_run, list_runs, update_run
 from geobias.store.streaming import outcome_counts
@@ -23,6 +27,33 @@ def require_own(run: Run) -> None:
         raise StoreError(f"{run.ref} is a shipped recording. To change it, export it and import the copy.")
 
 
+def require_planned(run: Run) -> None:
+    """Raise unless this is a run that asks models."""
+    if not run.repeats:
+        raise GeobiasError(f"Run {run.ref} holds answers collected elsewhere, so it has nothing to ask.")
+
+
+def sole_run(ref: str) -> Run:
+    """The run with this number or name, for a change that cannot be undone. Refuses if two could be meant.
+
+    Names were not always checked, so a stored one may be a number, a recording's, or another run's too.
+    """
+    runs = [run for db in (open_database(), recordings_db()) for run in list_runs(db)]
+    if len(meant := [run for run in runs if ref and ref in (run.ref, run.name)]) > 1:
+        named = next(run for run in meant if run.ref != ref)
+        raise StoreError(
+            f'"{ref}" could mean {" or ".join(run.title for run in meant)}. Nothing was changed. Give the '
+            f"run's number, or first rename run {named.ref}: geobias rename {named.ref} NAME"
+        )
+    return find_run(ref)
+
+
+def free_name(db: sa.Engine, stem: str) -> str:
+    """`stem`, or the first of `stem`-2, `stem`-3, ... that no run has."""
+    stem, taken = " ".join(stem.split())[-(MAX_NAME_LENGTH - 10) :], {run.name for run in list_runs(db)}
+    return next(name for n in count(1) if (name := f"{stem}-{n}" if n > 1 else stem) not in taken)
+
+
 def checked_name(db: sa.Engine, name: str) -> str:
     """A new name for a run, tidied. It must single the run out, since it can be typed for its number."""
     name = " ".join(name.split())
@@ -30,6 +61,8 @@ def checked_name(db: sa.Engine, name: str) -> str:
         raise StoreError(f"A run's name can have at most {MAX_NAME_LENGTH} characters.")
     if name.isdecimal():
         raise StoreError(f'"{name}" would be taken for the number of a run. Add a word to it.')
+    if name and name in (run.name for run in list_runs(recordings_db())):
+        raise StoreError(f'"{name}" is the name of a built-in run. Choose another name.')
     if name and (taken := [run for run in list_runs(db) if run.name == name]):
         raise StoreError(f'Run {taken[0].ref} is already called "{name}". Choose another name.')
     return name

@@ -43,6 +43,6 @@ class RunOptions:
     def stored(self) -> dict[str, Any]:
         return asdict(self)
 
-    def but(self, **changes: Any) -> "RunOptions":
-        """These options with the changes that are not None."""
+    def updated(self, **changes: Any) -> "RunOptions":
+        """A copy with these values changed. None leaves a value as it is."""
         return replace(self, **{name: value for name, value in changes.items() if value is not None})

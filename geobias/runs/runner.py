@@ -18,8 +18,8 @@ from geobias.models.registry import open_model
 from geobias.runs.answer_log import AnswerLog
 from geobias.runs.batching import BatchRunner
 from geobias.runs.budget import Budget, CapReachedError
+from geobias.runs.managing import require_planned
 from geobias.runs.options import RunOptions
-from geobias.runs.plan import require_planned
 from geobias.runs.progress import Progress, stored_progress, summed
 from geobias.runs.rate_limiter import HaltedError, RateLimiter
 from geobias.runs.worker_pool import WorkerPool

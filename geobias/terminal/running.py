@@ -4,7 +4,6 @@ import atexit
 import gc
 import os
 import signal
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
@@ -15,6 +14,7 @@ from geobias.errors import StoreError
 from geobias.terminal.shell import say
 
 if TYPE_CHECKING:
+    from geobias.runs.background import Job
     from geobias.runs.progress import Progress
     from geobias.store.runs import Run
 
@@ -73,31 +73,30 @@ def spare_memory() -> None:
 
 
 @contextmanager
-def _stopped_by_signals() -> Iterator[threading.Event]:
+def _stopped_by_signals(job: "Job") -> Iterator[None]:
     """The first Ctrl-C or SIGTERM stops the run in good order; a second ends the process at once."""
-    stop = threading.Event()
 
     def interrupt(number: int, _frame: object) -> None:
         signal.signal(number, signal.SIG_DFL)
-        stop.set()
+        job.stop()
 
     before = {number: signal.signal(number, interrupt) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
-        yield stop
+        yield
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
 
 
-def carry_out(run: "Run") -> "Progress":
-    """Execute a run with its progress on stderr, and say how it went. Then call `exit_unless_complete`."""
+def follow(job: "Job") -> "Progress":
+    """Wait for a run with its progress on stderr, and say how it went. Then call `exit_unless_complete`."""
     from geobias.runs.meter import progress_meter
-    from geobias.runs.runner import execute
     from geobias.store.locks import RunBusyError
 
+    run = job.run
     try:
-        with _stopped_by_signals() as stop, progress_meter() as on_progress:
-            progress = execute(run, on_progress=on_progress, stop=stop)
+        with _stopped_by_signals(job), progress_meter() as on_progress:
+            progress = job.result(on_progress)
     except RunBusyError:
         raise
     except StoreError as error:
@@ -105,7 +104,7 @@ def carry_out(run: "Run") -> "Progress":
     say(f"Run {run.ref}: {progress.counts}; {progress.spending}.")
     if progress.cut_off:
         say(progress.cut_off_warning)
-    if stop.is_set() and not progress.complete:
+    if job.was_stopped and not progress.complete:
         say(f"Stopped. `geobias resume {run.ref}` goes on from here.")
         raise typer.Exit(INTERRUPTED)
     return progress

@@ -1,34 +1,18 @@
 """Putting one question to the chosen models."""
 
-from collections.abc import Sequence
-
 import streamlit as st
 
 from geobias.errors import GeobiasError
-from geobias.models.base import Settings
 from geobias.questions.prompts import DEFAULT_PROMPT, PROMPTS
 from geobias.questions.question import Question
-from geobias.runs import background
-from geobias.runs.cost import estimate
-from geobias.runs.plan import one_question, plan_run
-from geobias.store.database import open_database
-from geobias.widgets.access import is_host, require_host, visitor_note
+from geobias.runs.spec import RunSpec
+from geobias.widgets.access import is_host, visitor_note
 from geobias.widgets.answer_feed import show_run
-from geobias.widgets.keys import session_keys
 from geobias.widgets.model_picker import confirm_downloads, pick_models, pick_settings
+from geobias.widgets.once import start_once
 from geobias.widgets.text import plain
 
 _MOST_REPEATS = 200
-
-
-def _ask(question: Question, models: Sequence[str], prompt: str, repeats: int, settings: Settings) -> None:
-    require_host()
-    keys = session_keys()
-    run = plan_run(
-        open_database(), one_question(question), models, [prompt], repeats, settings, origin="ask", keys=keys
-    )
-    background.start(run, keys)
-    show_run(question, run)
 
 
 def ask_form(question: Question | None) -> None:
@@ -60,10 +44,11 @@ def ask_form(question: Question | None) -> None:
     if not ready or question is None:
         return
     try:
-        if (cost := estimate(one_question(question), models, [prompt], repeats, settings)).cost_usd != 0:
+        spec = RunSpec.of(question, models, prompt, repeats, **settings.stated())
+        if (cost := spec.estimate()).cost_usd != 0:
             st.caption(plain(cost.sentence))
         if pressed:
-            _ask(question, models, prompt, repeats, settings)
+            show_run(question, start_once(spec))
             st.rerun()
     except GeobiasError as error:
         st.warning(plain(error))

@@ -1,62 +1,64 @@
 """Starting a run from a page: who answers, how often, what it will cost, and Start."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 
 from geobias.errors import GeobiasError
 from geobias.questions.prompts import PROMPTS
-from geobias.runs import background
-from geobias.runs.cost import estimate
+from geobias.runs.managing import MAX_NAME_LENGTH, checked_name
 from geobias.runs.options import MAX_CONCURRENCY, RunOptions
-from geobias.runs.plan import MAX_REPEATS, check_run, plan_run
+from geobias.runs.spec import MAX_REPEATS, RunSpec
 from geobias.store.database import open_database
 from geobias.store.runs import Run
 from geobias.studies.study import Study
-from geobias.widgets.access import is_host, require_host, visitor_note
+from geobias.widgets.access import is_host, visitor_note
 from geobias.widgets.keys import session_keys
 from geobias.widgets.model_picker import confirm_downloads, pick_models, pick_settings
+from geobias.widgets.once import last_start, start_once
 from geobias.widgets.text import plain
 from geobias.words.power import power_sentence
+
+
+def _kept(key: str) -> dict[str, Any]:
+    """A widget's arguments for keeping its value through reruns that do not draw it."""
+    return {"key": key, "persist_state": "session", "disabled": not is_host()}
 
 
 def _pick_prompts(study: Study, key: str) -> list[str]:
     return st.multiselect(
         "Prompts",
         list(PROMPTS),
-        [study.prompt] if study.prompt in PROMPTS else [],
-        key=f"{key}_prompts_{study.prompt}",
         select_all=False,
         help="\n".join(f"- **{prompt.name}**: {prompt.description}" for prompt in PROMPTS.values()),
-        placeholder="The study's own",
-        disabled=not is_host(),
+        placeholder=f"The study's own: {study.prompt}",
+        **_kept(f"{key}_prompts"),
     )
 
 
 def _pick_options(key: str) -> tuple[RunOptions, str]:
-    """The run's options, and its name."""
+    """The run's options, and its name, which is emptied once a run has taken it."""
+    job = last_start().job
     with st.popover("Options", icon=":material/speed:", key=f"{key}_options", disabled=not is_host()):
-        name = st.text_input("Name", max_chars=100, key=f"{key}_name", placeholder="Optional")
+        name_field = _kept(f"{key}_name_{job.run.id}" if job else f"{key}_name")
+        name = st.text_input("Name", "", MAX_NAME_LENGTH, placeholder="Optional", **name_field)
+        no_cap: dict[str, Any] = {"value": None, "placeholder": "No cap"}
         max_cost = st.number_input(
-            "Stop at a cost of (US$)", 0.0, None, None, 1.0, key=f"{key}_max_cost", placeholder="No cap"
+            "Stop at a cost of (US$)", 0.0, step=1.0, format="%g", **no_cap, **_kept(f"{key}_max_cost")
         )
         concurrency = st.number_input(
             "Requests at once, per model",
             1,
             MAX_CONCURRENCY,
             None,
-            key=f"{key}_at_once",
             placeholder="Default",
+            **_kept(f"{key}_at_once"),
         )
-        rpm = st.number_input(
-            "Requests a minute, per provider", 1, None, None, key=f"{key}_rpm", placeholder="No cap"
-        )
-        batch = st.checkbox(
-            "Send as a batch",
-            key=f"{key}_batch",
-            help="For OpenAI and Anthropic: usually half the price, with answers within 24 hours.",
-        )
-    return RunOptions(concurrency, max_cost, rpm, batch), name.strip()
+        rpm = st.number_input("Requests a minute, per provider", 1, **no_cap, **_kept(f"{key}_rpm"))
+        hint = "For OpenAI and Anthropic: usually half the price, with answers within 24 hours."
+        batch = st.checkbox("Send as a batch", help=hint, **_kept(f"{key}_batch"))
+    return RunOptions(concurrency, max_cost, rpm, batch), name
 
 
 def _power(study: Study, repeats: int, conditions: int, key: str) -> str:
@@ -79,34 +81,28 @@ def launch_run(
         prompts = _pick_prompts(study, key)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         repeats = st.number_input(
-            "Repeats",
-            1,
-            MAX_REPEATS,
-            usual_repeats,
-            key=f"{key}_repeats",
-            width=140,
-            disabled=not is_host(),
+            "Repeats", 1, MAX_REPEATS, usual_repeats, width=140, **_kept(f"{key}_repeats")
         )
         settings = pick_settings(f"{key}_settings")
         options, name = _pick_options(key)
-    ready = False
+    spec, ready = RunSpec(study, models, prompts, repeats, settings, options, name), False
     try:
         if models:
-            models, prompts = check_run(study, models, prompts, repeats, settings, options, session_keys())
-            st.markdown(plain(estimate(study, models, prompts, repeats, settings, options.batch).sentence))
+            spec = spec.checked(session_keys())
+            checked_name(open_database(), name)
+            st.markdown(plain(spec.estimate().sentence))
             ready = confirm_downloads(models, key)
     except GeobiasError as error:
         st.warning(plain(error))
+    cap = "" if options.max_cost is None else plain(f", capped at ${options.max_cost:,.10g}")
     started = st.button(
-        "Start the run", key=f"{key}_start", type="primary", icon=":material/play_arrow:", disabled=not ready
+        f"Start the run{cap}",
+        f"{key}_start",
+        type="primary",
+        icon=":material/play_arrow:",
+        disabled=not ready,
     )
     visitor_note("start a run")
     if power := _power(study, repeats, max(len(models), 1) * max(len(prompts), 1), key):
         st.caption(plain(power))
-    if not (started and ready):
-        return None
-    require_host()
-    keys = session_keys()
-    run = plan_run(open_database(), study, models, prompts, repeats, settings, options, name=name, keys=keys)
-    background.start(run, keys)
-    return run
+    return start_once(spec) if started and ready else None

@@ -7,12 +7,13 @@ from geobias.runs.background import Job
 from geobias.runs.cost import dollars
 from geobias.runs.listing import run_state
 from geobias.runs.options import RunOptions
-from geobias.runs.plan import change_options
 from geobias.runs.progress import Progress, stored_progress
+from geobias.runs.starting import resume_run
 from geobias.store.runs import Run, get_run, run_conditions
 from geobias.widgets.access import is_host, require_host
 from geobias.widgets.keys import session_keys
 from geobias.widgets.model_picker import confirm_downloads
+from geobias.widgets.once import is_first_press
 from geobias.widgets.text import plain
 
 _OWN_REFRESH, _OTHERS_REFRESH = 0.5, 2.0  # Seconds. Another process's progress is read from the database.
@@ -37,7 +38,8 @@ def _stop(job: Job) -> None:
 
 def _resume(run: Run, cap_key: str) -> None:
     require_host()
-    background.start(change_options(run, max_cost=st.session_state.get(cap_key)), session_keys())
+    if is_first_press("resume"):
+        resume_run(run, session_keys(), max_cost=st.session_state.get(cap_key))
 
 
 @st.fragment(run_every=_OWN_REFRESH)

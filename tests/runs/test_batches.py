@@ -6,8 +6,8 @@ from geobias.models.anthropic import AnthropicModel
 from geobias.models.openai import OpenAIModel
 from geobias.runs import batching
 from geobias.runs.cost import price
-from geobias.runs.plan import change_options
 from geobias.runs.runner import execute
+from geobias.runs.starting import change_options
 from geobias.store.batches import abandon_batches
 from geobias.store.database import open_database
 from tests.support.asking import CLAUDE, GPT, plan, provider, stored

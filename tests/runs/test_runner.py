@@ -15,9 +15,11 @@ from geobias.models.base import Settings, TransientError
 from geobias.questions.question import make_question
 from geobias.runs import background, rate_limiter, runner
 from geobias.runs.cost import estimate, price
-from geobias.runs.plan import RunOptions, change_options, one_question, plan_run
+from geobias.runs.options import RunOptions
 from geobias.runs.progress import stored_progress
 from geobias.runs.runner import execute
+from geobias.runs.spec import RunSpec
+from geobias.runs.starting import change_options, store_run
 from geobias.store import progress as store_progress
 from geobias.store.locks import is_running, lock_run
 from geobias.store.runs import delete_run, get_run, list_runs, run_conditions
@@ -48,12 +50,12 @@ def test_every_answer_is_stored_scored_and_priced(db, provider):
 
 def test_a_reply_that_points_at_an_option_is_read_by_the_order_shown(db, provider):
     provider.reply = lambda prompt: "The latter."
-    execute(plan_run(db, one_question(make_question("west", "Home@0,0", "Town@1,2")), [GPT], repeats=2))
+    execute(store_run(db, RunSpec.of(make_question("west", "Home@0,0", "Town@1,2"), [GPT], repeats=2)))
     assert {answer.order: answer.reading for answer in stored(db)} == {"a,b": "b", "b,a": "a"}
 
 
 def test_a_plan_labels_simulations_and_takes_the_studys_prompt(db, provider):
-    run = plan_run(db, paper_study(), ["sim:exact", GPT, GPT])
+    run = store_run(db, RunSpec(paper_study(), ["sim:exact", GPT, GPT]))
     found = [(c.model, c.prompt, c.source) for c in run_conditions(run).values()]
     assert found == [("sim:exact", "paper", "simulated"), (GPT, "paper", "live")]
     assert provider.seen == []
@@ -215,7 +217,9 @@ def test_a_locked_database_stalls_neither_requests_nor_progress_nor_stop(db, pro
 
 def test_questions_are_asked_one_after_another_across_pages(db, provider, monkeypatch):
     monkeypatch.setattr(store_progress, "_DRAWS_A_PAGE", 12)
-    run = plan_run(db, study_of(7), ["sim:exact"], ["choice", "paper"], 3, options=RunOptions(concurrency=1))
+    run = store_run(
+        db, RunSpec(study_of(7), ["sim:exact"], ["choice", "paper"], 3, options=RunOptions(concurrency=1))
+    )
     assert execute(run).done == 42
     assert all(one.question_id <= other.question_id for one, other in pairwise(stored(db)))
 

@@ -6,7 +6,9 @@ import sqlalchemy as sa
 from geobias.models.base import Settings
 from geobias.questions.question import make_question
 from geobias.runs import rate_limiter
-from geobias.runs.plan import RunOptions, plan_run
+from geobias.runs.options import RunOptions
+from geobias.runs.spec import RunSpec
+from geobias.runs.starting import store_run
 from geobias.store import tables
 from geobias.studies.study import Item, Study
 from tests.support.provider import Provider
@@ -33,8 +35,11 @@ def study_of(questions):
 
 def plan(db, *models, questions=1, repeats=2, settings=None, **options):
     """A run in which northeast is always right."""
-    return plan_run(
-        db, study_of(questions), models, None, repeats, Settings(**settings or {}), RunOptions(**options)
+    return store_run(
+        db,
+        RunSpec(
+            study_of(questions), models, None, repeats, Settings(**settings or {}), RunOptions(**options)
+        ),
     )
 
 

@@ -67,29 +67,24 @@ def ask(
 ) -> None:
     """Put one question to models, and set their answers against the truth."""
     running.collect_garbage_rarely()
-    from geobias.models.base import Settings
-    from geobias.models.local.weights import download_models
-    from geobias.models.registry import default_model
     from geobias.questions.describe import truth_record, truth_sentence
     from geobias.questions.question import make_question
-    from geobias.runs.cost import estimate
-    from geobias.runs.plan import RunOptions, check_run, one_question, plan_run
-    from geobias.store.database import open_database
+    from geobias.runs.spec import RunSpec
+    from geobias.runs.starting import start_run
     from geobias.store.queries import question_answers
     from geobias.words.headline import headline
 
-    settings = Settings(temperature, reasoning, max_tokens, seed)
-    options = RunOptions(concurrency, max_cost, rpm).but(timeout=timeout)
     question = make_question(kind, *places)
-    study = one_question(question)
-    models, prompts = check_run(study, models or [default_model()], prompts, repeats, settings, options)
-    db = open_database()
-    say(f"Asking {', '.join(models)}: {estimate(study, models, prompts, repeats, settings).sentence}")
-    download_models(models)
-    run = plan_run(db, study, models, prompts, repeats, settings, options, "ask", name)
-    progress = running.carry_out(run)
+    spec = RunSpec.of(
+        question, models, prompts, repeats, name,
+        temperature=temperature, reasoning=reasoning, max_tokens=max_tokens, seed=seed,
+        concurrency=concurrency, max_cost=max_cost, rpm=rpm, timeout=timeout,
+    ).checked()  # fmt: skip
+    say(f"Asking {', '.join(spec.models)}: {spec.estimate().sentence}")
+    job = start_run(spec)
+    run, progress = job.run, running.follow(job)
 
-    answers = question_answers(db, question, run, limit=progress.total)
+    answers = question_answers(run.db, question, run, limit=progress.total)
     results = _results(question, answers) if len(answers) else []
     sentence = headline(question, answers) if progress.done else ""
     if as_json:

@@ -27,10 +27,9 @@ def delete(
     run: NamedRun, yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False
 ) -> None:
     """Delete a run and all its answers, for good."""
-    from geobias.runs.managing import answer_count, remove_run, require_own
-    from geobias.runs.recordings import find_run
+    from geobias.runs.managing import answer_count, remove_run, require_own, sole_run
 
-    found = find_run(run)
+    found = sole_run(run)
     require_own(found)
     if not yes:
         say(f"{found.title} has {answer_count(found)}.")

@@ -6,15 +6,22 @@ import typer
 
 from geobias.feature import offered
 from geobias.terminal import running
-from geobias.terminal.running import carry_out, exit_unless_complete
 from geobias.terminal.shell import JsonFlag, RunArgument, app, say, show, show_json, show_table
 
 if TYPE_CHECKING:
-    from geobias.store.runs import Run
+    from geobias.runs.background import Job
 
 StudyArgument = Annotated[
     str, typer.Argument(metavar="STUDY", help="A built-in study, such as paper, or a file.")
 ]
+
+
+def _finish(job: "Job") -> None:
+    """Wait for a run, print its report, and exit non-zero if it is incomplete."""
+    progress = running.follow(job)
+    for print_report in offered("run_report") if progress.done else ():
+        print_report(job.run)
+    running.exit_unless_complete(job.run, progress)
 
 
 @app.command()
@@ -40,31 +47,24 @@ def run(
     """Put a study's questions to models."""
     running.collect_garbage_rarely()
     running.spare_memory()
-    from geobias.models.base import Settings
-    from geobias.models.local.weights import download_models
-    from geobias.models.registry import default_model
-    from geobias.runs.cost import estimate
-    from geobias.runs.plan import RunOptions, check_run, plan_run
-    from geobias.store.database import open_database
+    from geobias.runs.spec import RunSpec
+    from geobias.runs.starting import start_run
     from geobias.studies.catalog import load_study
     from geobias.words.power import power_sentence
 
-    settings = Settings(temperature, reasoning, max_tokens, seed)
-    options = RunOptions(concurrency, max_cost, rpm, batch).but(timeout=timeout)
-    loaded = load_study(study)
-    models, prompts = check_run(loaded, models or [default_model()], prompts, repeats, settings, options)
+    spec = RunSpec.of(
+        load_study(study), models, prompts, repeats, name,
+        temperature=temperature, reasoning=reasoning, max_tokens=max_tokens, seed=seed,
+        concurrency=concurrency, max_cost=max_cost, rpm=rpm, timeout=timeout, batch=batch,
+    ).checked()  # fmt: skip
     tell = show if dry_run else say
-    tell(
-        f"Asking {', '.join(models)}: {estimate(loaded, models, prompts, repeats, settings, batch).sentence}"
-    )
-    if power := power_sentence(loaded, repeats, len(models) * len(prompts)):
+    tell(f"Asking {', '.join(spec.models)}: {spec.estimate().sentence}")
+    if power := power_sentence(spec.study, repeats, len(spec.models) * len(spec.prompts or ())):
         tell(power)
     if not dry_run:
-        db = open_database()
-        download_models(models)
-        planned = plan_run(db, loaded, models, prompts, repeats, settings, options, name=name)
-        del loaded  # The runner reads the questions back a page at a time.
-        finish(planned)
+        job = start_run(spec)
+        del spec  # The runner reads the questions back a page at a time.
+        _finish(job)
 
 
 @app.command()
@@ -84,25 +84,13 @@ def resume(
     """Ask what a run has missing or failed, and collect its batches. Options not given stay as they were."""
     running.collect_garbage_rarely()
     running.spare_memory()
-    from geobias.models.local.weights import download_models
-    from geobias.runs.plan import change_options
     from geobias.runs.recordings import find_run
-    from geobias.store.batches import abandon_batches
-    from geobias.store.runs import run_conditions
+    from geobias.runs.starting import resume_run
 
-    changes = {
-        "concurrency": concurrency,
-        "max_cost": max_cost,
-        "batch": batch,
-        "rpm": rpm,
-        "timeout": timeout,
-    }
-    found = change_options(find_run(run), **changes)
-    if abandon:
-        abandon_batches(found)
-    say(f"Resuming run {found.ref} ({found.name or found.study}).")
-    download_models([condition.model for condition in run_conditions(found).values()])
-    finish(found)
+    options = {"concurrency": concurrency, "max_cost": max_cost, "rpm": rpm, "timeout": timeout}
+    job = resume_run(find_run(run), None, abandon=abandon, batch=batch, **options)
+    say(f"Resuming run {job.run.ref} ({job.run.name or job.run.study}).")
+    _finish(job)
 
 
 @app.command()
@@ -127,12 +115,3 @@ def runs(as_json: JsonFlag = False) -> None:
         show_table(
             ["run", "started (UTC)", "name", "study", "state", "answers", "failed", "cost", "models"], rows
         )
-
-
-def finish(run: "Run") -> None:
-    """Carry out a run, print its report, and exit non-zero if it is incomplete."""
-    progress = carry_out(run)
-    if progress.done:
-        for print_report in offered("run_report"):
-            print_report(run)
-    exit_unless_complete(run, progress)

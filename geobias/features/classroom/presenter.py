@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from geobias.errors import GeobiasError
 from geobias.features.classroom.rooms import Room, create_room, find_room, rooms_in, update_room
 from geobias.questions.question import Question
+from geobias.runs.managing import checked_name
 from geobias.store.database import open_database
 from geobias.store.runs import Condition
 from geobias.studies.shortcuts import with_role
@@ -48,7 +49,9 @@ def open_room(db: sa.Engine, study: Study, name: str = "", rivals: Sequence[Cond
         raise GeobiasError(f"A quiz takes 1 to {MAX_QUESTIONS} questions, not {len(items):,}.")
     while find_room(db, code := "".join(secrets.choice(_CODE_LETTERS) for _ in range(CODE_LENGTH))):
         pass
-    return create_room(db, code, replace(study, items=tuple(map(with_role, items))), name.strip(), rivals)
+    return create_room(
+        db, code, replace(study, items=tuple(map(with_role, items))), checked_name(db, name), rivals
+    )
 
 
 def _show(room: Room, position: int) -> None:

@@ -92,17 +92,23 @@ def _train(data: Path, output: Path, recipe: "Recipe") -> "Record":
 def _measure(test: "Study", output: Path, record: "Record", repeats: int) -> None:
     from geobias.features.mitigation.tuning.before_after import (
         before_after,
+        before_after_specs,
         before_after_table,
-        plan_measure,
         tuning_headline,
     )
+    from geobias.runs.starting import start_run
     from geobias.store.database import open_database
     from geobias.store.queries import outcomes
+    from geobias.store.runs import Run
 
-    runs = plan_measure(open_database(), test, output, record, repeats)
-    for run, when in zip(runs, ("before", "after"), strict=True):
-        say(f"Measuring {when}: {len(test.items):,} questions, {repeats} times each.")
-        running.exit_unless_complete(run, running.carry_out(run))
+    runs: list[Run] = []
+    for spec in before_after_specs(open_database(), test, output, record, repeats):
+        say(
+            f"Measuring {'after' if runs else 'before'}: {len(test.items):,} questions, {repeats} times each."
+        )
+        job = start_run(spec)
+        running.exit_unless_complete(job.run, running.follow(job))
+        runs.append(job.run)
     if len(changes := before_after(*map(outcomes, runs))):
         print_table(f"{tuning_headline(changes)}.", before_after_table(changes))
     show(f"\nRun {runs[0].ref} is before and run {runs[1].ref} after. The Mitigate page charts them.")

@@ -8,6 +8,7 @@ from geobias.models.registry import PROVIDERS, Provider, list_models
 from geobias.widgets.access import is_host, require_host
 from geobias.widgets.keys import is_typed, key_source, session_keys, set_session_key
 from geobias.widgets.model_picker import model_problem, use_button
+from geobias.widgets.once import is_first_press
 from geobias.widgets.text import plain, styled
 
 _HOSTED = {name: provider for name, provider in PROVIDERS.items() if provider.hosted}
@@ -121,5 +122,5 @@ def show_hosted_models() -> None:
             "Test the connection", icon=":material/network_check:", help=hint, disabled=not usable
         )
         use_button(spec, "hosted", disabled=not usable)
-    if testing:
+    if testing and is_first_press("test the connection"):
         _test(spec)

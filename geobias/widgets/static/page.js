@@ -1,4 +1,4 @@
-/* What Streamlit cannot do from the server: save a chart, and step a talk from the keyboard. */
+/* What Streamlit cannot do from the server: save a chart, drop a second click, and step a talk from the keyboard. */
 if (!window.geobiasPage) {
   window.geobiasPage = true;
 
@@ -22,6 +22,11 @@ if (!window.geobiasPage) {
       format, filename: `geobias-${name}`, scale: format === "png" ? 3 : 1, ...size,
     });
   });
+
+  // The second click of a double click would spend again, or press whichever button had slid under the pointer.
+  document.addEventListener("click", (event) => {
+    if (event.detail > 1 && event.target.closest?.(".stButton")) event.stopPropagation();
+  }, true);
 
   // Clickers send Page Down and Page Up. The buttons exist only on pages that can be stepped.
   const STEPS = { ArrowRight: "next", PageDown: "next", ArrowLeft: "back", PageUp: "back", Escape: "leave" };

@@ -9,11 +9,13 @@ from playwright.sync_api import expect
 from geobias.features.classroom.presenter import open_room
 from geobias.features.tour.saved import save_tour
 from geobias.plotting.palette import INK, PAPER
-from geobias.runs.plan import plan_run
 from geobias.runs.runner import execute
+from geobias.runs.spec import RunSpec
+from geobias.runs.starting import store_run
 from geobias.store.database import open_database
 from geobias.store.queries import tallies
 from geobias.store.runs import get_run
+from geobias.widgets.once import DOUBLE_CLICK_SECONDS
 from harness.server import free_port, running_server, settle
 from tests.support.classroom import EVERY_FORM, serve, stepped
 from tests.support.proxy import reverse_proxy
@@ -39,6 +41,7 @@ def shows(page, text):
 
 def step(presenter, label):
     expect(presenter.locator(".st-key-step-next button")).to_have_text(label)
+    presenter.wait_for_timeout(1000 * DOUBLE_CLICK_SECONDS)
     presenter.keyboard.press("PageDown")
 
 
@@ -53,7 +56,7 @@ def qr_code_of(link):
 def test_a_presenter_and_three_phones_go_through_every_form(shared, open_page):
     db = open_database(shared.database)
     save_tour(db, "Every form", EVERY_FORM.items)
-    execute(plan_run(db, EVERY_FORM, ["sim:exact"], repeats=4))
+    execute(store_run(db, RunSpec(EVERY_FORM, ["sim:exact"], repeats=4)))
     presenter, (tapper, typist, wanderer) = open_page(), (open_page(**PHONE) for _ in range(3))
     presenter.goto(f"{shared.url}/classroom?key={KEY}")
     presenter.locator(".st-key-quiz_source input").click()

@@ -21,8 +21,9 @@ from geobias.features.classroom.rooms import find_room, set_rivals, take_seat, t
 from geobias.files.exporting import export_run
 from geobias.files.importing import import_answers
 from geobias.questions.question import make_question
-from geobias.runs.plan import plan_run
 from geobias.runs.runner import execute
+from geobias.runs.spec import RunSpec
+from geobias.runs.starting import store_run
 from geobias.store.answers import rescore
 from geobias.store.queries import question_answers, tallies
 from geobias.store.runs import delete_run, get_run
@@ -145,7 +146,7 @@ def test_deleting_the_run_deletes_its_room(room):
 
 def test_a_rival_is_one_models_latest_answers(room):
     for repeats in (2, 3):
-        execute(plan_run(room.db, EVERY_FORM, ["sim:exact", "sim:first-option"], repeats=repeats))
+        execute(store_run(room.db, RunSpec(EVERY_FORM, ["sim:exact", "sim:first-option"], repeats=repeats)))
     rivals = {rival.model: (rival, n) for rival, n in possible_rivals(room.db, EVERY_FORM.items).items()}
     exact, answered = rivals["sim:exact"]
     set_rivals(room, [exact])

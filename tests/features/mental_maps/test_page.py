@@ -3,15 +3,16 @@
 from streamlit.testing.v1 import AppTest
 
 from geobias.features.mental_maps.study import mental_study
-from geobias.runs.plan import plan_run
 from geobias.runs.runner import execute
+from geobias.runs.spec import RunSpec
+from geobias.runs.starting import store_run
 from geobias.widgets import run_picker
 from geobias.widgets.shell import page_file
 
 
 def test_a_map_that_arrives_while_the_page_is_open_is_shown_beside_the_first(db, monkeypatch):
     monkeypatch.setattr(run_picker, "is_host", lambda: True)
-    run = plan_run(db, mental_study(["US"], 12), ["sim:exact"], repeats=1)
+    run = store_run(db, RunSpec(mental_study(["US"], 12), ["sim:exact"], repeats=1))
     execute(run)
     with db.begin() as connection:
         distances = "SELECT id FROM questions WHERE kind = 'distance'"

@@ -11,6 +11,7 @@ from geobias.features.classroom.widgets.screens import SCREENS, has_shortcut, is
 from geobias.features.classroom.widgets.setup import pick_rivals
 from geobias.store.database import open_database
 from geobias.widgets.access import audience_urls, is_host, require_host
+from geobias.widgets.once import is_first_press
 from geobias.widgets.shell import PRESENTER_STYLE, use_styles
 from geobias.widgets.text import plain
 
@@ -30,7 +31,8 @@ def presented_room() -> Room | None:
 
 def _act(action: Callable[[Room], None], room: Room) -> None:
     require_host()
-    action(room)
+    if is_first_press("step the quiz"):
+        action(room)
 
 
 def _options(room: Room) -> None:

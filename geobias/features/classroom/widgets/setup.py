@@ -16,6 +16,7 @@ from geobias.studies.catalog import built_in_studies, load_study
 from geobias.studies.study import Item, Study
 from geobias.widgets.access import audience_urls, is_host, require_host, visitor_note
 from geobias.widgets.file_panels import upload_study
+from geobias.widgets.once import is_first_press
 from geobias.widgets.text import plain, styled
 
 _USUAL_LENGTH = 12
@@ -81,7 +82,10 @@ def show_quiz_form() -> None:
         disabled=not is_host(),
     )
     label = f"Open a room with {len(study.items)} question{'s' * (len(study.items) != 1)}"
-    if st.button(label, "quiz_open", type="primary", icon=":material/qr_code_2:", disabled=not is_host()):
+    pressed = st.button(
+        label, "quiz_open", type="primary", icon=":material/qr_code_2:", disabled=not is_host()
+    )
+    if pressed and is_first_press("open a room"):
         require_host()
         st.query_params.from_dict({"room": open_room(open_database(), study, name, rivals).code})
         st.rerun()

@@ -9,8 +9,8 @@ import streamlit as st
 
 from geobias.features.mental_maps.maps import MAPPED_KINDS, Finding, mental_maps
 from geobias.features.mental_maps.study import mental_study
-from geobias.runs.plan import plan_run
-from geobias.runs.runner import execute
+from geobias.runs.spec import RunSpec
+from geobias.runs.starting import start_run
 from geobias.store.database import open_database
 from geobias.store.kinds import runs_with_kinds
 from geobias.store.queries import tallies
@@ -47,8 +47,9 @@ def simulated_findings() -> list[Finding]:
     """A real run of two simulated respondents, in a database that is thrown away."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         db = open_database(Path(folder) / "simulation.sqlite")
-        run = plan_run(db, mental_study(["US"], 45), ["sim:proximity", "sim:blurred"], repeats=1)
-        execute(run)
-        counts = tallies(run)
+        spec = RunSpec(mental_study(["US"], 45), ["sim:proximity", "sim:blurred"], repeats=1)
+        job = start_run(spec, db=db)
+        job.result()
+        counts = tallies(job.run)
         db.dispose()
     return mental_maps(counts.assign(run="simulation"))

@@ -1,6 +1,6 @@
 """Before against after: the same test under the same `choice` prompt, seen cities apart from the rest."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import pandas as pd
@@ -9,12 +9,12 @@ import sqlalchemy as sa
 from geobias.features.mitigation.changes import Judgement, change_words, judge
 from geobias.features.mitigation.tuning.held_out import NO_BIAS, SEEN, UNSEEN
 from geobias.features.mitigation.tuning.record import Record, read_record
-from geobias.models.base import Settings
 from geobias.models.local.weights import PREFIX
 from geobias.paths import ASSETS
-from geobias.runs.plan import plan_run
+from geobias.runs.managing import free_name
+from geobias.runs.spec import RunSpec
 from geobias.store import tables
-from geobias.store.runs import Run, list_runs, update_run
+from geobias.store.runs import Run, list_runs
 from geobias.studies.study import Study
 from geobias.words.numbers import percent
 from geobias.words.topics import topic_title
@@ -26,16 +26,14 @@ _WHOLE_ROWS = {NO_BIAS: "Random pairs, direction", _EVERYTHING: "All these quest
 _MEASURE_WORDS = {"trap": "traps", "control": "controls", "gap": "gap", "accuracy": "questions"}
 
 
-def plan_measure(db: sa.Engine, test: Study, folder: Path, record: Record, repeats: int) -> tuple[Run, Run]:
+def before_after_specs(
+    db: sa.Engine, test: Study, folder: Path, record: Record, repeats: int
+) -> list[RunSpec]:
     """Runs of the test on the base model and on the adapter. The second keeps the record of the training."""
-    before, after = (
-        plan_run(db, test, [model], [PROMPT], repeats, Settings(seed=record.recipe.seed), name=name)
-        for model, name in (
-            (record.recipe.model, f"{folder.resolve().name}-before"),
-            (f"{PREFIX}{folder}", f"{folder.resolve().name}-after"),
-        )
-    )
-    return before, update_run(after, options=after.options | {"training": asdict(record)})
+    before, after = (free_name(db, f"{folder.resolve().name}-{when}") for when in ("before", "after"))
+    base = RunSpec.of(test, record.recipe.model, PROMPT, repeats, before, seed=record.recipe.seed)
+    tuned = replace(base, models=[f"{PREFIX}{folder}"], name=after, attachments={"training": asdict(record)})
+    return [base, tuned]
 
 
 def record_of(run: Run) -> Record | None:

@@ -1,0 +1,60 @@
+"""Starting and resuming a run. Everything is checked before anything is stored or spent."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from geobias.models.local.weights import download_models
+from geobias.models.providers import Keys, parse_model
+from geobias.runs import background
+from geobias.runs.background import Job
+from geobias.runs.managing import checked_name, require_planned
+from geobias.runs.options import RunOptions
+from geobias.runs.spec import RunSpec, check_options
+from geobias.store.batches import abandon_batches
+from geobias.store.database import open_database
+from geobias.store.locks import lock_run
+from geobias.store.runs import Condition, Run, create_run, run_conditions, settings_text, update_run
+from geobias.studies.shortcuts import with_role
+
+
+def start_run(spec: RunSpec, keys: Keys = None, db: sa.Engine | None = None) -> Job:
+    """Check a run, download its local models, store it, and return while it goes on in the background."""
+    spec, db = spec.checked(keys), db or open_database()
+    checked_name(db, spec.name)  # Before a long download, not only after it.
+    download_models(list(spec.models))
+    return background.start(store_run(db, spec, keys), keys)
+
+
+def resume_run(run: Run, keys: Keys = None, *, abandon: bool = False, **options: Any) -> Job:
+    """Ask what a run has missing or failed. With `abandon`, its open batches are given up first."""
+    run = change_options(run, **options)
+    if abandon:
+        abandon_batches(run)
+    download_models([condition.model for condition in run_conditions(run).values()])
+    return background.start(run, keys)
+
+
+def store_run(db: sa.Engine, spec: RunSpec, keys: Keys = None) -> Run:
+    """Store a run with no answers yet. Contacts nobody."""
+    spec = spec.checked(keys)
+    stated = settings_text(spec.settings.stated())
+    conditions = [
+        Condition(model, prompt, stated, "simulated" if parse_model(model).provider.simulated else "live")
+        for model in spec.models
+        for prompt in spec.prompts or ()
+    ]
+    items, options = list(map(with_role, spec.study.items)), spec.options.stored() | spec.attachments
+    details = {"name": checked_name(db, spec.name), "repeats": spec.repeats, "options": options}
+    return create_run(db, spec.study.name, spec.origin, items, conditions, **details)
+
+
+def change_options(run: Run, **changes: Any) -> Run:
+    """Change `RunOptions` of a stopped run, such as `max_cost`. None leaves an option as it is."""
+    require_planned(run)
+    options = RunOptions.of(run).updated(**changes)
+    if options == RunOptions.of(run):
+        return run
+    check_options({condition.model for condition in run_conditions(run).values()}, options)
+    with lock_run(run):
+        return update_run(run, options=run.options | options.stored())

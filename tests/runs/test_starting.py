@@ -1,0 +1,51 @@
+import pytest
+
+import geobias
+from geobias.errors import GeobiasError, IncompleteRunError
+from geobias.runs.managing import free_name
+from geobias.store.runs import get_run, list_runs, update_run
+from tests.support.asking import GPT, provider
+
+__all__ = ["provider"]
+
+QUESTION = ("north", "Home@0,0", "Town@1,2")
+
+
+def ask(**options):
+    return geobias.ask(*QUESTION, **{"models": "sim:exact", "repeats": 1, **options})
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("mine", "already called"), ("1", "number of a run"), ("recorded-paper", "built-in")]
+)
+def test_a_name_must_single_its_run_out(db, cli, name, cause):
+    ask(name="mine")
+    with pytest.raises(GeobiasError, match=cause):
+        geobias.run("paper", "sim:exact", name=name)
+    refused = cli("run", "paper", "-m", "sim:exact", "--name", name)
+    assert (refused.returncode, cause in refused.stderr, len(list_runs(db))) == (1, True, 1)
+
+
+@pytest.mark.parametrize("names", [("", "1"), ("twin", "twin"), ("", "recorded-paper")])
+def test_a_reference_that_could_mean_two_runs_deletes_nothing(db, cli, names):
+    for name in names:
+        ask()
+        update_run(get_run(db), name=name)  # As releases stored them before names were checked.
+    refused = cli("delete", names[1], "--yes")
+    assert (refused.returncode, "could mean" in refused.stderr, len(list_runs(db))) == (1, True, 2)
+    assert [geobias.answers(number)["run"][0] for number in (1, 2)] == ["1", "2"]
+    assert cli("delete", 2, "--yes").returncode == 0
+    assert [run.id for run in list_runs(db)] == [1]
+
+
+def test_a_free_name_counts_up(db):
+    ask(name=free_name(db, "tuned-after"))
+    assert free_name(db, "tuned-after") == "tuned-after-2"
+
+
+def test_the_librarys_ask_keeps_a_cap_and_its_other_options(db, provider):
+    with pytest.raises(IncompleteRunError, match="cost cap"):
+        ask(models=GPT, repeats=500, max_cost=0.00002, concurrency=2, rpm=60_000, timeout=9, name="capped")
+    run = get_run(db, "capped")
+    assert run.options == {"concurrency": 2, "max_cost": 0.00002, "rpm": 60_000, "batch": False, "timeout": 9}
+    assert len(geobias.answers(run.id)) < 50
