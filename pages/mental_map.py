@@ -1,10 +1,9 @@
 """Mental map: the map that a model's or a class's answers imply."""
 
-import streamlit as st
-
 from geobias.features.mental_maps.widgets.controls import NEW, SIMULATION, show_findings, show_new_map
+from geobias.widgets import address
 
-view = st.query_params.get("view")
+view = address.get("view")
 if view == NEW:
     show_new_map()
 else:

@@ -1,14 +1,11 @@
 """Mitigate: what lessens a bias, by prompt and by fine-tuning."""
 
-import streamlit as st
-
 from geobias.features.mitigation.widgets.fine_tuning import show_fine_tuning
 from geobias.features.mitigation.widgets.prompts import show_prompts
+from geobias.widgets import address
 
 MITIGATIONS = {"Better prompts": show_prompts, "Fine-tuning": show_fine_tuning}
 
-tabs = st.tabs(list(MITIGATIONS), key="remedy", on_change="rerun", bind="query-params")
-for tab, show in zip(tabs, MITIGATIONS.values(), strict=True):
-    if tab.open:
-        with tab:
-            show()
+tab, label = address.open_tab("remedy", list(MITIGATIONS))
+with tab:
+    MITIGATIONS[label]()

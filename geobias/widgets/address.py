@@ -1,48 +1,94 @@
-"""The query parameters of a page that keeps its state in them, and that may be clicked in quick succession.
+"""The query parameters in which pages keep their state. Nothing else touches `st.query_params`.
 
-Every rerun brings the browser's address, which replaces `st.query_params`. One that was set off before the
+Every rerun brings the browser's address, which replaces `st.query_params`. A rerun that was set off before the
 browser heard of the page's last change brings the old address, and would undo that change.
 """
 
 import time
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 _LONGEST_LAG_SECONDS = 5
 
+Value = str | Sequence[str]
+_Address = dict[str, list[str]]
+
 
 @dataclass
-class _Changes:
-    """The address written last, and those that were replaced, each with the time."""
+class _History:
+    """The address that a page wrote last, and those that it replaced, each with the time."""
 
-    latest: dict[str, str] = field(default_factory=dict)
-    replaced: deque[tuple[dict[str, str], float]] = field(default_factory=lambda: deque(maxlen=20))
-
-
-def _changes(page: str) -> _Changes:
-    changes: _Changes = st.session_state.setdefault(f"address_of_{page}", _Changes())
-    return changes
+    page: str = ""
+    latest: _Address = field(default_factory=dict)
+    replaced: deque[tuple[_Address, float]] = field(default_factory=lambda: deque(maxlen=20))
 
 
-def read_address(page: str) -> dict[str, str]:
+def _history() -> _History:
+    history: _History = st.session_state.setdefault("address_history", _History())
+    return history
+
+
+def _given() -> _Address:
+    return {name: st.query_params.get_all(name) for name in st.query_params}
+
+
+def _current() -> _Address:
     """The parameters in force. A link or the browser's Back button changes them; a late rerun does not."""
-    given, changes, context = st.query_params.to_dict(), _changes(page), get_script_run_ctx()
+    given, history, context = _given(), _history(), get_script_run_ctx()
     if context and context.is_history_navigation:
-        changes.replaced.clear()
+        history.replaced.clear()
     since = time.monotonic() - _LONGEST_LAG_SECONDS
-    if given != changes.latest and any(old == given and when > since for old, when in changes.replaced):
-        st.query_params.from_dict(changes.latest)
-    return st.query_params.to_dict()
+    if given != history.latest and any(old == given and when > since for old, when in history.replaced):
+        st.query_params.from_dict(history.latest)
+        return history.latest
+    return given
 
 
-def write_address(page: str, parameters: Mapping[str, str]) -> None:
-    """Replace all the parameters."""
-    given, changes = st.query_params.to_dict(), _changes(page)
-    changes.latest = dict(parameters)
-    if given != changes.latest:
-        changes.replaced.append((given, time.monotonic()))
-        st.query_params.from_dict(parameters)
+def enter(page: str) -> None:
+    """Call before a page runs. Coming from another page, no address is a late one."""
+    if _history().page != page:
+        st.session_state["address_history"] = _History(page)
+
+
+def get_all(name: str) -> list[str]:
+    return _current().get(name, [])
+
+
+def get(name: str, default: str = "") -> str:
+    return (get_all(name) or [default])[-1]
+
+
+def is_late_echo(name: str, value: str) -> bool:
+    """Whether a widget's new value only repeats the address that this rerun brought. Call it first."""
+    return value == st.query_params.get(name)
+
+
+def replace(**parameters: Value) -> None:
+    """Set the whole address. Empty values are left out."""
+    given, history = _given(), _history()
+    history.latest = {name: [v] if isinstance(v, str) else list(v) for name, v in parameters.items() if v}
+    if given != history.latest:
+        history.replaced.append((given, time.monotonic()))
+        st.query_params.from_dict(history.latest)
+
+
+def update(**changes: Value) -> None:
+    """Change some parameters. An empty value takes its parameter away."""
+    replace(**{**_current(), **changes})
+
+
+def bound(name: str, key: str, value: Value) -> dict[str, Any]:
+    """Arguments for a widget that shows `value`, and writes the user's choice to the parameter `name`."""
+    st.session_state[key] = value
+    return {"key": key, "on_change": lambda: update(**{name: st.session_state[key]})}
+
+
+def open_tab(name: str, labels: Sequence[str]) -> tuple[Any, str]:
+    """Draw tabs bound to the parameter `name`. Gives the open one's container and label."""
+    label = get(name) if get(name) in labels else labels[0]
+    return st.tabs(labels, **bound(name, name, label))[labels.index(label)], label

@@ -21,6 +21,7 @@ from geobias.store.runs import Run
 from geobias.studies.files import read_study
 from geobias.studies.study import Study
 from geobias.tabular.reading import BadRowsError, row_list
+from geobias.widgets import address
 from geobias.widgets.access import is_host, require_host, visitor_note
 from geobias.widgets.shell import page_link, show_error
 from geobias.widgets.text import plain
@@ -160,8 +161,8 @@ def _confirm_delete(run: Run) -> None:
         except GeobiasError as error:
             show_error(error)
             return
-        if st.query_params.get("run") == run.ref:
-            del st.query_params["run"]
+        if address.get("run") == run.ref:
+            address.update(run="")
         st.rerun()
 
 

@@ -8,6 +8,7 @@ import streamlit as st
 from geobias.runs.recordings import recordings_db
 from geobias.store.database import open_database
 from geobias.store.runs import Run, list_runs, models_by_run
+from geobias.widgets import address
 from geobias.widgets.access import is_host
 from geobias.widgets.text import plain
 from geobias.words.labels import listed, short_model
@@ -43,19 +44,16 @@ def pick_run(
     It opens on the user's latest run that is more than a single question, or else on the recording `default`.
     """
     runs = {run.ref: run for run in visible_runs() if suits(run)}
-    wanted = st.query_params.get("run")
-    if wanted is not None and wanted not in runs:
+    wanted = address.get("run")
+    if wanted and wanted not in runs:
         st.warning(f"There is no run “{plain(wanted)}” to show here.")
     if not runs:
         return None
     own = [ref for ref, run in runs.items() if run.origin not in ("ask", "recording")]
-    st.session_state[key] = next(ref for ref in (wanted, *own, default, *runs) if ref in runs)
-    ref = st.selectbox(
-        label,
-        list(runs),
-        format_func=run_labels(list(runs.values())).__getitem__,
-        key=key,
-        on_change=lambda: st.query_params.update(run=st.session_state[key]),
+    shown = next(ref for ref in (wanted, *own, default, *runs) if ref in runs)
+    labels = run_labels(list(runs.values()))
+    ref: str = st.selectbox(
+        label, list(runs), format_func=labels.__getitem__, **address.bound("run", key, shown)
     )
-    st.query_params["run"] = ref
+    address.update(run=ref)
     return runs[ref]

@@ -8,6 +8,7 @@ from streamlit.navigation.page import StreamlitPage
 from geobias.errors import GeobiasError
 from geobias.feature import features
 from geobias.paths import APP_ROOT, ASSETS
+from geobias.widgets import address
 from geobias.widgets.text import plain
 
 _STATIC = Path(__file__).parent / "static"
@@ -44,6 +45,7 @@ def dashboard() -> None:
     page = st.navigation(sections, position="top")
     with st.container(key="page-script"):
         st.html(f"<script>{(_STATIC / 'page.js').read_text('utf-8')}</script>", unsafe_allow_javascript=True)
+    address.enter(page.url_path)
     try:
         page.run()
     except GeobiasError as error:

@@ -14,8 +14,8 @@ from geobias.plotting.scene import Point
 from geobias.questions.kinds import KINDS, Kind, find_kind
 from geobias.questions.question import Question
 from geobias.studies.paper import paper_rows
+from geobias.widgets import address
 from geobias.widgets.access import WITHHELD, is_withheld
-from geobias.widgets.address import read_address, write_address
 from geobias.widgets.text import plain
 
 _FIRST = {"kind": "direction", "a": "Portland, Oregon", "b": "Toronto, Ontario", "x": ""}
@@ -67,7 +67,7 @@ def _type(**texts: str) -> None:
 def _edit(name: str) -> None:
     """Take a field's new value. A late rerun brings an old one instead, the same as in its old address."""
     draft, text = current_draft(), st.session_state[f"form_{name}"]
-    if text != st.query_params.get(name):
+    if not address.is_late_echo(name, text):
         _type(**{name: text})
         if name == "kind":
             draft.next_slot = next((slot for slot in draft.kind.slots if not draft.texts[slot]), "")
@@ -104,7 +104,7 @@ def _find_trap() -> None:
 
 def _follow_address(draft: Draft) -> None:
     """Take the question from the address when that is not the one this page wrote: a link, or Back."""
-    given = {name: text for name, text in read_address("explore").items() if name in _FIRST}
+    given = {name: text for name in _FIRST if (text := address.get(name))}
     if given and given != draft.address:
         try:
             kind = find_kind(given.get("kind", _FIRST["kind"]))
@@ -191,8 +191,8 @@ def question_form() -> tuple[list[Place], Question | str]:
         _examples()
     st.button("Find me a trap here", on_click=_find_trap, icon=":material/travel_explore:", width="stretch",
               help="Proposes a misleading question in the part of the map on view.")  # fmt: skip
-    draft.address = {name: draft.texts[name] for name in ("kind", *kind.slots)}
-    write_address("explore", draft.address)
+    draft.address = {name: text for name in ("kind", *kind.slots) if (text := draft.texts[name])}
+    address.replace(**draft.address)
     places = [place for place in boxes.values() if place]
     if missing := [
         caption for caption, place in zip(kind.captions, boxes.values(), strict=True) if not place

@@ -7,7 +7,7 @@ import streamlit as st
 from geobias.features.tour.editor import edit_tour, visible_tours
 from geobias.features.tour.steps import BUILT_IN_TOUR, Step, tour_steps
 from geobias.studies.study import Study
-from geobias.widgets.address import read_address, write_address
+from geobias.widgets import address
 from geobias.widgets.text import plain
 
 
@@ -30,24 +30,19 @@ class Position:
 
 
 def read_position() -> Position:
-    address, tours = read_address("learn"), visible_tours()
+    tours = visible_tours()
     name = address.get("tour", BUILT_IN_TOUR)
     if name not in tours:
         st.warning(f"There is no tour “{plain(name)}” here. This is the built-in one.")
     tour = tours.get(name, tours[BUILT_IN_TOUR])
     steps = tour_steps(tour)
     step = next((step for step in steps if step.id == address.get("step")), steps[0])
-    stage = address.get("stage", "")
+    stage = address.get("stage")
     return Position(tour, step, stage if stage in step.stages else "guess", address.get("present") == "1")
 
 
-def _change_address(**changes: str) -> None:
-    """An empty value takes its parameter away."""
-    write_address("learn", {name: text for name, text in (read_address("learn") | changes).items() if text})
-
-
 def go_to(step: Step, stage: str) -> None:
-    _change_address(step=step.id, stage=stage)
+    address.update(step=step.id, stage=stage)
 
 
 def _move(by: int) -> None:
@@ -57,7 +52,7 @@ def _move(by: int) -> None:
 
 
 def _choose_tour() -> None:
-    write_address("learn", {"tour": st.session_state["tour_choice"]})
+    address.replace(tour=st.session_state["tour_choice"])
 
 
 def _tour_menu(position: Position) -> None:
@@ -114,12 +109,12 @@ def tour_buttons(position: Position) -> None:
     )
     st.space("stretch")
     if position.presenting:
-        st.button("Leave", "step-leave", on_click=_change_address, kwargs={"present": ""}, type="tertiary")
+        st.button("Leave", "step-leave", on_click=address.update, kwargs={"present": ""}, type="tertiary")
     else:
         _tour_menu(position)
         st.button(
             "Present",
-            on_click=_change_address,
+            on_click=address.update,
             kwargs={"present": "1"},
             icon=":material/co_present:",
             help="Large type and no clutter. Arrow keys or a clicker step; Esc leaves.",

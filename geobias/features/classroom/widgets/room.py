@@ -10,6 +10,7 @@ from geobias.features.classroom.rooms import Room, find_room, set_rivals
 from geobias.features.classroom.widgets.screens import SCREENS, has_shortcut, is_explained
 from geobias.features.classroom.widgets.setup import pick_rivals
 from geobias.store.database import open_database
+from geobias.widgets import address
 from geobias.widgets.access import audience_urls, is_host, require_host
 from geobias.widgets.once import is_first_press
 from geobias.widgets.shell import PRESENTER_STYLE, use_styles
@@ -20,7 +21,7 @@ _NEXT = {"lobby": "Start", "open": "Close voting", "closed": "Reveal", "revealed
 
 def presented_room() -> Room | None:
     """The room in `?room=CODE`, for the host alone."""
-    code = st.query_params.get("room", "").strip().upper()
+    code = address.get("room").strip().upper()
     if not code or not is_host():
         return None
     room = find_room(open_database(), code)
@@ -61,7 +62,7 @@ def _buttons(room: Room) -> None:
         st.button(label, "quiz_shortcut", on_click=st.session_state.update, args=(drawn,))
     st.space("stretch")
     _options(room)
-    st.button("Leave", "quiz_leave", help="The room stays as it is.", on_click=st.query_params.clear)
+    st.button("Leave", "quiz_leave", help="The room stays as it is.", on_click=address.replace)
 
 
 def show_room(room: Room) -> None:

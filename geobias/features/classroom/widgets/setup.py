@@ -14,6 +14,7 @@ from geobias.store.database import open_database
 from geobias.store.runs import Condition, list_runs
 from geobias.studies.catalog import built_in_studies, load_study
 from geobias.studies.study import Item, Study
+from geobias.widgets import address
 from geobias.widgets.access import audience_urls, is_host, require_host, visitor_note
 from geobias.widgets.file_panels import upload_study
 from geobias.widgets.once import is_first_press
@@ -87,7 +88,7 @@ def show_quiz_form() -> None:
     )
     if pressed and is_first_press("open a room"):
         require_host()
-        st.query_params.from_dict({"room": open_room(open_database(), study, name, rivals).code})
+        address.replace(room=open_room(open_database(), study, name, rivals).code)
         st.rerun()
     visitor_note("open a quiz")
 
@@ -125,6 +126,6 @@ def show_rooms() -> None:
                 f"quiz_resume_{room.code}",
                 type="tertiary",
                 icon=":material/history:" if room.phase == "ended" else ":material/play_arrow:",
-                on_click=st.query_params.from_dict,
-                args=({"room": room.code},),
+                on_click=address.replace,
+                kwargs={"room": room.code},
             )

@@ -18,6 +18,7 @@ from geobias.features.mental_maps.widgets.view import offer_files, sheets_of, sh
 from geobias.features.mental_maps.wording import map_name
 from geobias.runs.progress import stored_progress
 from geobias.store.runs import Run
+from geobias.widgets import address
 from geobias.widgets.run_panel import show_run_panel
 from geobias.widgets.run_picker import pick_run, visible_runs
 from geobias.widgets.text import styled
@@ -26,20 +27,13 @@ NEW, SIMULATION = "new", "simulation"
 _NOTHING, _ANOTHER_RUN = "Nothing", "A map from another run…"
 
 
-def _go_to(view: str) -> None:
-    if view:
-        st.query_params["view"] = view
-    else:
-        st.query_params.pop("view", None)
-
-
 def _view_button(label: str, icon: str, view: str, *, primary: bool = False) -> None:
     st.button(
         label,
         f"mental_view_{view}",
         icon=f":material/{icon}:",
-        on_click=_go_to,
-        args=(view,),
+        on_click=address.update,
+        kwargs={"view": view},
         type="primary" if primary else "secondary",
     )
 

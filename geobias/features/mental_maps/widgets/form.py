@@ -5,6 +5,7 @@ import streamlit as st
 from geobias.errors import GeobiasError
 from geobias.features.mental_maps.study import BOTH, DEFAULT_CITIES, MAX_CITIES, MIN_CITIES, mental_study
 from geobias.studies.study import Study
+from geobias.widgets import address
 from geobias.widgets.access import is_host
 from geobias.widgets.regions import region_names
 from geobias.widgets.run_launcher import launch_run
@@ -73,6 +74,6 @@ def show_new_map_form() -> None:
         styled(" · ".join(place.name for place in places), "note")
     with who:
         if run := launch_run(study, "mental_new", usual_repeats=1):
-            st.query_params.from_dict({"run": run.ref})
+            address.replace(run=run.ref)
             st.rerun()
         styled("One repeat is enough for a map. With more, each question gets its median answer.", "note")

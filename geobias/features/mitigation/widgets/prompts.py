@@ -20,6 +20,7 @@ from geobias.store.queries import outcomes, usage
 from geobias.store.runs import Run, run_conditions
 from geobias.studies.catalog import built_in_studies, load_study
 from geobias.studies.study import Study
+from geobias.widgets import address
 from geobias.widgets.access import is_host
 from geobias.widgets.charts import show_chart
 from geobias.widgets.file_panels import upload_study
@@ -94,7 +95,7 @@ def _launcher() -> None:
                 styled(short_prompt(name), "kicker")
                 styled(find_prompt(name).word(study.items[0].question, 0).text, "reply")
     if run:
-        st.query_params["run"] = run.ref
+        address.update(run=run.ref)
         st.session_state["mitigate_started"] = run.ref
         st.rerun()
 

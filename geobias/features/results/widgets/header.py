@@ -7,6 +7,7 @@ from geobias.store.progress import planned
 from geobias.store.runs import Run, run_conditions
 from geobias.studies.paper import CITATION, paper_study
 from geobias.studies.shortcuts import BIASES
+from geobias.widgets import address
 from geobias.widgets.access import is_host
 from geobias.widgets.run_picker import pick_run, run_labels, visible_runs
 from geobias.widgets.shell import page_link
@@ -21,25 +22,24 @@ def _pick_others(run: Run, opening: bool) -> list[Run]:
     Choosing another run starts afresh, so that it is never mixed unasked with the last one's company.
     """
     if st.session_state.get("results_shown", run.ref) != run.ref:
-        st.query_params["with"] = []
+        address.update(**{"with": ""})
     st.session_state["results_shown"] = run.ref
     others = {other.ref: other for other in visible_runs() if other.ref != run.ref}
     labels = run_labels(list(others.values()))
     companions = _READY_RECORDINGS if opening and run.ref in _READY_RECORDINGS else []
-    wanted = dict.fromkeys(st.query_params.get_all("with") or companions)
-    st.session_state["results_with"] = [ref for ref in wanted if ref in others][:_MOST_ADDED]
+    wanted = dict.fromkeys(address.get_all("with") or companions)
+    chosen = [ref for ref in wanted if ref in others][:_MOST_ADDED]
     refs = st.multiselect(
         "Other runs",
         list(others),
         format_func=lambda ref: labels[ref].replace(f" ({others[ref].created_at[:10]})", ""),
-        key="results_with",
-        on_change=lambda: st.query_params.update({"with": st.session_state["results_with"]}),
         max_selections=_MOST_ADDED,
         placeholder="Add runs to compare",
         select_all=False,
         wrap=False,
+        **address.bound("with", "results_with", chosen),
     )
-    st.query_params["with"] = refs
+    address.update(**{"with": refs})
     return [others[ref] for ref in refs]
 
 
@@ -50,7 +50,7 @@ def _paper_dialog() -> None:
     study = paper_study()
     st.write(f"Put the {len(study.items)} questions of {CITATION} to the models that you choose.")
     if run := launch_run(study, "paper"):
-        st.query_params.from_dict({"run": run.ref})
+        address.replace(run=run.ref)
         st.rerun()
 
 
@@ -68,7 +68,7 @@ def paper_button(*, primary: bool = False) -> None:
 
 def pick_runs() -> list[Run]:
     """The run in `?run=REF`, and those added to it. Empty if there is none to show."""
-    opening = "run" not in st.query_params
+    opening = not address.get("run")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(width=440):
             run = pick_run("results_run", default=_READY_RECORDINGS[0])

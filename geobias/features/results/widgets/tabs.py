@@ -19,6 +19,7 @@ from geobias.features.results.widgets.grid import show_grid
 from geobias.stats.compare import compare
 from geobias.stats.scopes import bias_rank
 from geobias.studies.paper import CREDIT
+from geobias.widgets import address
 from geobias.widgets.charts import show_chart
 from geobias.widgets.maps import map_downloads, show_map
 from geobias.widgets.shell import page_link
@@ -178,11 +179,9 @@ _ABOUT_ANY_RUN: _Tabs = {"Counts and cost": _counts, "Export": _export}
 def _show_tabs(findings: Findings) -> None:
     """A fragment, so that what `findings` has worked out is kept while the user moves between tabs."""
     views = (_ABOUT_ACCURACY if len(findings.scorable) else {}) | _ABOUT_ANY_RUN
-    tabs = st.tabs(list(views), key="tab", on_change="rerun", bind="query-params")
-    for tab, view in zip(tabs, views.values(), strict=True):
-        if tab.open:
-            with tab:
-                view(findings)
+    tab, label = address.open_tab("tab", list(views))
+    with tab:
+        views[label](findings)
 
 
 def show_findings(findings: Findings) -> None:
