@@ -28,7 +28,9 @@ Offer = Literal[
 class Feature:
     """A feature's page, pages/ROUTE.py, and its offers, each as "module" or "module:name" within its folder.
 
-    Pages are listed by `position`. `icon` names a Material symbol.
+    Pages are listed by `position`. `icon` names a Material symbol. Visitors to a shared server see the page
+    only if `visitor_widgets` is set, and can work only the widgets whose keys match one of its regular
+    expressions. Open only those that spend nothing and change nothing that is stored.
     """
 
     route: str
@@ -36,6 +38,7 @@ class Feature:
     icon: str
     position: int
     section: str = ""
+    visitor_widgets: tuple[str, ...] | None = None
     offers: Mapping[Offer, str] = field(default_factory=dict)
 
 

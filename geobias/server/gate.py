@@ -2,7 +2,6 @@
 
 import hmac
 import html
-from contextlib import suppress
 from functools import partial
 from urllib.parse import quote, urlencode, urlsplit
 
@@ -15,11 +14,12 @@ from starlette.websockets import WebSocketClose
 from streamlit.proto.BackMsg_pb2 import BackMsg
 
 from geobias import hosting
-from geobias.widgets.access import base_path
+from geobias.widgets.access import base_path, is_open_to_visitors
 
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
-_HOST_ONLY = ("/_stcore/upload_file", "/_stcore/agent", "/_stcore/metrics")
-_DEVELOPER_MESSAGES = ("clear_cache", "load_git_info", "set_run_on_save")
+_VISITOR_ROUTES = ("", "health", "host-config")
+"""What may follow /_stcore/ in a visitor's request. "" is a path without it: pages and their files."""
+_VISITOR_MESSAGES = ("rerun_script", "stop_script", "app_heartbeat", "deferred_file", "dataframe_chunk")
 _NOT_KEPT = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
 _PRIVATE = (
     "This geobias server is private: it answers only at 127.0.0.1 or localhost, on its own machine.\n"
@@ -64,7 +64,8 @@ class Gate:
         if self._prefix() and request.scope["path"] == self._prefix():
             return RedirectResponse(_same_page(request, request.scope["query_string"].decode("latin-1"), "/"))
         self._drop_prefix(request.scope)
-        if any(part in request.scope["path"] for part in _HOST_ONLY) and not hosting.admits(request.cookies):
+        route = request.scope["path"].partition("/_stcore/")[2].rstrip("/")
+        if route not in _VISITOR_ROUTES and not hosting.admits(request.cookies):
             return PlainTextResponse("Only the host of this server can do that.\n", 403)
         return None
 
@@ -89,13 +90,21 @@ class Gate:
 
 
 async def _visitor_message(receive: Receive) -> Message:
-    """A visitor's next message to Streamlit, passing over those of its developer menu."""
-    while True:
-        message = await receive()
-        with suppress(DecodeError):  # Streamlit hangs up on what it cannot read.
-            if BackMsg.FromString(message.get("bytes") or b"").WhichOneof("type") in _DEVELOPER_MESSAGES:
-                continue
-        return message
+    """A visitor's next message to Streamlit, without the messages and widgets that are closed to them."""
+    while (message := await receive())["type"] == "websocket.receive":
+        try:
+            sent = BackMsg.FromString(message.get("bytes") or b"")
+        except DecodeError:
+            continue
+        operation = sent.backend_operation_request.WhichOneof("payload")
+        if (operation or sent.WhichOneof("type")) in _VISITOR_MESSAGES:
+            widgets = sent.rerun_script.widget_states.widgets
+            for at in reversed(
+                [at for at, widget in enumerate(widgets) if not is_open_to_visitors(widget.id)]
+            ):
+                del widgets[at]
+            return {"type": message["type"], "bytes": sent.SerializeToString()}
+    return message
 
 
 def _from_outside(request: HTTPConnection) -> bool:

@@ -1,27 +1,33 @@
-"""Who is looking: the host, or a visitor to a shared server."""
+"""Who is looking: the host, or a visitor to a shared server, to whom all is closed until it is opened."""
 
+import re
 from urllib.parse import urlsplit
 
 import streamlit as st
 
 from geobias import hosting
-from geobias.errors import GeobiasError
-from geobias.feature import offered
+from geobias.feature import features, offered
 from geobias.questions.question import Question
 
 VISITOR_NOTE = "You are a visitor here. Only the host of this server can"
 WITHHELD = "A quiz is voting on these places. They are back once the answer is revealed."
+_SHARED_VISITOR_WIDGETS = (
+    "feed_(run|replay)",
+    r".+_replies(_page_\d+)?",
+    "[0-9a-f]{64}",  # A map: streamlit-folium's key is a hash.
+)
+
+
+def is_open_to_visitors(widget_id: str) -> bool:
+    """Whether the gate lets a visitor's input reach the widget with this id, which ends in its key."""
+    opened = (key for feature in features().values() for key in feature.visitor_widgets or ())
+    key = widget_id.split("-", 2)[-1]
+    return any(re.fullmatch(pattern, key) for pattern in (*_SHARED_VISITOR_WIDGETS, *opened))
 
 
 def is_host() -> bool:
     """Whether this browser may spend, download, delete, and see the host's runs."""
     return hosting.admits(st.context.cookies)
-
-
-def require_host() -> None:
-    """Call at the start of every action that a visitor may not take."""
-    if not is_host():
-        raise GeobiasError(f"{VISITOR_NOTE} do that.")
 
 
 def visitor_note(action: str) -> None:

@@ -1,6 +1,6 @@
 """The query parameters in which pages keep their state. Nothing else touches `st.query_params`.
 
-Every rerun brings the browser's address, which replaces `st.query_params`. A rerun that was set off before the
+Every rerun brings the browser's address, which replaces `st.query_params`. One that was set off before the
 browser heard of the page's last change brings the old address, and would undo that change.
 """
 

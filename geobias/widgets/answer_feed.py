@@ -10,7 +10,6 @@ from geobias.questions.question import Question
 from geobias.runs.background import Job, job_for
 from geobias.store.queries import question_answers
 from geobias.store.runs import Run, runs_asking
-from geobias.widgets.access import require_host
 from geobias.widgets.run_picker import run_labels, visible_databases
 from geobias.widgets.shell import page_link
 from geobias.widgets.text import plain
@@ -99,11 +98,6 @@ def answer_feed(question: Question) -> Feed:
     return Feed(question, runs, run, question_answers(run.db, question, run))
 
 
-def _stop(job: Job) -> None:
-    require_host()
-    job.stop()
-
-
 def feed_status(feed: Feed) -> None:
     """The mark of a replay, or a live run's progress and troubles, with a replay one click away."""
     if feed.replay and feed.run:
@@ -121,7 +115,7 @@ def feed_status(feed: Feed) -> None:
                 progress.share,
                 f"Live: {progress.counts}" if progress.done else "Live: waiting for the first answer",
             )
-            st.button("Stop", on_click=_stop, args=(job,), disabled=job.stopping, type="tertiary")
+            st.button("Stop", on_click=job.stop, disabled=job.stopping, type="tertiary")
     troubles = [text for text in (job.error, *progress.problems, *progress.waits) if text]
     if troubles or (progress.failed and not progress.complete):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -150,9 +144,16 @@ def feed_controls(feed: Feed) -> None:
     if feed.run is None:
         return
     has_replies = feed.replay or (feed.answers["outcome"] != "failed").any()
-    st.button("Replay", on_click=show_run, args=(feed.question, feed.run), kwargs={"replay": True},
-              icon=":material/replay:", disabled=not has_replies or bool(feed.job and feed.job.running),
-              help="Show these stored answers again, one after another.")  # fmt: skip
+    st.button(
+        "Replay",
+        "feed_replay",
+        on_click=show_run,
+        args=(feed.question, feed.run),
+        kwargs={"replay": True},
+        icon=":material/replay:",
+        disabled=not has_replies or bool(feed.job and feed.job.running),
+        help="Show these stored answers again, one after another.",
+    )
     if len(feed.runs) > 1:
         runs, labels = {run.ref: run for run in feed.runs}, run_labels(feed.runs, with_study=False)
         st.session_state["feed_run"] = feed.run.ref

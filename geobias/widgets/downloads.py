@@ -11,7 +11,7 @@ from geobias.models.local.weights import (
     require_extra,
     size_words,
 )
-from geobias.widgets.access import is_host, require_host
+from geobias.widgets.access import is_host
 from geobias.widgets.text import plain
 
 
@@ -22,11 +22,6 @@ def _size_or_problem(repository: str) -> int | str:
         return download_size(repository)
     except ModelError as error:
         return str(error)
-
-
-def _start(repository: str, size: int) -> None:
-    require_host()
-    start_download(repository, size)
 
 
 @st.fragment(run_every=0.7)
@@ -64,7 +59,7 @@ def offer_download(model_id: str, key: str) -> bool:
         key=f"{key}_download_{model_id}",
         icon=":material/download:",
         help="Downloaded once, from Hugging Face. After that it needs no connection.",
-        on_click=_start,
+        on_click=start_download,
         args=(repository, size),
     )
     return False

@@ -22,7 +22,7 @@ from geobias.studies.files import read_study
 from geobias.studies.study import Study
 from geobias.tabular.reading import BadRowsError, row_list
 from geobias.widgets import address
-from geobias.widgets.access import is_host, require_host, visitor_note
+from geobias.widgets.access import is_host, visitor_note
 from geobias.widgets.shell import page_link, show_error
 from geobias.widgets.text import plain
 
@@ -44,7 +44,6 @@ def _file_bytes(write: Callable[[Path], None], name: str) -> bytes:
 
 
 def _read_upload(upload: UploadedFile, read: Callable[[Path], T]) -> T:
-    require_host()
     with TemporaryDirectory() as folder:
         path = Path(folder, re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", upload.name))
         try:
@@ -124,8 +123,6 @@ def import_panel() -> None:
 
 def export_panel(run: Run) -> None:
     """A download for each format. The file is made when its button is pressed."""
-    if run.origin != "recording":
-        require_host()
     with st.container(horizontal=True):
         for label, (suffix, mime, purpose) in _EXPORTS.items():
             name = f"geobias-{'run-' * (run.origin != 'recording')}{run.ref}{suffix}"
@@ -137,12 +134,10 @@ def export_panel(run: Run) -> None:
 
 
 def _rename(run: Run, key: str) -> None:
-    require_host()
     st.toast(plain(f"Now {rename_run(run, st.session_state[key]).title}"))
 
 
 def _read_again(run: Run) -> None:
-    require_host()
     st.toast(plain(read_again(run)))
     st.cache_data.clear()
 
@@ -156,7 +151,6 @@ def _confirm_delete(run: Run) -> None:
         confirmed = st.button("Delete for good", type="primary", icon=":material/delete:")
     if confirmed:
         try:
-            require_host()
             remove_run(run)
         except GeobiasError as error:
             show_error(error)

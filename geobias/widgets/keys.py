@@ -6,7 +6,7 @@ from contextlib import suppress
 import streamlit as st
 from streamlit.errors import StreamlitSecretNotFoundError
 
-from geobias.widgets.access import is_host, require_host
+from geobias.widgets.access import is_host
 
 _TYPED = "typed_keys"
 
@@ -29,7 +29,6 @@ def session_keys() -> dict[str, str]:
 
 def set_session_key(variable: str, key: str) -> None:
     """Use a key until this browser tab is closed or reloaded. An empty one forgets it."""
-    require_host()
     if key := key.strip():
         _typed()[variable] = key
     else:

@@ -11,7 +11,7 @@ from geobias.models.local import DEFAULT_MODEL, SMALL_MODEL
 from geobias.models.local.weights import KNOWN_BYTES, PREFIX, has_extra
 from geobias.models.registry import default_model, open_model
 from geobias.models.simulated import SIMULATIONS
-from geobias.widgets.access import is_host, require_host
+from geobias.widgets.access import is_host
 from geobias.widgets.downloads import offer_download
 from geobias.widgets.keys import session_keys
 from geobias.widgets.text import plain
@@ -45,7 +45,6 @@ def chosen_models() -> list[str]:
 
 
 def _use(spec: str) -> None:
-    require_host()
     if spec not in added_models():
         added_models().append(spec)
     st.session_state["chosen_models"] = [spec]
@@ -123,6 +122,7 @@ def pick_settings(key: str) -> Settings:
         return {
             "key": widget,
             "placeholder": "Default",
+            "disabled": not is_host(),
             "on_change": lambda: stated.update({name: st.session_state[widget]}),
         }
 

@@ -10,7 +10,6 @@ from geobias.runs.background import Job
 from geobias.runs.spec import RunSpec
 from geobias.runs.starting import start_run
 from geobias.store.runs import Run
-from geobias.widgets.access import require_host
 from geobias.widgets.keys import session_keys
 
 DOUBLE_CLICK_SECONDS = 0.3
@@ -43,7 +42,6 @@ def last_start() -> LastStart:
 
 def start_once(spec: RunSpec) -> Run:
     """Start a run, unless the same one is under way or was started a moment ago: then give that one."""
-    require_host()
     last, keys, unnamed = last_start(), session_keys(), replace(spec, name="")
     with last.lock:
         job = last.job if last.spec == unnamed else None

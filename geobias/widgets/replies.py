@@ -9,7 +9,7 @@ from geobias.geo.geodesy import COMPASS_POINTS
 from geobias.questions.question import Question
 from geobias.store.answers import correct_reading
 from geobias.store.runs import Run
-from geobias.widgets.access import is_host, is_withheld, require_host, visitor_note
+from geobias.widgets.access import is_host, is_withheld, visitor_note
 from geobias.widgets.text import plain, styled
 
 _PAGE = 10
@@ -18,7 +18,6 @@ _CUT_OFF = "cut off by the token cap"
 
 
 def _correct(run: Run, answer_id: int, widget: str | None) -> None:
-    require_host()
     correct_reading(run.db, answer_id, st.session_state[widget] if widget else None)
 
 
@@ -85,6 +84,6 @@ def show_replies(question: Question, answers: pd.DataFrame, run: Run, key: str) 
         pages, page = -(-len(answers) // _PAGE), 1
         if pages > 1:
             label = plain(f"Page (of {pages}, for {len(answers):,} replies)")
-            page = st.number_input(label, 1, pages, key=f"{key}_page_{pages}", width=240)
+            page = st.number_input(label, 1, pages, key=f"{key}_replies_page_{pages}", width=240)
         for answer in answers.iloc[(page - 1) * _PAGE : page * _PAGE].itertuples():
             _show_reply(question, answer, run, key)

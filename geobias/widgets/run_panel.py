@@ -10,7 +10,7 @@ from geobias.runs.options import RunOptions
 from geobias.runs.progress import Progress, stored_progress
 from geobias.runs.starting import resume_run
 from geobias.store.runs import Run, get_run, run_conditions
-from geobias.widgets.access import is_host, require_host
+from geobias.widgets.access import is_host
 from geobias.widgets.keys import session_keys
 from geobias.widgets.model_picker import confirm_downloads
 from geobias.widgets.once import is_first_press
@@ -31,13 +31,7 @@ def _show_progress(progress: Progress, state: str) -> None:
         st.warning(plain(problem), icon=":material/warning:")
 
 
-def _stop(job: Job) -> None:
-    require_host()
-    job.stop()
-
-
 def _resume(run: Run, cap_key: str) -> None:
-    require_host()
     if is_first_press("resume"):
         resume_run(run, session_keys(), max_cost=st.session_state.get(cap_key))
 
@@ -48,7 +42,7 @@ def _own_run(job: Job, key: str) -> None:
         st.rerun()
     _show_progress(job.progress, "Stopping" if job.stopping else "Running")
     disabled = job.stopping or not is_host()
-    st.button("Stop", f"{key}_stop", icon=":material/stop:", on_click=_stop, args=(job,), disabled=disabled)
+    st.button("Stop", f"{key}_stop", icon=":material/stop:", on_click=job.stop, disabled=disabled)
 
 
 @st.fragment(run_every=_OTHERS_REFRESH)

@@ -9,6 +9,7 @@ from geobias.errors import GeobiasError
 from geobias.feature import features
 from geobias.paths import APP_ROOT, ASSETS
 from geobias.widgets import address
+from geobias.widgets.access import is_host, visitor_note
 from geobias.widgets.text import plain
 
 _STATIC = Path(__file__).parent / "static"
@@ -39,12 +40,16 @@ def dashboard() -> None:
     st.logo(str(ASSETS / "logo.svg"), size="large")
     use_styles(_STATIC / "style.css")
     sections: dict[str, list[StreamlitPage]] = {}
+    open_pages = {feature.title for feature in features().values() if feature.visitor_widgets is not None}
     for feature in features().values():
         page = st.Page(page_file(feature.route), title=feature.title, icon=f":material/{feature.icon}:")
         sections.setdefault(feature.section, []).append(page)
     page = st.navigation(sections, position="top")
     with st.container(key="page-script"):
         st.html(f"<script>{(_STATIC / 'page.js').read_text('utf-8')}</script>", unsafe_allow_javascript=True)
+    if page.title not in open_pages and not is_host():
+        visitor_note("open this page")
+        return
     address.enter(page.url_path)
     try:
         page.run()

@@ -96,6 +96,38 @@ def test_a_visitor_cannot_use_the_developer_menu(keyed, client):
         assert BackMsg.FromString(stream.receive_bytes()) == messages[-1]
 
 
+def passed_on(client, *messages):
+    """What reaches Streamlit of these messages."""
+    last = BackMsg(app_heartbeat=True)
+    with client.websocket_connect(STREAM) as stream:
+        stream.receive_json()
+        for message in (*messages, last):
+            stream.send_bytes(message if isinstance(message, bytes) else message.SerializeToString())
+        return list(iter(lambda: BackMsg.FromString(stream.receive_bytes()), last))
+
+
+def test_a_message_that_nobody_opened_is_closed_to_visitors(keyed, client):
+    renamed = b"\xf8\x3e\x01"  # Field 1007, which this Streamlit does not know.
+    install, download = BackMsg(), BackMsg()
+    install.backend_operation_request.install_skills.SetInParent()
+    download.backend_operation_request.deferred_file.SetInParent()
+    assert passed_on(client, renamed, b"\xff", install, download) == [download]
+
+
+def test_a_widget_that_nobody_opened_is_closed_to_visitors(keyed, client):
+    press, keys = BackMsg(), ["studies_start", "None", "step-next", "a_new_button", "form_kind_too"]
+    for key in keys:
+        press.rerun_script.widget_states.widgets.add(id=f"$$ID-{'0' * 32}-{key}", trigger_value=True)
+    (seen,) = passed_on(client, press)
+    assert [widget.id[38:] for widget in seen.rerun_script.widget_states.widgets] == ["step-next"]
+    client.get(f"/?key={KEY}")
+    assert passed_on(client, press) == [press]
+
+
+def test_a_route_that_nobody_opened_is_closed_to_visitors(keyed, client):
+    assert [client.get(f"/_stcore/{route}").status_code for route in ("new", "health")] == [403, 200]
+
+
 @pytest.mark.parametrize("origin", ["https://elsewhere.example", "http://127.0.0.1:9999", "null"])
 def test_another_sites_page_gets_no_websocket(client, origin):
     with pytest.raises(WebSocketDisconnect), client.websocket_connect(STREAM, headers={"Origin": origin}):

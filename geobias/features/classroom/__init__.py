@@ -7,5 +7,6 @@ FEATURE = Feature(
     "Classroom",
     "groups",
     30,
+    visitor_widgets=(),
     offers={"middleware": "phones.join:JoinRoutes", "withholds": "presenter:withholds"},
 )

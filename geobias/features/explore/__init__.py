@@ -2,4 +2,11 @@
 
 from geobias.feature import Feature
 
-FEATURE = Feature("explore", "Explore", "explore", 10, offers={"warm_up": "stage"})
+FEATURE = Feature(
+    "explore",
+    "Explore",
+    "explore",
+    10,
+    visitor_widgets=("form_(kind|swap|trap|examples|[abx](_.+)?)", r"example_\d+", "show_shortcut"),
+    offers={"warm_up": "stage"},
+)

@@ -183,14 +183,21 @@ def question_form() -> tuple[list[Place], Question | str]:
     with st.container(horizontal=True, gap="xsmall"):
         st.button(
             "Swap",
+            "form_swap",
             on_click=_swap,
             disabled="b" not in kind.slots,
             icon=":material/swap_vert:",
             width="stretch",
         )
         _examples()
-    st.button("Find me a trap here", on_click=_find_trap, icon=":material/travel_explore:", width="stretch",
-              help="Proposes a misleading question in the part of the map on view.")  # fmt: skip
+    st.button(
+        "Find me a trap here",
+        "form_trap",
+        on_click=_find_trap,
+        icon=":material/travel_explore:",
+        width="stretch",
+        help="Proposes a misleading question in the part of the map on view.",
+    )
     draft.address = {name: text for name in ("kind", *kind.slots) if (text := draft.texts[name])}
     address.replace(**draft.address)
     places = [place for place in boxes.values() if place]

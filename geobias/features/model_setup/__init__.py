@@ -2,4 +2,4 @@
 
 from geobias.feature import Feature
 
-FEATURE = Feature("models", "Models", "key", 80, "Set-up")
+FEATURE = Feature("models", "Models", "key", 80, "Set-up", visitor_widgets=("provider",))

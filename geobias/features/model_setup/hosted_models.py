@@ -5,7 +5,7 @@ import streamlit as st
 from geobias.errors import ModelError
 from geobias.models.connection import try_model
 from geobias.models.registry import PROVIDERS, Provider, list_models
-from geobias.widgets.access import is_host, require_host
+from geobias.widgets.access import is_host
 from geobias.widgets.keys import is_typed, key_source, session_keys, set_session_key
 from geobias.widgets.model_picker import model_problem, use_button
 from geobias.widgets.once import is_first_press
@@ -61,7 +61,6 @@ def _pick_id(provider: Provider, url: str, usable: bool) -> str | None:
     listed = st.session_state.setdefault("listed_models", {})
     field, button = st.columns([3, 1], vertical_alignment="bottom")
     if button.button("List models", disabled=not usable, width="stretch"):
-        require_host()
         try:
             with st.spinner("Asking for the list…"):
                 listed[provider.name, url] = list_models(provider, session_keys(), url)
@@ -81,7 +80,6 @@ def _pick_id(provider: Provider, url: str, usable: bool) -> str | None:
 
 
 def _test(spec: str) -> None:
-    require_host()
     try:
         with st.spinner("Asking one short question…"):
             trial = try_model(spec, session_keys())

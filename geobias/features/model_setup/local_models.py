@@ -14,7 +14,7 @@ from geobias.models.local.weights import (
     require_extra,
     size_words,
 )
-from geobias.widgets.access import is_host, require_host
+from geobias.widgets.access import is_host
 from geobias.widgets.downloads import offer_download
 from geobias.widgets.model_picker import NEAR_CHANCE, added_models, model_label, model_problem, use_button
 from geobias.widgets.text import plain
@@ -39,13 +39,7 @@ def ready_local_models() -> list[str]:
 
 
 def _warm_up(model_id: str) -> None:
-    require_host()
     st.session_state.setdefault(_WARMING, {})[model_id] = worker.warm_up(model_id)
-
-
-def _unload(model_id: str) -> None:
-    require_host()
-    worker.unload(model_id)
 
 
 @st.fragment(run_every=0.7)
@@ -62,7 +56,7 @@ def _show_controls(spec: str) -> None:
         if warming and not warming.done():
             _wait_for(warming)
         elif worker.is_loaded(model_id):
-            st.button("Free its memory", f"unload_{spec}", on_click=_unload, args=(model_id,))
+            st.button("Free its memory", f"unload_{spec}", on_click=worker.unload, args=(model_id,))
         else:
             hint = "Loads it now, so that the first answer of a talk is quick."
             st.button("Warm up", f"warm_{spec}", hint, _warm_up, (model_id,), icon=":material/bolt:")
@@ -93,7 +87,6 @@ def _show_model(spec: str) -> None:
 
 
 def _add() -> None:
-    require_host()
     typed = st.session_state["local_model_id"].strip().removeprefix(PREFIX)
     if problem := typed and model_problem(PREFIX + typed):
         raise ModelError(problem)

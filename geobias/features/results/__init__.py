@@ -8,6 +8,12 @@ FEATURE = Feature(
     "bar_chart",
     50,
     "Research",
+    visitor_widgets=(
+        "tab",
+        "results_(run|with|order|bias|role|page|models|topic|answers_from|report)",
+        r"results_(grid|list)_\d+",
+        "results_pick_.+",
+    ),
     offers={
         "commands": "commands",
         "library": "library",

@@ -57,4 +57,9 @@ def show_runs() -> None:
         _card(run)
     if len(runs) > shown:
         more = {"runs_shown": 2 * shown}
-        st.button(f"Show more ({len(runs) - shown:,} left)", on_click=st.session_state.update, args=(more,))
+        st.button(
+            f"Show more ({len(runs) - shown:,} left)",
+            "runs_more",
+            on_click=st.session_state.update,
+            args=(more,),
+        )

@@ -9,7 +9,7 @@ from geobias.features.tour.saved import MAX_NAME_LENGTH, all_tours, save_tour
 from geobias.features.tour.steps import BUILT_IN_TOUR, built_in_tour
 from geobias.store.database import open_database
 from geobias.studies.study import Item, Study
-from geobias.widgets.access import is_host, require_host
+from geobias.widgets.access import is_host
 from geobias.widgets.text import plain
 
 
@@ -24,7 +24,6 @@ def quiz_sources() -> dict[str, Callable[[], Study | None]]:
 
 
 def _save(name: str, items: list[Item]) -> None:
-    require_host()
     save_tour(open_database(), name, items)
 
 

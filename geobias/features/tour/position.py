@@ -114,6 +114,7 @@ def tour_buttons(position: Position) -> None:
         _tour_menu(position)
         st.button(
             "Present",
+            "tour_present",
             on_click=address.update,
             kwargs={"present": "1"},
             icon=":material/co_present:",

@@ -148,6 +148,20 @@ def test_a_presenter_and_three_phones_go_through_every_form(shared, open_page):
     shows(presenter, "sim:exact (simulation)")
 
 
+def test_a_double_click_steps_a_quiz_once(shared, page):
+    room = stepped(open_room(open_database(shared.database), EVERY_FORM))
+    page.goto(f"{shared.url}/classroom?room={room.code}&key={KEY}")
+    page.get_by_role("button", name="Close voting").click()
+    expect(page.locator(".st-key-step-next button")).to_have_text("Reveal")
+    page.wait_for_timeout(1000 * DOUBLE_CLICK_SECONDS)
+    page.locator(".st-key-step-next button").dispatch_event("click", {"detail": 2})  # A slow second click.
+    settle(page)
+    assert stepped(room, 0).phase == "closed"
+    page.get_by_role("button", name="Reveal").dblclick(delay=100)
+    settle(page)
+    assert stepped(room, 0).phase == "revealed"
+
+
 def test_a_visitor_opens_every_route_and_sees_nothing_of_the_hosts(tmp_path, open_page):
     db = open_database(tmp_path / "geobias.sqlite")
     room = stepped(open_room(db, EVERY_FORM, "Secret seminar"))

@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 
 from geobias.store.database import open_database
 from geobias.store.queries import outcomes
-from geobias.store.runs import get_run
-from harness.server import settle
+from geobias.store.runs import get_run, list_runs
+from harness.server import running_server, settle
 from tests.support.provider import Provider
 
 pytestmark = pytest.mark.browser
@@ -85,3 +85,31 @@ def test_the_paper_button_puts_your_figures_beside_the_published_ones(server, pa
     expect(page.get_by_text("220 answers to 22 questions")).to_contain_text("Too few matched pairs")
     expect(page.locator(".st-key-chart_accuracy")).to_contain_text("GPT-4 (published)")
     expect(page.locator(".st-key-chart_effects")).to_have_count(0)
+
+
+def test_a_double_click_starts_one_run_with_the_cap_and_repeats_that_were_set(tmp_path, page):
+    with Provider(latency=0.2) as provider, running_server(tmp_path, provider.env) as server:
+        page.goto(f"{server.url}/studies")
+        enter(page, "Repeats", 3)
+        page.get_by_role("button", name="Options").click()
+        enter(page, "Stop at a cost", 0.01)
+        page.keyboard.press("Escape")
+        page.get_by_text("Upload a file").click()
+        start = page.get_by_role("button", name="Start the run, capped at $0.01")
+        expect(start).to_have_count(0)
+        page.get_by_text("Built in").click()
+        expect(page.get_by_text("66 requests")).to_be_visible()
+        start.dblclick(delay=60)
+        start.click()  # An impatient third, which the browser does not count with the others.
+        expect(page.get_by_text("Complete · 66 of 66 answers")).to_be_visible()
+        (run,) = list_runs(open_database(server.database))
+        assert (run.repeats, run.options["max_cost"], len(provider.asked)) == (3, 0.01, 66)
+
+        page.goto(server.url)
+        ask = page.get_by_role("button", name="Ask", exact=False).first
+        settle(page)
+        ask.click()
+        ask.click()
+        expect(page.get_by_text("Model's answers")).to_be_visible()
+        settle(page)
+        assert len(list_runs(run.db)) == 2

@@ -11,7 +11,7 @@ from geobias.features.classroom.widgets.screens import SCREENS, has_shortcut, is
 from geobias.features.classroom.widgets.setup import pick_rivals
 from geobias.store.database import open_database
 from geobias.widgets import address
-from geobias.widgets.access import audience_urls, is_host, require_host
+from geobias.widgets.access import audience_urls, is_host
 from geobias.widgets.once import is_first_press
 from geobias.widgets.shell import PRESENTER_STYLE, use_styles
 from geobias.widgets.text import plain
@@ -31,7 +31,6 @@ def presented_room() -> Room | None:
 
 
 def _act(action: Callable[[Room], None], room: Room) -> None:
-    require_host()
     if is_first_press("step the quiz"):
         action(room)
 
@@ -67,7 +66,6 @@ def _buttons(room: Room) -> None:
 
 def show_room(room: Room) -> None:
     """Everything is read from the database, so a reload or a restart comes back to the same screen."""
-    require_host()
     use_styles(PRESENTER_STYLE, Path(__file__).with_name("classroom.css"))
     with st.container(key="quiz-screen", gap="xsmall"), st.container(key=f"quiz-{room.phase}", gap="xsmall"):
         SCREENS[room.phase](room)

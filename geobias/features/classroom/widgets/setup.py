@@ -15,7 +15,7 @@ from geobias.store.runs import Condition, list_runs
 from geobias.studies.catalog import built_in_studies, load_study
 from geobias.studies.study import Item, Study
 from geobias.widgets import address
-from geobias.widgets.access import audience_urls, is_host, require_host, visitor_note
+from geobias.widgets.access import audience_urls, is_host, visitor_note
 from geobias.widgets.file_panels import upload_study
 from geobias.widgets.once import is_first_press
 from geobias.widgets.text import plain, styled
@@ -52,7 +52,6 @@ def pick_rivals(
     items: Sequence[Item], key: str, chosen: Sequence[Condition] | None = None
 ) -> list[Condition]:
     """The models to show beside the class. At first, the one that has answered most of these questions."""
-    require_host()
     answered = dict.fromkeys(chosen or (), 0) | possible_rivals(open_database(), items)
     labels = rival_labels(answered)
     return st.multiselect(
@@ -87,7 +86,6 @@ def show_quiz_form() -> None:
         label, "quiz_open", type="primary", icon=":material/qr_code_2:", disabled=not is_host()
     )
     if pressed and is_first_press("open a room"):
-        require_host()
         address.replace(room=open_room(open_database(), study, name, rivals).code)
         st.rerun()
     visitor_note("open a quiz")

@@ -20,7 +20,7 @@ from geobias.geo.regions import regions
 from geobias.models.local.weights import PREFIX, has_extra, own_folder
 from geobias.store.queries import outcomes
 from geobias.store.runs import Condition, Run, run_conditions
-from geobias.widgets.access import is_host, require_host, visitor_note
+from geobias.widgets.access import is_host, visitor_note
 from geobias.widgets.charts import show_chart
 from geobias.widgets.model_picker import added_models
 from geobias.widgets.run_picker import visible_databases
@@ -64,7 +64,13 @@ def _pick_sides(sides: list[_Side]) -> tuple[_Side, _Side]:
         return before, after
     with st.container(horizontal=True):
         first, second = (
-            st.selectbox(label, range(len(sides)), sides.index(side), format_func=lambda i: sides[i].label)
+            st.selectbox(
+                label,
+                range(len(sides)),
+                sides.index(side),
+                lambda i: sides[i].label,
+                f"tuning_{label.lower()}",
+            )
             for label, side in (("Before", before), ("After", after))
         )
     return sides[first], sides[second]
@@ -107,7 +113,6 @@ def _offer_data(codes: tuple[str, ...], cities: int, seed: int) -> None:
     visitor_note("make training data")
     if st.session_state.get("tuning_data") != wanted:
         return
-    require_host()
     try:
         archive, summary = _data(*wanted)
     except GeobiasError as error:
@@ -125,10 +130,10 @@ def _show_recipe() -> None:
         st.subheader("1. Make the data", anchor=False)
         offered = [code for code, region in regions().items() if region.level != "state" or region.centre]
         codes = st.multiselect(
-            "Regions", offered, ["US"], format_func=lambda code: regions()[code].label, select_all=False
+            "Regions", offered, ["US"], lambda code: regions()[code].label, "tuning_regions", select_all=False
         )
         with st.container(horizontal=True):
-            cities = st.number_input("Cities", MIN_CITIES, MAX_CITIES, 40)
+            cities = st.number_input("Cities", MIN_CITIES, MAX_CITIES, 40, key="tuning_cities")
             seed = st.number_input("Seed", 0, 2**31 - 1, 0, key="tuning_seed")
         _offer_data(tuple(codes), cities, seed)
     with right:

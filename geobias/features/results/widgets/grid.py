@@ -24,22 +24,33 @@ def _question_dialog(question: Question, runs: list[Run]) -> None:
 
     styled(question.text, "standfirst")
     titles = {run.title: run for run in runs}
-    run = titles[st.selectbox("Answers from", list(titles))] if len(runs) > 1 else runs[0]
+    run = (
+        titles[st.selectbox("Answers from", list(titles), key="results_answers_from")]
+        if len(runs) > 1
+        else runs[0]
+    )
     show_question(question, run, "results_question")
 
 
 def _pick_rows(findings: Findings, controls: st.delta_generator.DeltaGenerator) -> pd.DataFrame:
     hardest_first = (
-        controls.selectbox("Order", ["As in the study", "Hardest first"], width=170) == "Hardest first"
+        controls.selectbox("Order", ["As in the study", "Hardest first"], key="results_order", width=170)
+        == "Hardest first"
     )
     rows = list_questions(findings, hardest_first=hardest_first)
     for column, name in (("bias", topic_title), ("role", lambda role: role or "No role")):
         values = list(rows[column].unique())
         if len(values) > 1:
-            chosen = controls.selectbox(column.title(), values, None, name, placeholder="All", width=170)
+            chosen = controls.selectbox(
+                column.title(), values, None, name, f"results_{column}", placeholder="All", width=170
+            )
             rows = rows if chosen is None else rows[rows[column] == chosen]
     pages = math.ceil(len(rows) / PAGE_ROWS)
-    page = controls.number_input(f"Page, of {pages:,}", 1, pages, 1, width=150) if pages > 1 else 1
+    page = (
+        controls.number_input(f"Page, of {pages:,}", 1, pages, 1, key="results_page", width=150)
+        if pages > 1
+        else 1
+    )
     return rows.iloc[(page - 1) * PAGE_ROWS : page * PAGE_ROWS]
 
 
@@ -48,7 +59,12 @@ def _pick_columns(grid: Grid) -> list[str]:
     if len(labels) <= _MOST_COLUMNS:
         return labels
     first = labels[:_MOST_COLUMNS]
-    return st.multiselect("Models", labels, first, max_selections=_MOST_COLUMNS, select_all=False) or first
+    return (
+        st.multiselect(
+            "Models", labels, first, key="results_models", max_selections=_MOST_COLUMNS, select_all=False
+        )
+        or first
+    )
 
 
 def _open(row: int | None) -> None:

@@ -38,13 +38,21 @@ def _show_table(table: pd.DataFrame) -> None:
 
 def _pick_condition(findings: Findings, label: str = "Model", index: int = 0) -> str:
     labels = findings.labels
-    return st.selectbox(label, labels, index, width=420) if len(labels) > 1 else labels[0]
+    return (
+        st.selectbox(label, labels, index, key=f"results_pick_{label}", width=420)
+        if len(labels) > 1
+        else labels[0]
+    )
 
 
 def _pick_topic(outcomes: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     """The outcomes on the chosen bias, or on all, and the name of that choice."""
     every, biases = "All questions", sorted(outcomes["bias"].unique(), key=bias_rank)
-    bias = st.selectbox("Bias", biases, None, topic_title, placeholder=every) if len(biases) > 1 else None
+    bias = (
+        st.selectbox("Bias", biases, None, topic_title, "results_topic", placeholder=every)
+        if len(biases) > 1
+        else None
+    )
     return (outcomes, every) if bias is None else (outcomes[outcomes["bias"] == bias], topic_title(bias))
 
 
@@ -154,6 +162,7 @@ def _export(findings: Findings) -> None:
         partial(html_report, findings),
         f"geobias-report-{findings.runs[0].ref}.html",
         "text/html",
+        "results_report",
         type="primary",
         on_click="ignore",
         icon=":material/download:",

@@ -1,0 +1,48 @@
+"""What a visitor's pages offer agrees with what the gate lets through."""
+
+from dataclasses import replace
+
+import pytest
+import streamlit as st
+from streamlit.testing.v1 import AppTest
+from streamlit.testing.v1.element_tree import Widget
+
+from geobias.feature import features
+from geobias.widgets import maps, shell
+from geobias.widgets.access import is_open_to_visitors
+
+VIEWS = [
+    *((feature.route, {}) for feature in features().values()),
+    *(("learn", {"stage": stage}) for stage in ("truth", "models")),
+    ("mental_map", {"view": "new"}),
+    ("mitigate", {"remedy": "Fine-tuning"}),
+    *(
+        ("results", {"run": "recorded-paper", "with": "recorded-tour", "tab": tab})
+        for tab in ("Questions", "Error map", "Diagnostics", "Compare")
+    ),
+]
+
+
+@pytest.fixture(autouse=True)
+def as_a_visitor(monkeypatch):
+    monkeypatch.setattr("geobias.hosting.admits", lambda cookies: False)
+    monkeypatch.setattr(st, "page_link", lambda *_, **__: None)
+    monkeypatch.setattr(maps, "served_folder", lambda *_: "")
+
+
+@pytest.mark.parametrize(("route", "address"), VIEWS)
+def test_every_control_is_open_to_a_visitor_or_shown_disabled(route, address):
+    page = AppTest.from_file(shell.page_file(route), default_timeout=120)
+    page.query_params.update(address)
+    assert not page.run().exception
+    controls = [node for node in page.main if isinstance(node, Widget) and node.type != "download_button"]
+    assert controls
+    assert [c.label for c in controls if not c.disabled and not is_open_to_visitors(c.id)] == []
+
+
+def test_a_page_that_nobody_opened_is_closed(monkeypatch):
+    closed = {name: replace(feature, visitor_widgets=None) for name, feature in features().items()}
+    monkeypatch.setattr(shell, "features", lambda: closed)
+    page = AppTest.from_string("from geobias.widgets.shell import dashboard\ndashboard()").run(timeout=120)
+    assert "Only the host of this server can open this page" in page.caption[0].value
+    assert not page.button
