@@ -10,7 +10,7 @@ from pathlib import Path
 
 from geobias.questions.question import Question, make_question
 from geobias.questions.reading import read_reply
-from harness.replies import LABELLED_FOLDER, Labelled, load_labelled, tally
+from harness.replies import LABELLED_FOLDER, Labelled, load_labelled, tally, tally_cuts
 
 _LONG_REPLY_BYTES = 100_000
 _AWKWARD = (
@@ -54,12 +54,13 @@ def _print_speed(labelled: list[Labelled]) -> None:
 
 def main() -> None:
     labelled = []
-    print(f"{'file':<18}{'origin':<10}{'right':>6}{'unreadable':>12}{'misread':>9}")
+    print(f"{'file':<22}{'origin':<10}{'right':>6}{'unreadable':>12}{'misread':>9}")
     for path in [Path(name) for name in sys.argv[1:]] or sorted(LABELLED_FOLDER.glob("*.jsonl")):
         labelled += (replies := load_labelled(path))
         for origin, n in sorted(tally(replies).items()):
-            print(f"{path.name:<18}{origin:<10}{n['right']:>6}{n['unreadable']:>12}{n['misread']:>9}")
-    print()
+            print(f"{path.name:<22}{origin:<10}{n['right']:>6}{n['unreadable']:>12}{n['misread']:>9}")
+    cuts = tally_cuts(labelled, every=20)
+    print(f"\ncut off: {cuts['same']} read as if whole, {cuts['changed']} otherwise, of {cuts.total()}\n")
     _print_speed(labelled)
 
 

@@ -5,19 +5,24 @@ import pytest
 from geobias.questions.reading import read_reply
 from harness.replies import LABELLED_FOLDER, load_labelled, tally
 
-FILES = ["labelled.jsonl", "written.jsonl"]
+MOST_MISREAD = {
+    "labelled.jsonl": 0.005,
+    "written.jsonl": 0.005,
+    "assorted.jsonl": 0.02,
+    "yes_no.jsonl": 0.005,
+}
 
 
-@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("name", MOST_MISREAD)
 def test_nearly_all_are_read_right_and_hardly_any_misread(name):
     counts = tally(load_labelled(LABELLED_FOLDER / name))
     assert "written" in counts
     for origin, count in counts.items():
         assert count["right"] >= 0.97 * count.total(), (origin, count)
-        assert count["misread"] <= 0.005 * count.total(), (origin, count)
+        assert count["misread"] <= MOST_MISREAD[name] * count.total(), (origin, count)
 
 
-@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("name", ["labelled.jsonl", "written.jsonl"])
 def test_swapping_the_options_swaps_the_reading(name):
     replies = [r for r in load_labelled(LABELLED_FOLDER / name) if r.question.kind.form == "option"]
     assert replies

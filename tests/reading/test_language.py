@@ -26,6 +26,9 @@ def ask(kind):
         ("Toronto is east of Portland. It is also a little south.", "SE"),
         ("Portland is southwest of Toronto.", "NE"),
         ("From Toronto to Portland you go west-northwest.", "ESE"),
+        ("east and slightly down", "SE"),
+        ("It can't be northeast. That leaves southeast.", "SE"),
+        ("A) Northeast ✗\nB) Northwest ✗\nC) Southeast ✓\nD) Southwest ✗", "SE"),
         ("Not northeast but southeast.", "SE"),
         ("It is not northeast.", ""),
         ("Northeast. Wait, no: southeast.", "SE"),
@@ -94,6 +97,13 @@ def test_direction(text, point):
         ("closer", "They are roughly equidistant, but Toronto is slightly closer.", "b"),
         ("closer", "Maybe Portland, maybe Toronto.", ""),
         ("closer", "a", ""),
+        ("west", "hmm tough one. portland", "a"),
+        ("west", "portland? no. toronto", "b"),
+        ("west", "never heard of toronto", ""),
+        ("west", "- Toronto: 79.4° W", ""),
+        ("west", "The second one, Toronto.", "b"),
+        ("west", "I first put Toronto but I'm changing my answer to Portland.", "a"),
+        ("north", "toronto is lower", "a"),
     ],
 )
 def test_option(kind, text, slot):

@@ -52,6 +52,8 @@ def test_a_heading_is_not_a_channel(text):
         ("direction", "Toronto is in Canada. So the answer is northeast. Its latitude is"),
         ("direction", "Toronto is northeast of Portland. Let me check the latitudes: Port"),
         ("direction", "Final answer: northeast. Wait, the lat"),
+        ("direction", "The great lakes of the region run diagonally from west to southeast, as you go. Then"),
+        ("west", "Toronto is further west.\n\n**Edit:** I ne"),
         ("locate", "45.52, -12"),
         ("locate", "45.52, -122."),
         ("distance", "110"),

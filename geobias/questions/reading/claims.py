@@ -12,12 +12,26 @@ HEDGES = (
     r"|thus"
     r"|almost|due|sure|hmm+|um+|uh+|oh|yes|yeah|no|nope|wait|sorry|oops|correction|easy|idk|lol|ok|well"
     r"|either|or"
-    r"|i think|i guess|i believe|i mean|i reckon|going to be|gotta be|that|of course|in fact|rather"
+    r"|i think|i guess|i believe|i mean|i reckon|i feel|going to be|gotta be|that|of course|in fact|rather"
+    r"|pretty|im|i'm|prolly|defo|obv|obvs|tbh|imo|ngl|think|but|nah|jk|accordingly"
     r"|like)\b[,:]? )*"
 )
 """Words that may stand before an answer without changing it."""
 
-DISBELIEF = re.compile(r"(?:n'?t|\bnot) (?:think|believe|say)\b|\bi doubt\b")
+ANNOUNCING = (
+    r"(?:\b(?:answer|ans|conclusion|verdict|result|response|winner|guess|choice|pick|bet|vote)"
+    r"(?: to [^:,]{1,30}?| here| \d|, then,)? ?(?::|=|-|is:?|(?:would|should|must|\w+s to) (?:\w+ )?be:?)"
+    r"|^(?:must|has to|gotta) be|\bgut says|\bmoney(?: is|'?s) on"
+    r"|\b(?:go|going|gonna go|stick\w*) w(?:ith)?|\bmake that"
+    r"|\bcorrect (?:that|myself):|\bchang\w+ (?:it|that|my answer) to|\b(?:which|that|this) leaves|\bleaving"
+    r"|(?:^|\b(?:i|i'?d|i'?ll|i'?m|let'?s) (?:\w+ ){0,3}?)(?:say(?:ing)?|answer|guess(?:ing)?|pick|choose"
+    r"|select|put|said|chose|picked|go(?:ing)? for|vote|meant?|lean(?:ing)?(?: to| towards?)?):?)"
+)
+"""Words that announce an answer of any form."""
+
+DISBELIEF = re.compile(
+    r"(?:n'?t|\bnot) (?:think|believe|say)\b|\bi doubt\b|\b(?:false|not true) that|no way [AB]"
+)
 _PREPOSITION = (
     r"\b(?:than|to|from|of|with(?! [AB] (?:\w+ing|located|just))|in|between|for|versus|vs|unlike|not|near"
     r"|over) |(?<=[ABX] )-> "

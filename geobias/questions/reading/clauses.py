@@ -43,8 +43,9 @@ ANSWER_CUE = re.compile(
 CORRECTION = re.compile(
     r"\b(?:wait|oops|correction|scratch that|on second thoughts?|on reflection|i meant?|my (?:mistake|bad)"
     r"|let me (?:correct|reconsider|fix|redo)|i (?:was|am) (?:wrong|mistaken)|i (?:had|got) (?:that|it) "
-    r"(?:backwards?|wrong|reversed)|i misspoke|i made a mistake|changed? my mind|actually,? no"
-    r"|no,? actually|correct (?:that|myself)|changed? (?:it|that|my answer) to)\b"
+    r"(?:backwards?|wrong|reversed)|i misspoke|i made a mistake|chang\w+ my mind|take (?:it|that) back"
+    r"|actually,? no"
+    r"|no,? actually|correct (?:that|myself)|chang\w+ (?:it|that|my answer) to|edit(?=:)|jk|hold on)\b"
     r"|^(?:no|nope|sorry|or rather|(?:hmm+,? |but )?actually)\b(?! (?:doubt|matter|contest|question|idea))"
 )
 _LABEL_LINE = re.compile(
@@ -82,15 +83,15 @@ _OPENER = re.compile(
     rf"(?:(?P<therefore>{_THEREFORE})\b|(?P<concession>{_CONCESSION})\b|(?P<reason>{_REASON})\b)?[,:]? ?"
 )
 _FRONTED = re.compile(
-    rf"(?:(?:but|and|so|however|therefore|thus),? )?(?:{_CONCESSION}|{_REASON}|if|when|to \w+|based on|given"
-    r"|contrary to|unlike|had (?:you|the))\b"
+    rf"(?:(?:but|and|so|however|therefore|thus),? )?(?:{_CONCESSION}|{_REASON}|if|when|whether|to \w+"
+    r"|based on|given|contrary to|unlike|had (?:you|the))\b"
     r".{0,300}?,(?= (?:[ABX]\b(?! and)|<\w+>(?![,)]| and| or)|the |it\b|you|we |i\b|this |that |my |let"
     r"|there ))"
 )
 _UNASSERTED = re.compile(
     r"\b(?:whether|if (?!you (?:\w+ ){0,2}(?:travel|go|head|fly|draw|look|start|compar|measur|mov)"
     r"|i (?:had|have|re))"
-    r"|^is [AB]|for [AB] to (?:be|lie)|suppose that"
+    r"|^is [AB]|^otherwise|for [AB] to (?:be|lie)|suppose that"
     r"|to (?:determine|find|figure|decide|see|know|tell|work out|check|calculate)\b(?! that)"
     r"|which (?:city |one |place |of [^,]{1,30} )(?:is|lies)"
     r"|(?:sure|say|know|tell|determine|see|ask\w*) which"
@@ -104,7 +105,8 @@ _UNASSERTED = re.compile(
     r"(?:thought|assumed|believed|imagined|perceived|mistaken|considered|regarded|seen as)"
     r"|(?:first|initial) (?:instinct|thought|guess|answer|estimate|glance|impression)|at first"
     r"|intuiti\w+ (?:says|suggests|answer|guess)"
-    r"|i (?:\w+ )?(?:thought|assumed)|i (?:earlier|previously|first) said|was going to say"
+    r"|i (?:\w+ )?(?:thought|assumed)|i (?:earlier|previously|first|originally|initially) \w+"
+    r"|was going to say"
     r"|(?:common|usual|obvious|wrong) (?:wrong )?(?:guess|answer|mistake|assumption)"
     r"|(?:can'?t|cannot|unable to|impossible to|hard to) (?:\w+ )?(?:say|tell|confirm|determine)|you asked"
     r"|(?:does not|doesn't) (?:\w+ )?mean|for example|for instance|such as)"

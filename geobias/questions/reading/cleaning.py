@@ -28,11 +28,13 @@ _SYMBOLS = str.maketrans(
         **dict.fromkeys("→➡⟶➔", " -> "),
         **dict.fromkeys("⇒⟹∴", " so "),
         **dict.fromkeys("•◦▪", "-"),
+        **{"👍": " yes ", "👎": " no "},
         **{"↗": " NE ", "↘": " SE ", "↙": " SW ", "↖": " NW "},
         **{"—": " - ", "≈": " ~ ", "″": '"', "′": "'", "±": " +/- ", "½": ".5", "\r": ""},
         **{"²": "^2", "³": "^3", "⁴": "^4", "×": " x ", "φ": "lat", "λ": "lon"},
     }
 )
+_TICK = re.compile(r"(?<=[\w*)]) (?:([✓✔✅])|[✗✘❌])\ufe0f?$", re.M)
 _PICTURES = re.compile("[\u2600-\u27bf\U0001f000-\U0001faff]")
 
 # Each rewrite runs only if the text holds one of its trigger characters.
@@ -61,6 +63,7 @@ _REWRITES = [
         ("|", r" ?\| ?", ": "),
         ("*", r"^ ?\*\*([^*\n]{0,200}[^*\n.:!?])\*\* ?$", r"\1."),
         ("-*+>#", r"^ ?(?:(?:[-*+>]|#{1,6}) )+|^#+", ""),
+        ("-", r"(?<=answer)(\**) -+ ", r"\1: "),
         (">", r"^ ?[-=]> ", "so "),
         (":", r"^\**step \d{1,2}\**:\** ?", ""),
         (".)", r"^ ?\**\(?(?:\d{1,2}|[a-d])[.)] (?=\S)", ""),
@@ -82,6 +85,7 @@ def without_thinking(text: str) -> str:
 def plain_text(text: str) -> str:
     """The text without markup, one space between words and one break between lines."""
     if not text.isascii():
+        text = _TICK.sub(lambda match: " is the answer." if match[1] else " is wrong.", text)
         text = _PICTURES.sub(" ", text.translate(_SYMBOLS))
         text = "°".join(part if part.isascii() else anyascii(part) for part in text.split("°"))
     text = _SPACES.sub(" ", text.replace("\r", ""))

@@ -4,7 +4,16 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from geobias.questions.reading.claims import DISBELIEF, HEDGES, Claim, firmest, settle, standing, subjects
+from geobias.questions.reading.claims import (
+    ANNOUNCING,
+    DISBELIEF,
+    HEDGES,
+    Claim,
+    firmest,
+    settle,
+    standing,
+    subjects,
+)
 from geobias.questions.reading.clauses import ANSWER_CUE, Clause, Weight, split_clauses
 from geobias.questions.reading.points import combine, mark_points, opposite
 
@@ -14,7 +23,7 @@ _LINK = (
     r"(?:[ ,/()&+~=-]|\b(?:and|or|but|though|yet|then|to|towards?|the|an?|of [AB]|with|also|only|just|very"
     r"|bit|little"
     r"|touch|tad|slight|somewhat|far|f[ua]rther|much|well|more|some|small|way|ever so|due|about|\w{3,20}ly"
-    r"|leaning|tiny|(?:bit|touch|hint|dash) of|hair|smidge|shade"
+    r"|leaning|tiny|ish|(?:bit|touch|hint|dash) of|hair|smidge|shade"
     r"|miles|km|degrees)\b|[\d.°])"
 )
 # Points that are spoken in one breath: "east and a bit north", "southeast (SE)", "northeast or southeast".
@@ -28,7 +37,10 @@ _RULED_OUT = re.compile(
     r"|^<[NSEW]+>(?:: no|(?::| is| would be) (?:wrong|incorrect))\b"
 )
 _CANDIDATES = re.compile(r"\b(?:^of|out of|between|among) (?:<[NS][EW]>,? ){1,3}(?:and|or) <[NS][EW]>,")
-_LISTED = re.compile(r"(?:^<[NSEW]+>[^\n]{0,80}(?:\n|$)){3,16}|(?:<[NSEW]+>; ){2,15}<[NSEW]+>", re.M)
+_LISTED = re.compile(
+    r"(?:^<[NSEW]+>(?! is (?:wrong|the answer))[^\n]{0,80}(?:\n|$)){3,16}|(?:<[NSEW]+>; ){2,15}<[NSEW]+>",
+    re.M,
+)
 _IDLE_BRACKETS = re.compile(r" ?\((?:[^()<]*|(?:<[NSEW]+>(?:,? (?:or |and )?|/)){3}<[NSEW]+>)\)")
 _REFERENCE = re.compile(
     r"\)?,? (?:direction )?(?:of|from|than|relative to|compared (?:to|with)) (?:that of )?(\w+)"
@@ -40,8 +52,7 @@ _ROUTE = re.compile(
 _NAMES_DIRECTION = re.compile(
     r"(?:\b(?:direction|quadrant|point|one|intercardinal|answer|guess|choice)s?\b[^<]{0,120}?"
     r"(?:\bis|\bare|\bbe|\bas|:|=)"
-    r"|\b(?:i|i'd|id|i'll|i'm) (?:\w+ ){0,3}?(?:say|guess|pick|choose|with|meant?)"
-    r"|(?:^|, )(?:choose|pick|go(?:ing)? with)|\bchanged? (?:it|that|my answer) to"
+    rf"|{ANNOUNCING}"
     rf"|^(?:the|your) (?:\w+ )?direction(?: of)?|[AB] to [AB](?: is|:| =)):? {HEDGES}"
     r"(?:best |closest to |considered |(?:to|towards?) the |an? |the )*$"
 )

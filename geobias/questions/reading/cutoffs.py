@@ -20,15 +20,17 @@ _WHOLE_WORD = re.compile(
     r"(?:north|south)[- ]?(?:east|west)|[ns][ew]|yes|no"
     r"|[\d,.]+ ?(?:km|kilomet(?:er|re)s|miles)|[\d.]+°? ?[ns],? [\d.]+°? ?[ew]"
 )
+# A longer opening that names neither place is setting the scene.
+_BRIEF_CHARACTERS = 60
 _SECOND_THOUGHTS = re.compile(
-    r"\b(?:wait|hmm+|hold on|but|however|actually|though|although|unless|on second|let me|let's|let us"
-    r"|\w*check\w*|verif\w+|reconsider\w*|need to)\b",
+    r"\b(?:wait|hmm+|h(?:old|ang) on|edit|correcti\w*|sorry|oops|but|however|actually|though|although|unless"
+    r"|on second|let me|let's|let us|\w*check\w*|verif\w+|reconsider\w*|need to)\b",
     re.I,
 )
 
 
 def _answers(text: str, names: Collection[str]) -> Iterator[tuple[str, str]]:
-    """The opening sentence and the last labelled answer, where complete, each with the text after it.
+    """The opening sentence and the last labelled answer, where complete, each with the text from there on.
 
     One of the places' `names` is complete after a label. Without one, it may be the start of any sentence.
     """
@@ -36,7 +38,9 @@ def _answers(text: str, names: Collection[str]) -> Iterator[tuple[str, str]]:
         start, content = label.span() if label else (0, 0)
         rest = text[content:].strip(" *").lower()
         if end := _END.search(text, content):
-            yield text[start : end.end()], text[end.end() :]
+            answer = text[start : end.end()]
+            if label or len(answer) <= _BRIEF_CHARACTERS or any(name in answer.lower() for name in names):
+                yield answer, text[content:]
         elif _WHOLE_WORD.fullmatch(rest) or (label and (rest in names or text.endswith("**"))):
             yield text[start:], ""
 

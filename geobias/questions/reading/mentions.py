@@ -18,7 +18,7 @@ from geobias.questions.reading.names import NAME_PREFIXES, Names, names_in
 _WORD = re.compile(r"([A-Za-z0-9]+)")
 _SPELLED_OUT = {short: name_words(f"{short} x")[0] for short in ("st", "ste", "ft", "mt")}
 _INSIDE_NAME = re.compile(r"[ .,'/&-]{1,3}")
-_BEFORE_REGION = re.compile(r"\.?(?:, ?| \(| )")
+_BEFORE_REGION = re.compile(r"\.?(?:, ?| \()| ")
 _TERSE_WORDS = 12
 # Airport codes, initials and nicknames that are everyday words or compass points as well.
 _EVERYDAY_WORDS = """
@@ -43,6 +43,7 @@ _PADDING = re.compile(r"(?<=[ABX]), region\b|\b(?:the )?(?:city|town) of (?=[ABX
 _ONE_IN = re.compile(
     r"\b(?:the )?(?:one|city|namesake) in ([ABX])|\b(?:the )?([ABX])(?:'s)? (?:one|namesake)\b"
 )
+_SAID_TWICE = re.compile(r"\b([AB])(?:, \1\b(?! is)| \(\1\))")
 _COMMA_BEFORE_VERB = re.compile(r"(?<=[ABX])\.?,(?= (?:is|lies|sits|has|would|to)\b)")
 _BY_ORDER = re.compile(
     r"\b(?:the )?(?:(former|latter)(?: one| city| option)?(?! capital)"
@@ -188,4 +189,4 @@ def mark_places(question: Question, reply: str, shown: Sequence[str] = ("a", "b"
         text = _ONE_IN.sub(lambda match: match[1] or match[2], text)
     if any(word in text for word in ("former", "latter", "first", "second", "1st", "2nd", "last")):
         text = _BY_ORDER.sub(lambda match: _by_order(match, shown), text)
-    return _COMMA_BEFORE_VERB.sub("", text)
+    return _COMMA_BEFORE_VERB.sub("", _SAID_TWICE.sub(r"\1", text))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from geobias.questions.question import Question
-from geobias.questions.reading.claims import DISBELIEF, HEDGES, Claim, settle, standing, subjects
+from geobias.questions.reading.claims import ANNOUNCING, DISBELIEF, HEDGES, Claim, settle, standing, subjects
 from geobias.questions.reading.clauses import Clause, Weight, split_clauses
 from geobias.questions.reading.scales import SCALES, Scale
 
@@ -17,17 +17,17 @@ _TELLING_BRACKETS = re.compile(
     r"[\d.,]{1,12} ?(?:° ?[nsew]?|km|miles) \(([AB]|closer|nearer|f[ua]rther(?: \w+)?)\)"
 )
 _RULED_OUT = re.compile(r"(?<=.),? (?:and not|(?<=, )not|(?<=[AB] )not|rather than|instead of) [AB]\b,?")
-_HIGHER_LATITUDE = re.compile(r"(?:higher|greater|lower) latitude")
+_HIGHER_LATITUDE = re.compile(r"(?:higher|greater|lower) latitude|latitude is (?:higher|greater|lower)")
 _FROM_EQUATOR = re.compile(r"(?:(?P<nearer>closer|nearer)(?: to)?|f[ua]rther (?:away )?from) the equator")
 
 # Around a comparison.
-_NEGATION = re.compile(r"(?:\bnot|n't|\bnever|\bno|\bnowhere)\b(?! (?:only|much|by|that|far|a lot|doubt))")
+_NEGATION = re.compile(r"(?:not|n't|\bnever|\bno|\bnowhere)\b(?! (?:only|much|by|that|far|a lot|doubt))")
 _BOTH = re.compile(
     r"(?:\b(?:both|neither|either) [AB]|(?<!of )(?<!between )[AB],? (?:and|or|nor) [AB]\b(?![,:?]))"
     r"(?!.*, (?:with )?[AB] )"
 )
 _OF_SOMETHING_ELSE = re.compile(
-    r"[^,]{0,40}?\bthan (?![^,]{0,40}[AB]|the other|-?\d)"
+    r"[^,]{0,40}?\bthan (?![^,]{0,40}[AB]|the other|it$|-?\d)"
     r"|(?: (?!than|compared|relative|distance)\w+){0,3} to [AB]"
 )
 # "The southernmost capital in the world" is ranked among other places, and "feels closer" is not "is closer".
@@ -40,7 +40,7 @@ _ACTUALLY = re.compile(r"\b(?:actually|in fact|in reality|turns out)\b")
 _TO_UNKNOWN = re.compile(r" to (?!it\b)[a-z]")
 _TARGET = re.compile(r"(?:(?: (?!than)\w+){0,3}? (?:to|from))? ([AB])")
 _TRIP_TO = re.compile(
-    r" (?:distance|trip|drive|journey|flight)(?: (?!than)\w+){0,4}? (?:to|between X and) ([AB])"
+    r" (?:distance|trip|drive|journey|flight|hop)(?: (?!than)\w+){0,4}? (?:to|between X and) ([AB])"
 )
 _RIVAL = re.compile(r"\b(?:than|of|as) ([AB])")
 _MEASURE_OF = re.compile(
@@ -57,15 +57,9 @@ _NAMED_AFTER = re.compile(rf"(?:\bis(?: to)?|\bbe|'s|:|=|->) {HEDGES}([AB]){_AS_
 
 # Answers without a comparison.
 _ANNOUNCED = re.compile(
-    r"(?:\b(?:answer|ans|conclusion|verdict|result|winner|guess|choice|pick|bet|vote|option|^city(?=:))"
-    r"(?: to [^:,]{1,30}?| here| \d)? ?(?::|=|-|is:?|would be|should be|must be)"
-    r"|\b(?:it|that)(?:'s| is| was| would be|'d be| must be| has (?:got )?to be|'s (?:got to|gotta) be"
-    r"| should be| might be)"
-    r"|(?:^|think |guess |sure )its|^(?:must|has to|gotta) be|\bmoney is on|\bgo(?:ing)? with|\bmake that"
-    r"|\bcorrect (?:that|myself):|\bchanged? (?:it|that|my answer) to|\b(?:which|that|this) leaves"
-    r"|\b(?:i|i'd|id|i'll|i'm) (?:\w+ ){0,3}?(?:say|answer|guess|pick|choose|select|put|said|chose|picked"
-    r"|go(?:ing)?(?: with| for)?|vote|meant?|lean(?:ing)?(?: to| towards?)?)"
-    r"|\b(?:title|distinction|honou?r|edge) (?:goes|belongs) to"
+    rf"(?:{ANNOUNCING}|^(?:city|option)(?: \w)?:|\b(?:title|distinction|honou?r|edge) (?:goes|belongs) to"
+    r"|\b(?:it|that)(?:'s| is| was|(?:'d| would| must| should| might|(?:'?s| has) (?:got )?to|'?s gotta) be)"
+    r"|(?:^|think |guess |sure |like )its|\bi(?:'?d|'?ll|'?m)? (?:\w+ ){0,3}?go(?:ing)?"
     rf") {HEDGES}(?P<no>not )?(?P<place>[AB])(?: is$|{_AS_ANSWER})"
     r"|(?P<winner>[AB]) (?:it is|wins|beats|takes it|is (?:correct|right)$|(?:\w+ly |just )?edges"
     r"|(?:takes|holds|has) (?:the|that|a) (?:\w+ )?(?:title|prize|distinction|edge)"
@@ -77,12 +71,21 @@ _ALONE = re.compile(
     r"(?:(?: \w+ly)? is)?"
     r"(?=$|,? (?:by|i|i'd|im|id|its|it's|for sure|of course|lol|obv|maybe|100|then|tho|idk|no doubt"
     r"|hands down|all the way)\b"
+    r"|, (?!\w+ (?:and|or) )(?:[ABX]|it|the other)(?:'?s| is| has| lies)\b"
     r"|,? (?:\w+ly|right)(?:$|,)|, (?:at|with|as|just)\b(?!.*, (?:is(?! the answer)|lies|sits|has)\b)"
     r"| ?:\))"
 )
-_WITH_REMARK = re.compile(r"([AB]),(?: (?!(?:is|are|has|lies|no|not|or)\b)[a-z']+){1,5}")
-_CANNOT_BE = re.compile(r"\b(?:can'?t|cannot|couldn'?t|won'?t|wouldn'?t) be(?= [AB])|\bisn'?t(?= [AB])")
-_NEAR_TIE = re.compile(r"\b(?:about|roughly|essentially|nearly|almost) equidistant")
+# In a terse reply, a name that stands apart is the pick: "tough one. A", "A, been there", "A all day".
+_TERSE_CHARACTERS = 70
+_APART = re.compile(
+    rf"(?:^|[,.:?!=] |\bits |^could be ){HEDGES}([AB])"
+    r"(?=[.!?]|$|, (?!(?:[AB]|no|not|or|and|never|wh\w+)\b|.*, (?:is|lies|has)))"
+    r"|^([AB])(?: (?!(?:is|are|was|has|lies|in|of|on|or|and|no|not|\w*n'?t|far|less)\b)[a-z\d]+){1,3}$",
+    re.M,
+)
+_ANSWERED_NO = re.compile(r"(?:^|(?<=[.?] ))([AB])\? (?:no|nah|nope)\b[,.]?")
+_CANNOT_BE = re.compile(r"(?:\bit )?\b(?:(?:can'?t|cannot|couldn'?t|won'?t|wouldn'?t) be|isn'?t)(?= [AB])")
+_NEAR_TIE = re.compile(r"\b(?:about|roughly|essentially|nearly|almost) equidistant|hard to (?:say|tell)")
 _UNDECIDED = re.compile(
     r"\b(?:it's a tie|call it a tie|are equidistant|too close to call|can'?t (?:decide|choose|pick)"
     r"|neither (?:one |city )?is)\b"
@@ -159,8 +162,6 @@ def _claims_in(clause: Clause, index: int, text: str, scale: Scale | None, topic
         yield Claim("", min(weight, Weight.IMPLIED), index)
     elif alone := _ALONE.match(text):
         yield Claim(_picked(alone), _bare_weight(clause), index, is_bare=weight < Weight.CONCLUDED)
-    elif index == 0 and (remarked := _WITH_REMARK.fullmatch(text)):
-        yield Claim(remarked[1], min(weight, Weight.IMPLIED), index)
 
 
 def option_claims(question: Question, clauses: list[Clause], topic: str = "") -> Iterator[Claim]:
@@ -169,7 +170,7 @@ def option_claims(question: Question, clauses: list[Clause], topic: str = "") ->
     if len(clauses) == 2 and not clauses[0].weight:
         clauses = [clauses[0], replace(clauses[1], stands_alone=True)]  # The question echoed, then a name.
     for index, clause in enumerate(clauses):
-        text = _TELLING_BRACKETS.sub(r"\1", _CANNOT_BE.sub("is not", clause.text))
+        text = _TELLING_BRACKETS.sub(r"\1", _CANNOT_BE.sub("it is not", clause.text))
         text = _RULED_OUT.sub("", _BRACKETS.sub("", text))
         is_aside = scale and scale.is_aside(text, aside_sentence == clause.sentence)
         aside_sentence = clause.sentence if is_aside else -1
@@ -198,5 +199,10 @@ def option_clauses(question: Question, text: str) -> list[Clause]:
 
 def read_option(question: Question, text: str) -> str:
     """The slot picked, or "", from text with its places marked. Figures alone pick nothing."""
+    text = _ANSWERED_NO.sub(r"not \1.", text)
     clauses = option_clauses(question, text)
-    return settle(standing(list(option_claims(question, clauses)), clauses)).lower()
+    if claims := standing(list(option_claims(question, clauses)), clauses):
+        return settle(claims).lower()
+    is_terse = len(text) <= _TERSE_CHARACTERS and clauses and clauses[-1].weight
+    apart = {match[1] or match[2] for match in _APART.finditer(text)} if is_terse else set()
+    return apart.pop().lower() if len(apart) == 1 else ""

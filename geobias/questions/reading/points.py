@@ -18,8 +18,13 @@ _COORDINATE = re.compile(
 )
 _SURVEYED = re.compile(rf"\b([ns]) ?{_NUMBER}{_DEGREES}? ?([ew])\b")
 _OFF_CARDINAL = re.compile(rf"\b({_SIDE}) of (?:due )?({_SIDE})\b(?![- ]?{_SIDE})")
-_ON_THE_PAGE = re.compile(r"\b(up|down)(?: and| &|,)?(?: to the| a bit)? (left|right)\b")
-_PAGE_SIDES = {"up": "north", "down": "south", "left": "west", "right": "east"}
+_AND = r"(?: and| &|,)(?: to the| a bit| slightly)?"
+_ON_THE_PAGE = re.compile(
+    rf"\b(up|down|top|bottom|upper|lower)(?:{_AND})? (left|right)\b"
+    rf"|\b(left|right|east|west){_AND} (up|down)\b(?! [tsn])"
+)
+_PAGE_SIDES = {"left": "west", "right": "east"} | dict.fromkeys(("up", "top", "upper"), "north")
+_PAGE_SIDES |= dict.fromkeys(("down", "bottom", "lower"), "south")
 _REGIONAL = re.compile(
     rf"\b{_WORDS}(?:ern)? (?:coast|shore|side|part|end|edge|corner|tip|half|region|hemisphere|pole|latitudes?"
     r"|longitudes?|sea|america|africa|asia|europe|carolina|dakota|korea|virginia|atlantic|pacific|us|usa"
@@ -82,6 +87,8 @@ def mark_points(text: str) -> str:
     text = _MISSPELLED.sub(lambda match: "north" if match[1] else "south", text)
     text = _OFF_CARDINAL.sub(r"\2-\1", text)
     text = _COORDINATE.sub("0 coordinate", text)
-    text = _ON_THE_PAGE.sub(lambda match: _PAGE_SIDES[match[1]] + _PAGE_SIDES[match[2]], text)
+    text = _ON_THE_PAGE.sub(
+        lambda match: " and ".join(_PAGE_SIDES.get(w, w) for w in match.groups() if w), text
+    )
     text = _POINT.sub(_mark_point, _REGIONAL.sub("region", text))
     return _BEARING.sub(_mark_bearing, text)

@@ -28,7 +28,8 @@ def _toward(side: str) -> str:
     return (
         r"(?:f[ua]rther|f[ua]rthest|more|most|as far|less far) "
         rf"(?:to the |towards? the |up |down |out |\w+ and )?{point}(?:ern|erly|wards?)?"
-        rf"|{side}(?:ern|er)?[- ]?most|{side}er|{point}(?:wards?)?(?: and (?:\w+ ){{0,4}}\w+)?(?= of [AB])"
+        rf"|{side}(?:ern|er)?[- ]?most|{side}er|{point}(?:wards?)?(?: and (?:\w+ ){{0,4}}\w+)?"
+        r"(?= of (?:[AB]|it$))"
         rf"|(?<!compared )to the {point}(?! of|-)|the {side}er(?:n|ly)(?= (?:one|city|of the))"
     )
 
@@ -50,9 +51,11 @@ _WEST, _EAST = _sides(
 _NORTH, _SOUTH = _sides(
     "north",
     "south",
-    r"(?:closer|nearer) to the (?:north pole|arctic)|higher up|above(?= [AB])"
-    r"|(?:higher|greater)(?= latitude)",
-    r"(?:closer|nearer) to (?:the south pole|antarctica)|lower down|below(?= [AB])|lower(?= latitude)",
+    r"(?:closer|nearer) to the (?:north pole|arctic)|higher up|(?:more|f[ua]rther) up"
+    r"|higher(?=$| than [AB]| on the map)|above(?= [AB])"
+    r"|(?:higher|greater)(?= latitude)|(?<=latitude is )greater",
+    r"(?:closer|nearer) to (?:the south pole|antarctica)|lower down|(?:more|f[ua]rther) down"
+    r"|lower(?=$| than [AB]| on the map)|below(?= [AB])|lower(?= latitude)",
 )
 _CLOSER = Scale(
     re.compile(
@@ -60,7 +63,7 @@ _CLOSER = Scale(
         r"(?! (?:look|inspection|airport|to (?:the|\d)))"
         r"|(?:shorter|shortest|smaller)(?= (?:\S+ )?"
         r"(?:distance|trip|drive|hop|flight(?! time)|journey|one|than)|$)"
-        r"|(?:half|third|quarter) (?:as far|the distance)|less(?= distance)"
+        r"|(?:half|third|quarter) (?:as far|the distance)|less(?= distance|$)"
         r"|less(?= than (?:the distance|that)))"
         r"|(?P<less>(?:f[ua]rther|f[ua]rthest)(?! (?:to the |up |down )?(?:north|south|east|west|inland))"
         r"|more (?:distant|remote)|(?:longer|greater)(?= "
