@@ -1,6 +1,7 @@
 """From a row of an answers file to a row of the `answers` table."""
 
 import json
+import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -21,6 +22,10 @@ from geobias.tabular.cells import Cells, count, flag, number, quoted, word
 
 UNSTATED_PROMPT = "unstated"
 """The prompt of answers whose file does not say how they were asked for."""
+MAX_COUNT = 1_000_000_000
+"""The most answers that one row can stand for. The sum over a file of the most rows is then still exact."""
+# Three digits after the mark could be thousands.
+_COUNT = re.compile(r"\d+([.,][05]0?)?")
 
 
 @dataclass(slots=True)
@@ -81,6 +86,19 @@ def _order(cell: str, kind: Kind, prompt: str) -> str:
     return ",".join(order)
 
 
+def _count(cell: str) -> float:
+    if not cell:
+        return 1
+    if not _COUNT.fullmatch(cell):
+        raise FileError(
+            "count must be a whole or half number from 0, without separators, such as 1200 or 6.5, "
+            f"not {quoted(cell)}."
+        )
+    if (times := float(cell.replace(",", "."))) > MAX_COUNT:
+        raise FileError(f"count can be at most {MAX_COUNT:,}, not {quoted(cell)}.")
+    return times
+
+
 def _time(cell: str) -> str:
     try:
         time = datetime.fromisoformat(cell)
@@ -116,14 +134,21 @@ class AnswerRows:
         condition = _condition(model, cells.get("prompt", ""), settings, source, bool(respondent))
         return self.conditions.setdefault(condition, len(self.conditions) + 1)
 
-    def read(self, cells: Cells) -> dict[str, Any]:
-        """The row's answer. Its reply is read afresh, unless the row is marked as corrected."""
+    def read(self, cells: Cells) -> dict[str, Any] | None:
+        """The row's answer, or None if its count is 0.
+
+        Its reply is read afresh. A stated reading holds only if the row is marked as corrected, or is a
+        published one without its reply.
+        """
+        if not (times := _count(word(cells, "count"))):
+            return None
         question_at, question = self._question(cells)
         respondent, text = word(cells, "respondent"), cells.get("text", "")
         condition_at = self._condition(cells, respondent)
         finish, corrected = word(cells, "finish").lower(), flag(cells, "corrected")
         order = _order(word(cells, "order"), question.kind, cells.get("prompt", ""))
-        if corrected:
+        is_published = word(cells, "source").lower() == "published"
+        if corrected or (is_published and not text and word(cells, "reading")):
             score = score_reading(question, question.from_cell(word(cells, "reading")))
         elif not text and word(cells, "outcome").lower() == Outcome.FAILED:
             score = Score("", Outcome.FAILED)
@@ -131,6 +156,7 @@ class AnswerRows:
             score = score_reply(question, text, finish, order)
         if (repeats := self._repeats.get((question_at, condition_at))) is None:
             repeats = self._repeats[question_at, condition_at] = _Repeats()
+        time = word(cells, "answered_at")
         return {
             "condition_id": condition_at,
             "question_id": question_at,
@@ -151,5 +177,6 @@ class AnswerRows:
             "output_tokens": count(cells, "output_tokens"),
             "cost_usd": number(cells, "cost_usd"),
             "seconds": number(cells, "seconds"),
-            "answered_at": _time(time) if (time := word(cells, "answered_at")) else self._now,
+            "answered_at": _time(time) if time else "" if is_published else self._now,
+            "count": times,
         }

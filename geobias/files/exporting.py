@@ -1,4 +1,4 @@
-"""A run as a file, one row an answer."""
+"""A run as a file, one row an answer, or `count` like answers."""
 
 import json
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ import pandas as pd
 
 from geobias.geo.place import Place
 from geobias.questions.question import Question
+from geobias.stats.counts import whole
 from geobias.store.runs import Run, run_conditions, run_items
 from geobias.store.streaming import stream_answers
 from geobias.studies.files import STUDY_COLUMNS, item_cells
@@ -21,6 +22,7 @@ _STORED: dict[str, type] = {
     "outcome": str, "text": str, "repeat": int, "order": str, "respondent": str, "corrected": bool,
     "error_km": float, "prompt_text": str, "finish": str, "error": str, "model_id": str, "sent": str,
     "input_tokens": int, "output_tokens": int, "cost_usd": float, "seconds": float, "answered_at": str,
+    "count": float,
 }  # fmt: skip
 EXPORT_COLUMNS: dict[str, type] = {
     **dict.fromkeys(("run", "study", "model", "prompt", "settings", "source"), str),
@@ -44,7 +46,7 @@ def _answers(run: Run) -> Iterator[tuple[Question, tuple[Any, ...]]]:
     }
     for row in stream_answers(run.db, list(who), ["condition_id", "question_id", "reading", *_STORED]):
         question, cells = asked[row[1]]
-        yield question, (*who[row[0]], *cells, question.to_cell(row[2]), *row[3:])
+        yield question, (*who[row[0]], *cells, question.to_cell(row[2]), *row[3:-1], whole(row[-1]))
 
 
 def _lines(places: list[Place]) -> list[list[tuple[float, float]]]:

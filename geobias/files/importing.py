@@ -5,6 +5,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from geobias.errors import FileError
 from geobias.files.answer_rows import AnswerRows
 from geobias.questions.kinds import Outcome
 from geobias.runs.managing import answer_count, checked_name
@@ -22,7 +23,9 @@ def import_answers(db: sa.Engine, path: str | Path, name: str = "") -> Run:
     """Store a file's answers as a new run: all of them, or none if any row is bad."""
     path, name, rows = Path(path).expanduser(), checked_name(db, name), AnswerRows()
     with staging(db) as stage:
-        stage.add(tables.answers, read_rows(path, REQUIRED_COLUMNS, rows.read))
+        stage.add(tables.answers, filter(None, read_rows(path, REQUIRED_COLUMNS, rows.read)))
+        if not rows.items:
+            raise FileError(f"{path.name} has no answers: every count is 0.")
         stage.add(tables.questions, ({"key": i.question.key, **question_columns(i)} for i in rows.items))
         stage.add(tables.conditions, map(asdict, rows.conditions))
         return stage.publish(rows.study or path.name, "import", name=name)

@@ -1,5 +1,6 @@
 """The chart beside a question's map: a compass rose, shares of two options, or a strip of estimates."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -12,6 +13,7 @@ from geobias.questions.question import Question
 from geobias.words.headline import AnswerCount
 
 Counts = Sequence[AnswerCount]
+_MOST_DOTS = 5000  # Past this many answers, a dot stands for several like ones.
 
 
 def _colour(question: Question, reading: str) -> str:
@@ -95,7 +97,9 @@ def _strip(question: Question, counts: Counts, height: int) -> go.Figure:
     estimates = question.kind.form == "distance"
     traces = []
     for index, count in enumerate(counts):
-        values = [float(reading) for reading in count.readings.elements()] if estimates else count.errors_km
+        kms = {float(reading): n for reading, n in count.readings.items()} if estimates else count.errors_km
+        each = max(1, count.read / _MOST_DOTS)
+        values = [km for km, n in kms.items() for _ in range(math.ceil(n / each))]
         traces.append(
             go.Box(
                 y=values,

@@ -1,7 +1,6 @@
 """One question on the map: its truth, the answers given, or a blank to guess on."""
 
 from collections.abc import Callable, Sequence
-from statistics import median
 
 import numpy as np
 
@@ -26,6 +25,7 @@ from geobias.plotting.scene import (
 from geobias.questions.describe import truth_sentence
 from geobias.questions.kinds import Form, Further, read_position
 from geobias.questions.question import Question
+from geobias.stats.counts import median_of
 from geobias.words.headline import AnswerCount
 
 Counts = Sequence[AnswerCount]
@@ -186,7 +186,7 @@ def _distance(question: Question, counts: Counts) -> Scene:
     focus = route[::8]
     for index, count in enumerate(counts):
         if count.read:
-            km = median(float(reading) for reading in count.readings.elements())
+            km = median_of({float(reading): n for reading, n in count.readings.items()})
             ring = _ring(a, min(km, 19_900))
             nearest = min(ring, key=lambda point: map_length(point, b))
             who = "Median answer" if len(counts) == 1 else letter(index)
@@ -203,7 +203,7 @@ def _position(question: Question, counts: Counts) -> Scene:
     marks: list[Mark] = []
     focus = [map_step(home, angle, 3) for angle in range(0, 360, 90)]
     for index, count in enumerate(counts):
-        typical = 3 * median(count.errors_km or [0])
+        typical = 3 * count.median_error_km
         for reading, n in count.readings.most_common(_MOST_DOTS):
             point = beside(home, read_position(reading))
             tip = f"{count.label}: {question.words(reading)}" + (f", {n} times" if n > 1 else "")

@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from geobias.errors import GeobiasError, StoreError
 from geobias.runs.recordings import find_run, recordings_db
+from geobias.stats.counts import whole
 from geobias.store.answers import rescore
 from geobias.store.database import open_database
 from geobias.store.locks import lock_run
@@ -17,14 +18,14 @@ MAX_NAME_LENGTH = 100
 
 def answer_count(run: Run) -> str:
     """'1,200 answers'."""
-    total = sum(outcome_counts(run).values())
+    total = whole(sum(outcome_counts(run).values()))
     return f"{total:,} answer{'s' * (total != 1)}"
 
 
 def require_own(run: Run) -> None:
-    """Refuse to change a shipped recording."""
-    if run.origin == "recording":
-        raise StoreError(f"{run.ref} is a shipped recording. To change it, export it and import the copy.")
+    """Refuse to change a shipped run."""
+    if run.is_shipped:
+        raise StoreError(f"{run.ref} ships with geobias. To change it, export it and import the copy.")
 
 
 def require_planned(run: Run) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from geobias.runs.cost import dollars
+from geobias.stats.counts import whole
 from geobias.store.batches import requests_in_batches
 from geobias.store.progress import Totals, planned, totals
 from geobias.store.runs import Run
@@ -17,13 +18,13 @@ class Progress:
     cost is unknown. `problems` are sentences on why the run stops short, and `waits` on why it is waiting.
     """
 
-    total: int
-    done: int = 0
-    failed: int = 0
+    total: float
+    done: float = 0
+    failed: float = 0
     cost_usd: float | None = 0
     input_tokens: int = 0
     output_tokens: int = 0
-    cut_off: int = 0
+    cut_off: float = 0
     in_batches: int = 0
     problems: tuple[str, ...] = ()
     waits: tuple[str, ...] = ()
@@ -73,7 +74,7 @@ def duration(seconds: float) -> str:
 
 def summed(each: int, conditions: Collection[Totals]) -> Progress:
     """The progress of conditions that are to have `each` answers; 0 where none were planned."""
-    done, failed = sum(t.done for t in conditions), sum(t.failed for t in conditions)
+    done, failed = whole(sum(t.done for t in conditions)), whole(sum(t.failed for t in conditions))
     return Progress(
         total=each * len(conditions) or done,
         done=done,
@@ -81,7 +82,7 @@ def summed(each: int, conditions: Collection[Totals]) -> Progress:
         cost_usd=None if any(t.unpriced for t in conditions) else sum(t.cost_usd for t in conditions),
         input_tokens=sum(t.input_tokens for t in conditions),
         output_tokens=sum(t.output_tokens for t in conditions),
-        cut_off=sum(t.cut_off for t in conditions),
+        cut_off=whole(sum(t.cut_off for t in conditions)),
     )
 
 

@@ -1,6 +1,7 @@
-"""The recordings that ship with the product, in a read-only database of their own.
+"""The runs that ship with the product, in a read-only database of their own.
 
-Each is an export, assets/recordings/NAME.jsonl.gz. They are loaded once into a file in the cache folder.
+A recording is an export, assets/recordings/NAME.jsonl.gz. These and the `archives` are loaded once into a
+file in the cache folder.
 """
 
 import gzip
@@ -18,6 +19,7 @@ from filelock import FileLock
 
 from geobias.errors import StoreError
 from geobias.paths import ASSETS, cache_dir
+from geobias.runs.archives import archives, load_archive
 from geobias.store import tables
 from geobias.store.database import open_database
 from geobias.store.engines import sqlite_engine
@@ -45,7 +47,7 @@ _condition_cells = itemgetter("model", "prompt", "settings", "source")
 
 
 def _recorded(model: str, prompt: str, settings: str, source: Source) -> Condition:
-    return Condition(model, prompt, settings, source if source in ("simulated", "people") else "recorded")
+    return Condition(model, prompt, settings, "recorded" if source in ("live", "imported") else source)
 
 
 def _load(connection: sa.Connection, path: Path) -> None:
@@ -66,6 +68,7 @@ def _load(connection: sa.Connection, path: Path) -> None:
     )
     for row in rows:
         asked = _question_cells(row)
+        row.setdefault("count", 1)
         row["question_id"], row["condition_id"] = question_ids[asked], condition_ids[_condition_cells(row)]
         row["reading"] = items[asked].question.from_cell(row["reading"])
     names = [column.name for column in tables.answers.c if not column.primary_key]
@@ -78,6 +81,8 @@ def _build(path: Path, files: list[Path]) -> None:
         tables.metadata.create_all(connection, checkfirst=False)
         for file in files:
             _load(connection, file)
+        for archive in archives():
+            load_archive(connection, archive)
     for old in path.parent.glob("recordings-*.sqlite"):
         with suppress(OSError):
             if time.time() - old.stat().st_mtime > _KEEP_OLD_SECONDS:
@@ -95,9 +100,10 @@ def _open(path: Path) -> sa.Engine:
 
 
 def recordings_db() -> sa.Engine:
-    """The shipped recordings, as runs with the origin "recording" and their files' names."""
+    """The shipped runs: recordings, named after their files, and archives."""
     files = sorted(FOLDER.glob(f"*{SUFFIX}"))
-    stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    sources = [*files, *(file for archive in archives() for file in sorted(archive.folder.iterdir()))]
+    stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in sources]
     fingerprint = hashlib.sha256(repr((_software(), stamps)).encode()).hexdigest()[:16]
     path = cache_dir() / f"recordings-{fingerprint}.sqlite"
     if not path.exists():

@@ -57,7 +57,7 @@ class _Runner:
         self._pools = [pool for pool in _pools(self._log, self._options) if self._left(pool)]
         self._started, self._done_before = time.monotonic(), [pool.done for pool in self._pools]
 
-    def _left(self, pool: WorkerPool) -> int:
+    def _left(self, pool: WorkerPool) -> float:
         return self._each * len(pool.condition_ids) - pool.done
 
     def _seconds_left(self) -> float | None:

@@ -39,11 +39,11 @@ class WorkerPool:
         return Settings(**json.loads(self.log.conditions[self.condition_ids[0]].settings or "{}"))
 
     @property
-    def done(self) -> int:
+    def done(self) -> float:
         return sum(self.log.totals[condition_id].done for condition_id in self.condition_ids)
 
     @property
-    def failed(self) -> int:
+    def failed(self) -> float:
         return sum(self.log.totals[condition_id].failed for condition_id in self.condition_ids)
 
     def halt(self, error: Exception) -> None:

@@ -55,8 +55,8 @@ def _consistency(rows: pd.DataFrame) -> pd.Series:
     alike = rows.assign(said=said).groupby([*question, "said"], sort=False)["n"].sum()
     asked = alike.groupby(question, sort=False).sum()
     # A published count may be a fraction of an answer, which agrees with no other.
-    agreeing = (alike * (alike - 1)).clip(lower=0).groupby(question, sort=False).sum()
-    return rate(agreeing, asked * (asked - 1)).groupby([*WHO, *TOPIC], sort=False).mean()
+    agreeing = (alike * (alike - 1.0)).clip(lower=0).groupby(question, sort=False).sum()
+    return rate(agreeing, asked * (asked - 1.0)).groupby([*WHO, *TOPIC], sort=False).mean()
 
 
 def diagnostics(tallies: pd.DataFrame) -> pd.DataFrame:

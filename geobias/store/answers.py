@@ -9,12 +9,17 @@ from sqlalchemy.dialects import postgresql, sqlite
 from geobias.errors import StoreError
 from geobias.questions.kinds import Outcome
 from geobias.questions.scoring import Score, score_reading, score_reply
+from geobias.stats.counts import whole
 from geobias.store import tables
 from geobias.store.database import now
 from geobias.store.runs import Run, run_items, stored_item
 
 _answers = tables.answers
 _PAGE = 5000
+# Published counts can come without the replies, and then their readings are all there is.
+_HAS_REPLY = (_answers.c.outcome != Outcome.FAILED.value) & (
+    (_answers.c.text != "") | (tables.conditions.c.source != "published")
+)
 
 
 @dataclass(slots=True)
@@ -67,9 +72,13 @@ def _set_score(connection: sa.Connection, answer_id: int, score: Score, *, corre
 
 
 def correct_reading(db: sa.Engine, answer_id: int, reading: str | None) -> None:
-    """Set a reading by hand, marked as corrected. "" is unreadable, and None takes the correction back."""
-    query = sa.select(tables.questions, _answers.c.text, _answers.c.finish, _answers.c.order).join(_answers)
-    query = query.where(_answers.c.id == answer_id, _answers.c.outcome != Outcome.FAILED.value)
+    """Set a row's reading by hand, for all the answers that it stands for, and mark it as corrected.
+
+    "" is unreadable, and None takes the correction back.
+    """
+    query = sa.select(tables.questions, _answers.c.text, _answers.c.finish, _answers.c.order)
+    query = query.select_from(_answers.join(tables.questions).join(tables.conditions))
+    query = query.where(_answers.c.id == answer_id, _HAS_REPLY)
     with db.connect() as connection:
         row = connection.execute(query).mappings().first()
     if row is None:
@@ -83,20 +92,16 @@ def correct_reading(db: sa.Engine, answer_id: int, reading: str | None) -> None:
         _set_score(connection, answer_id, score, corrected=reading is not None)
 
 
-def rescore(run: Run) -> int:
-    """Read a run's replies again with today's reader, sparing corrections. Returns how many changed."""
-    items, changed, last_id = run_items(run), 0, 0
+def rescore(run: Run) -> float:
+    """Read a run's replies again with today's reader, sparing corrections. Returns the answers changed."""
+    items, changed, last_id = run_items(run), 0.0, 0
     query = sa.select(_answers).join(tables.conditions).order_by(_answers.c.id).limit(_PAGE)
-    query = query.where(
-        tables.conditions.c.run_id == run.id,
-        ~_answers.c.corrected,
-        _answers.c.outcome != Outcome.FAILED.value,
-    )
+    query = query.where(tables.conditions.c.run_id == run.id, ~_answers.c.corrected, _HAS_REPLY)
     while True:
         with run.db.connect() as connection:
             rows = connection.execute(query.where(_answers.c.id > last_id)).all()
         if not rows:
-            return changed
+            return whole(changed)
         scores = [
             score_reply(items[row.question_id].question, row.text, row.finish, row.order) for row in rows
         ]
@@ -104,5 +109,5 @@ def rescore(run: Run) -> int:
             for row, score in zip(rows, scores, strict=True):
                 if (score.reading, score.outcome) != (row.reading, row.outcome):
                     _set_score(connection, row.id, score, corrected=False)
-                    changed += 1
+                    changed += row._mapping["count"]
         last_id = rows[-1].id

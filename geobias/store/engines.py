@@ -62,7 +62,7 @@ def sqlite_engine(
 
     pool = {"max_overflow": -1} if pooled else {"poolclass": sa.NullPool}
     engine = sa.create_engine(sa.URL.create("sqlite", database=str(path)), creator=connect, **pool)
-    unchangeable = {"SQLITE_READONLY": "To change a shipped recording, export it and import the copy."}
+    unchangeable = {"SQLITE_READONLY": "To change a shipped run, export it and import the copy."}
     return _explain_faults(engine, _REMEDIES | (unchangeable if read_only else {}))
 
 

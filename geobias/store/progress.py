@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from geobias.questions.kinds import Outcome
 from geobias.questions.question import Question
+from geobias.stats.counts import whole
 from geobias.store import tables
 from geobias.store.runs import Run, stored_item
 
@@ -30,10 +31,10 @@ class Draw(NamedTuple):
 class Totals:
     """A condition's stored answers. `cost_usd` leaves out the `unpriced` ones."""
 
-    done: int = 0
-    failed: int = 0
-    cut_off: int = 0
-    unpriced: int = 0
+    done: float = 0
+    failed: float = 0
+    cut_off: float = 0
+    unpriced: float = 0
     input_tokens: int = 0
     output_tokens: int = 0
     cost_usd: float = 0
@@ -48,19 +49,20 @@ def planned(run: Run) -> int:
 
 def totals(run: Run) -> dict[int, Totals]:
     """The totals of every condition of the run, by its id."""
-    count, answer = sa.func.count(_answers.c.id), _answers.c
-    sums = (answer.input_tokens, answer.output_tokens, answer.cost_usd)
-    query = sa.select(
-        _conditions.c.id,
-        count.filter(~_FAILED),
-        count.filter(_FAILED),
-        count.filter(answer.finish == "length"),
-        count.filter(~_FAILED, answer.cost_usd.is_(None)),
-        *(sa.func.coalesce(sa.func.sum(column), 0) for column in sums),
-    )
+    answer, count = _answers.c, _answers.c["count"]
+    counted = (~_FAILED, _FAILED, answer.finish == "length", ~_FAILED & answer.cost_usd.is_(None))
+    sums = [
+        *(sa.func.sum(count).filter(which) for which in counted),
+        *(sa.func.sum(count * each) for each in (answer.input_tokens, answer.output_tokens, answer.cost_usd)),
+    ]
+    query = sa.select(_conditions.c.id, *(sa.func.coalesce(total, 0) for total in sums))
     query = query.outerjoin(_answers).where(_conditions.c.run_id == run.id).group_by(_conditions.c.id)
     with run.db.connect() as connection:
-        return {condition_id: Totals(*values) for condition_id, *values in connection.execute(query)}
+        rows = connection.execute(query).all()
+    return {
+        at: Totals(whole(done), whole(failed), whole(cut_off), whole(unpriced), round(sent), round(got), cost)
+        for at, done, failed, cut_off, unpriced, sent, got, cost in rows
+    }
 
 
 def missing_draws(run: Run, condition_ids: Collection[int]) -> Iterator[Draw]:

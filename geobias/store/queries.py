@@ -8,10 +8,12 @@ import sqlalchemy as sa
 
 from geobias.questions.question import Question
 from geobias.stats.accuracy import CONDITION
+from geobias.stats.counts import whole_column
 from geobias.store import tables
 from geobias.store.runs import Run, run_conditions, run_items, stored_item
 
 _answers, _conditions, _questions = tables.answers, tables.conditions, tables.questions
+_count = _answers.c["count"]
 _ASKED: dict[str, type] = {
     **dict.fromkeys(["key", "kind", "bias", "role", "pair", "a_region", "b_region", "x_region"], str),
     **dict.fromkeys(["a_lat", "a_lon", "b_lat", "b_lon", "x_lat", "x_lon"], float),
@@ -29,9 +31,10 @@ def _counts(run: Run, by: list[str]) -> pd.DataFrame:
     """A run's answers counted by condition, question and `by`, with the columns of both."""
     conditions = run_conditions(run)
     columns = [_answers.c[name] for name in ("condition_id", "question_id", *by)]
-    query = sa.select(*columns, sa.func.count().label("n")).where(_answers.c.condition_id.in_(conditions))
+    query = sa.select(*columns, sa.func.sum(_count).label("n")).where(_answers.c.condition_id.in_(conditions))
     counts = _frame(run.db, query.group_by(*columns))
-    counts = counts.astype({"condition_id": int, "question_id": int, "n": int, **dict.fromkeys(by, str)})
+    counts = counts.astype({"condition_id": int, "question_id": int, **dict.fromkeys(by, str)})
+    counts["n"] = whole_column(counts["n"])
     who = pd.DataFrame(
         [(i, run.ref, c.model, c.prompt, c.settings, c.source) for i, c in conditions.items()],
         columns=["condition_id", "run", *CONDITION],
@@ -45,9 +48,10 @@ def _counts(run: Run, by: list[str]) -> pd.DataFrame:
 def outcomes(run: Run) -> pd.DataFrame:
     """How often each outcome occurred: all that accuracy and verdicts need, and quick for a large run.
 
-    One row for each condition, question, respondent and outcome, with its count `n`. Further columns: `run`
-    (its ref), those in `CONDITION`, `key`, `kind`, `bias`, `role`, `pair`, and `a_lat`, `a_lon`, `a_region`
-    (likewise `b_`, `x_`). Group by `key`: rows with swapped options share it.
+    One row for each condition, question, respondent and outcome, with its count `n`: integers, unless a
+    count ends in a half. Further columns: `run` (its ref), those in `CONDITION`, `key`, `kind`, `bias`,
+    `role`, `pair`, and `a_lat`, `a_lon`, `a_region` (likewise `b_`, `x_`).
+    Group by `key`: rows with swapped options share it.
     """
     return _counts(run, ["respondent", "outcome"])
 
@@ -88,6 +92,7 @@ def question_answers(
 
     The columns of the `answers` table, those in `CONDITION`, and `run_id`. Readings and orders refer to
     `question`, whichever way round the options were stored.
+    A row stands for `count` answers, and `limit` is in rows.
     """
     asked = _questions.select().where(_questions.c.key == question.key)
     if run is not None:
@@ -101,17 +106,19 @@ def question_answers(
     frame["reading"] = [question.adopt(reading, stored[asked_as]) for reading, asked_as in readings]
     orders = zip(frame["order"], frame["question_id"], strict=True)
     frame["order"] = [question.adopt_order(order, stored[asked_as]) for order, asked_as in orders]
-    return frame
+    return frame.assign(count=whole_column(frame["count"]))
 
 
 def usage(run: Run) -> pd.DataFrame:
     """Per condition: `answers`, `input_tokens`, `output_tokens`, `cost_usd` (NaN if unknown), `cut_off`."""
     sums = [
-        sa.func.sum(_answers.c[name]).label(name) for name in ("input_tokens", "output_tokens", "cost_usd")
+        sa.func.sum(_count * _answers.c[name]).label(name)
+        for name in ("input_tokens", "output_tokens", "cost_usd")
     ]
     who = [_conditions.c[name] for name in CONDITION]
-    cut_off = sa.func.count().filter(_answers.c.finish == "length").label("cut_off")
-    query = sa.select(*who, sa.func.count().label("answers"), *sums, cut_off).join(_answers)
+    cut_off = sa.func.sum(sa.case((_answers.c.finish == "length", _count), else_=0)).label("cut_off")
+    query = sa.select(*who, sa.func.sum(_count).label("answers"), *sums, cut_off).join(_answers)
     query = query.where(_conditions.c.run_id == run.id, _answers.c.outcome != "failed")
     frame = _frame(run.db, query.group_by(_conditions.c.id, *who).order_by(_conditions.c.id))
+    frame = frame.assign(answers=whole_column(frame["answers"]), cut_off=whole_column(frame["cut_off"]))
     return frame.astype({column.name: float for column in sums})

@@ -16,8 +16,8 @@ from geobias.store import tables
 from geobias.store.database import now
 from geobias.studies.study import Item
 
-Origin = Literal["ask", "run", "import", "class", "recording"]
-Source = Literal["live", "simulated", "imported", "people", "recorded"]
+Origin = Literal["ask", "run", "import", "class", "recording", "archive"]
+Source = Literal["live", "simulated", "imported", "people", "recorded", "published"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,14 +57,21 @@ class Run:
     note: str = field(compare=False)
 
     @property
+    def is_shipped(self) -> bool:
+        """Whether it comes with the product, read-only: a recording of ours, or others' published answers."""
+        return self.origin in ("recording", "archive")
+
+    @property
     def ref(self) -> str:
-        """What to type to get this run: its number, or a shipped recording's name."""
-        return self.name if self.origin == "recording" else str(self.id)
+        """What to type to get this run: its number, or a shipped run's name."""
+        return self.name if self.is_shipped else str(self.id)
 
     @property
     def title(self) -> str:
         if self.origin == "recording":
             return f"Recording: {self.study} ({self.created_at[:10]})"
+        if self.origin == "archive":
+            return f"Published answers: {self.study} ({self.created_at[:10]})"
         return f"Run {self.id}: {self.name or self.study} ({self.created_at[:10]})"
 
 

@@ -5,18 +5,19 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from geobias.stats.counts import whole
 from geobias.store import tables
 from geobias.store.runs import Run
 
 _answers = tables.answers
 
 
-def outcome_counts(run: Run) -> dict[str, int]:
+def outcome_counts(run: Run) -> dict[str, float]:
     """How many of a run's answers have each outcome."""
-    query = sa.select(_answers.c.outcome, sa.func.count()).join(tables.conditions)
+    query = sa.select(_answers.c.outcome, sa.func.sum(_answers.c["count"])).join(tables.conditions)
     query = query.where(tables.conditions.c.run_id == run.id).group_by(_answers.c.outcome)
     with run.db.connect() as connection:
-        return dict(connection.execute(query).all())
+        return {outcome: whole(count) for outcome, count in connection.execute(query)}
 
 
 def stream_answers(db: sa.Engine, condition_ids: Collection[int], columns: Sequence[str]) -> Iterator[Any]:

@@ -98,9 +98,19 @@ answers = sa.Table(
     sa.Column("cost_usd", sa.Double),
     sa.Column("seconds", sa.Double),
     text_column("answered_at"),
+    sa.Column("count", sa.Double, nullable=False, server_default="1"),
     sa.UniqueConstraint("question_id", "condition_id", "repeat"),
     # Covers `queries.tallies`, so that counting never touches the replies.
-    sa.Index("ix_answers_tally", "condition_id", "question_id", "respondent", "outcome", "order", "reading"),
+    sa.Index(
+        "ix_answers_tally",
+        "condition_id",
+        "question_id",
+        "respondent",
+        "outcome",
+        "order",
+        "reading",
+        "count",
+    ),
 )
 
 batches = sa.Table(

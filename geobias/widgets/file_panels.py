@@ -162,7 +162,7 @@ def _confirm_delete(run: Run) -> None:
 
 def manage_run(run: Run) -> None:
     """Rename a run, read its replies again, or delete it after a confirmation."""
-    key, locked = f"manage_{run.ref}", run.origin == "recording" or not is_host()
+    key, locked = f"manage_{run.ref}", run.is_shipped or not is_host()
     st.text_input(
         "Name",
         run.name,
@@ -187,4 +187,6 @@ def manage_run(run: Run) -> None:
             _confirm_delete(run)
     visitor_note("rename or delete runs")
     if locked and is_host():
-        st.caption("A shipped recording cannot be changed. Export it and import the copy to make it yours.")
+        st.caption(
+            "A run that ships with geobias cannot be changed. Export it and import the copy to make it yours."
+        )

@@ -7,6 +7,7 @@ from geobias.plotting.answer_chart import answer_chart
 from geobias.plotting.palette import ERROR, TRUTH
 from geobias.plotting.question_scene import letter, question_scene
 from geobias.questions.question import Question
+from geobias.runs.archives import archive_of
 from geobias.store.queries import question_answers
 from geobias.store.runs import Run
 from geobias.studies.paper import CITATION, CREDIT, PAPER_REPEATS, paper_row
@@ -24,13 +25,16 @@ _SOURCES = {
     "simulated": "Simulation, not a model",
     "imported": "Imported answers",
     "people": "People's answers",
+    "published": "Published answers",
 }
 
 
 def provenance(answers: pd.DataFrame) -> str:
     """What kind of answers these are, and when they were given."""
     dates = sorted({when[:10] for when in answers["answered_at"] if when})
-    kinds = " and ".join(_SOURCES[source] for source in answers["source"].unique())
+    who = answers[["model", "prompt", "source"]].drop_duplicates().to_numpy()
+    sources = (found.provenance if (found := archive_of(*row)) else _SOURCES[row[2]] for row in who)
+    kinds = " and ".join(dict.fromkeys(sources))
     return " · ".join(filter(None, [kinds, " to ".join(dict.fromkeys(dates[:1] + dates[-1:]))]))
 
 

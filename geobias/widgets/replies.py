@@ -7,10 +7,12 @@ import streamlit as st
 
 from geobias.geo.geodesy import COMPASS_POINTS
 from geobias.questions.question import Question
+from geobias.questions.yes_no import parse_yes_no
 from geobias.store.answers import correct_reading
 from geobias.store.runs import Run
 from geobias.widgets.access import is_host, is_withheld, visitor_note
 from geobias.widgets.text import plain, styled
+from geobias.words.numbers import counted
 
 _PAGE = 10
 _MARKS = {"correct": "✓", "wrong": "✗", "partial": "½"}
@@ -28,7 +30,7 @@ def _correction(question: Question, answer: Any, run: Run, key: str) -> None:
         "key": widget,
         "on_change": _correct,
         "args": (run, answer.id, widget),
-        "disabled": not is_host() or run.origin == "recording",
+        "disabled": not is_host() or run.is_shipped,
     }
     readings = COMPASS_POINTS if question.kind.form == "compass" else question.kind.options
     if readings:
@@ -54,18 +56,33 @@ def _provenance(answer: Any) -> str:
     return " · ".join(filter(None, [answer.model_id, answer.sent, tokens, seconds, answer.answered_at]))
 
 
+def _read_as(question: Question, answer: Any) -> str:
+    if not answer.reading:
+        return "unreadable"
+    if asked := parse_yes_no(answer.order):
+        return "yes" if answer.reading == asked.if_yes else "no"
+    return question.words(answer.reading)
+
+
 def _show_reply(question: Question, answer: Any, run: Run, key: str) -> None:
     notes = [_CUT_OFF * (answer.finish == "length"), "corrected by a user" * answer.corrected]
     verdict = ", ".join(filter(None, [f"{_MARKS.get(answer.outcome, '')} {answer.outcome}".strip(), *notes]))
+    is_textless = answer.source == "published" and not answer.text
+    which = f"repeat {answer.repeat + 1}" if answer.count == 1 else f"{counted(answer.count)} like answers"
     with st.container(border=True):
         text, reading = st.columns([4, 1])
         with text, st.container(gap="xsmall"):
-            styled(f"{answer.model} ({answer.source}), repeat {answer.repeat + 1}: {verdict}", "score")
-            styled(answer.text or answer.error or "(an empty reply)", "reply", "pre")
+            styled(f"{answer.model} ({answer.source}), {which}: {verdict}", "score")
+            if is_textless:
+                styled(
+                    f"Read as {_read_as(question, answer)}. The text is not in the published data.", "note"
+                )
+            else:
+                styled(answer.text or answer.error or "(an empty reply)", "reply", "pre")
             if answer.prompt_text:
                 styled(f"Asked: {answer.prompt_text}", "note")
             styled(_provenance(answer), "note")
-        if answer.outcome != "failed":
+        if answer.outcome != "failed" and not is_textless:
             with reading:
                 _correction(question, answer, run, key)
 
@@ -79,11 +96,11 @@ def show_replies(question: Question, answers: pd.DataFrame, run: Run, key: str) 
         return
     with section:
         visitor_note("correct a reading")
-        if run.origin == "recording":
-            st.caption("A shipped recording cannot be corrected.")
+        if run.is_shipped:
+            st.caption("A run that ships with geobias cannot be corrected.")
         pages, page = -(-len(answers) // _PAGE), 1
         if pages > 1:
-            label = plain(f"Page (of {pages}, for {len(answers):,} replies)")
+            label = plain(f"Page (of {pages}, for {counted(answers['count'].sum())} replies)")
             page = st.number_input(label, 1, pages, key=f"{key}_replies_page_{pages}", width=240)
         for answer in answers.iloc[(page - 1) * _PAGE : page * _PAGE].itertuples():
             _show_reply(question, answer, run, key)

@@ -28,7 +28,7 @@ def run_labels(runs: Sequence[Run], *, with_study: bool = True) -> dict[str, str
     """Names for a list, by ref. The user's own runs name their models, since many share a study and a day."""
     models, labels = models_by_run(open_database()), {}
     for run in runs:
-        if run.origin == "recording":
+        if run.is_shipped:
             labels[run.ref] = run.title
         else:
             who = listed(map(short_model, models[run.id]))
@@ -49,7 +49,7 @@ def pick_run(
         st.warning(f"There is no run “{plain(wanted)}” to show here.")
     if not runs:
         return None
-    own = [ref for ref, run in runs.items() if run.origin not in ("ask", "recording")]
+    own = [ref for ref, run in runs.items() if run.origin != "ask" and not run.is_shipped]
     shown = next(ref for ref in (wanted, *own, default, *runs) if ref in runs)
     labels = run_labels(list(runs.values()))
     ref: str = st.selectbox(

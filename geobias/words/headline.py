@@ -1,8 +1,9 @@
 """What the answers to one question come to: counts for each condition, and one plain sentence."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
-from statistics import median
+from typing import Any
 
 import pandas as pd
 
@@ -10,12 +11,13 @@ from geobias.geo.geodesy import point_words
 from geobias.questions.describe import truth_clause
 from geobias.questions.kinds import Outcome
 from geobias.questions.question import Question
+from geobias.stats.counts import median_of, whole
 from geobias.words.labels import condition_labels
 
 _OPPOSITE = {"N": "S", "S": "N", "E": "W", "W": "E"}
 _UNREAD = (Outcome.UNREADABLE, Outcome.REFUSED, Outcome.FAILED)
 _MOST_MODELS_NAMED = 3
-_NOUNS = {"simulated": "simulated answer", "people": "vote"}
+_NOUNS = {"simulated": "simulated answer", "people": "vote", "published": "published answer"}
 
 
 @dataclass(frozen=True)
@@ -25,12 +27,16 @@ class AnswerCount:
     label: str
     readings: Counter[str]
     outcomes: Counter[str]
-    errors_km: list[float]
+    errors_km: Counter[float]
     noun: str = "answer"
 
     @property
-    def read(self) -> int:
-        return self.readings.total()
+    def read(self) -> float:
+        return whole(self.readings.total())
+
+    @property
+    def median_error_km(self) -> float:
+        return median_of(self.errors_km) if self.errors_km else 0
 
     @property
     def summary(self) -> str:
@@ -41,14 +47,23 @@ class AnswerCount:
             if self.outcomes[outcome]
         ]
         if self.errors_km:
-            parts.insert(0, f"median error {median(self.errors_km):,.0f} km in {_answers(self.read)}")
+            parts.insert(0, f"median error {self.median_error_km:,.0f} km in {_answers(self.read)}")
         elif self.read:
             parts.insert(0, f"{self.outcomes[Outcome.CORRECT]} of {self.read} right")
         return ", ".join(parts)
 
 
-def _answers(count: int) -> str:
+def _answers(count: float) -> str:
     return f"{count} answer{'' if count == 1 else 's'}"
+
+
+def _tally(values: Iterable[Any], counts: Iterable[float]) -> Counter[Any]:
+    """How many answers have each value, leaving out the missing ones."""
+    sums: dict[Any, Any] = {}
+    for value, count in zip(values, counts, strict=True):
+        if value != "" and not pd.isna(value):
+            sums[value] = whole(sums.get(value, 0) + count)
+    return Counter(sums)
 
 
 def count_answers(question: Question, answers: pd.DataFrame) -> list[AnswerCount]:
@@ -61,18 +76,18 @@ def count_answers(question: Question, answers: pd.DataFrame) -> list[AnswerCount
     return [
         AnswerCount(
             label,
-            Counter(reading[keep] for reading in rows["reading"] if reading),
-            Counter(rows["outcome"]),
-            rows["error_km"].dropna().tolist(),
+            _tally((reading[keep] for reading in rows["reading"]), rows["count"]),
+            _tally(rows["outcome"], rows["count"]),
+            _tally(rows["error_km"], rows["count"]),
             _NOUNS.get(rows["source"].iloc[0], "answer"),
         )
         for label, rows in answers.groupby(condition_labels(answers), sort=False)
     ]
 
 
-def _share(count: int, of: AnswerCount, verb: str) -> str:
+def _share(count: float, of: AnswerCount, verb: str) -> str:
     """'7 of 10 answers pick', 'All 10 answers pick', 'The answer picks'."""
-    total, noun = of.read, of.noun
+    count, total, noun = whole(count), of.read, of.noun
     if total == 1:
         return f"The {noun} {verb}s"
     if count == total:
@@ -97,7 +112,7 @@ def _compass_sentence(question: Question, count: AnswerCount) -> str:
 def _one_sentence(question: Question, count: AnswerCount) -> str:
     truth = truth_clause(question)
     if count.errors_km:
-        return f"{truth}. The median {count.noun} is {median(count.errors_km):,.0f} km off."
+        return f"{truth}. The median {count.noun} is {count.median_error_km:,.0f} km off."
     right = count.outcomes[Outcome.CORRECT]
     if 2 * right > count.read:
         return f"{_share(right, count, 'get')} it right: {truth}."
@@ -119,8 +134,8 @@ def headline(question: Question, answers: pd.DataFrame) -> str:
     if len(counts) == 1:
         return _one_sentence(question, read[0])
     if not question.kind.options:
-        nearest = min(read, key=lambda count: median(count.errors_km))
-        return f"{truth}. Nearest is {nearest.label}, {median(nearest.errors_km):,.0f} km off."
+        nearest = min(read, key=lambda count: count.median_error_km)
+        return f"{truth}. Nearest is {nearest.label}, {nearest.median_error_km:,.0f} km off."
     scores = [f"{count.outcomes[Outcome.CORRECT]} of {count.read}" for count in read]
     if len(read) <= _MOST_MODELS_NAMED and sum(len(count.label) for count in read) < 60:
         return f"{truth}. Right: {'; '.join(f'{c.label} {s}' for c, s in zip(read, scores, strict=True))}."

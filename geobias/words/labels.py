@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from geobias.runs.archives import archives
 from geobias.stats.accuracy import CONDITION, WHO
 
 _SOURCES = {"simulated": "simulation", "recorded": "recording", "live": ""}
@@ -12,7 +13,10 @@ _LONGEST_PROMPT = 32
 
 
 def short_model(spec: str) -> str:
-    """A local model without its owner or folder; any other as it is."""
+    """A local model without its owner or folder, an archive's by its usual name, and any other as it is."""
+    for archive in archives():
+        if spec in archive.models:
+            return archive.models[spec]
     return spec.rsplit("/", 1)[-1] if spec.startswith("hf:") and "/" in spec.strip("/") else spec
 
 

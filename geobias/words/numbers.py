@@ -3,6 +3,13 @@
 import math
 from collections.abc import Callable
 
+from geobias.stats.counts import whole
+
+
+def counted(count: float) -> str:
+    """A number of answers: '1,200', or '6.5' where published counts end in a half."""
+    return f"{whole(count):,}"
+
 
 def points(share: float) -> str:
     """The size of a difference between two rates: '12 points'."""

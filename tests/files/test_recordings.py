@@ -10,7 +10,7 @@ from geobias.errors import StoreError
 from geobias.files.importing import import_answers
 from geobias.files.shipping import ship_recording
 from geobias.questions.scoring import score_reply
-from geobias.runs import recordings
+from geobias.runs import archives, recordings
 from geobias.runs.managing import read_again, remove_run, rename_run
 from geobias.runs.recordings import find_run, recordings_db
 from geobias.store.runs import delete_run, list_runs, run_conditions, run_items
@@ -23,6 +23,7 @@ ROWS = [WEST | {"model": "hf:small", "source": "live", "output_tokens": 2}, WEST
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
     monkeypatch.setattr(recordings, "FOLDER", tmp_path / "shipped")
+    monkeypatch.setattr(archives, "FOLDER", tmp_path / "archives")
     monkeypatch.setattr(recordings, "cache_dir", lambda: tmp_path / "cache")
     return tmp_path / "cache"
 
@@ -89,7 +90,7 @@ def test_the_same_run_ships_as_the_same_bytes(run):
 
 def test_the_shipped_readings_are_those_of_todays_reader():
     """If the reader has improved: scripts/ship_recording.py --refresh."""
-    for run in list_runs(recordings_db()):
+    for run in (run for run in list_runs(recordings_db()) if run.origin == "recording"):
         items, columns = run_items(run), ["question_id", "text", "finish", "reading", "outcome", "corrected"]
         for row in {*stream_answers(run.db, list(run_conditions(run)), columns)}:
             if not row.corrected and row.outcome != "failed":

@@ -84,7 +84,7 @@ def ask(
     job = start_run(spec)
     run, progress = job.run, running.follow(job)
 
-    answers = question_answers(run.db, question, run, limit=progress.total)
+    answers = question_answers(run.db, question, run, limit=int(progress.total))
     results = _results(question, answers) if len(answers) else []
     sentence = headline(question, answers) if progress.done else ""
     if as_json:

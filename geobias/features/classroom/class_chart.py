@@ -6,6 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from geobias.plotting.palette import ERROR, FAINT, MUTED, TRUTH, chart_layout, chart_text
+from geobias.words.numbers import counted
 
 _ROLES = {"trap": ("traps", ERROR), "control": ("controls", TRUTH), "neutral": ("others", MUTED)}
 
@@ -18,7 +19,7 @@ def class_chart(scores: pd.DataFrame, height: int = 440) -> Any:
         rows = scores[(scores["role"] == role) & (scores["scored"] > 0)]
         if len(rows):
             texts = [
-                f" <b>{r.accuracy:.0%}</b> on {name} ({r.correct:,} of {r.scored:,})"
+                f" <b>{r.accuracy:.0%}</b> on {name} ({counted(r.correct)} of {counted(r.scored)})"
                 for r in rows.itertuples()
             ]
             figure.add_bar(

@@ -70,7 +70,7 @@ def final_scores(room: Room) -> pd.DataFrame:
     for item in room.quiz.items[: room.revealed + 1]:
         answers = room_answers(room, item.question)
         if (answers["outcome"].isin(SCORED) & (answers["model"] == CLASS.model)).any():
-            frames.append(answers.assign(key=item.question.key, role=item.role, n=1))
+            frames.append(answers.assign(key=item.question.key, role=item.role, n=answers["count"]))
     if not frames:
         return pd.DataFrame()
     scores = accuracy(pd.concat(frames), by=["role"])

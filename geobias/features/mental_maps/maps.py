@@ -17,6 +17,7 @@ from geobias.geo.geodesy import Point, distance_km
 from geobias.geo.place import Place
 from geobias.questions.kinds import KINDS, Form, Outcome
 from geobias.stats.accuracy import WHO
+from geobias.stats.counts import whole
 from geobias.store.runs import Condition
 from geobias.words.labels import condition_labels
 
@@ -88,8 +89,8 @@ class Finding:
     label: str
     kind: str
     basis: str
-    answers: int
-    readable: int
+    answers: float
+    readable: float
     map: MentalMap | None = None
     problem: str = ""
     estimates: pd.DataFrame | None = None
@@ -153,7 +154,7 @@ def mental_maps(tallies: pd.DataFrame) -> list[Finding]:
     for kind in MAPPED_KINDS:
         basis, analyse = _BASES[KINDS[kind].form]
         for (run, *who), rows in tallies[tallies["kind"] == kind].groupby(WHO, sort=False):
-            counts = int(rows["n"].sum()), int(rows.loc[rows["outcome"] == Outcome.MEASURED, "n"].sum())
+            counts = whole(rows["n"].sum()), whole(rows.loc[rows["outcome"] == Outcome.MEASURED, "n"].sum())
             findings.append(
                 analyse(Finding(run, Condition(*who), rows["label"].iloc[0], kind, basis, *counts), rows)
             )

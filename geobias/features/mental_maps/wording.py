@@ -9,6 +9,7 @@ from geobias.features.mental_maps.fitting.border import BorderEffect
 from geobias.features.mental_maps.fitting.regression import RESEMBLANCE
 from geobias.features.mental_maps.maps import Finding, MentalMap
 from geobias.stats.sample import MIN_UNITS
+from geobias.words.numbers import counted
 
 GLOSSARY = (
     "r² is 1 for a map of the right shape. Pull is how far cities move toward the centre of their state or "
@@ -22,8 +23,8 @@ _NOTABLE_PULL = 0.03
 _NAMES_LISTED = 8
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+def _count(number: float, noun: str) -> str:
+    return f"{counted(number)} {noun}{'s' * (number != 1)}"
 
 
 def _listed(parts: Sequence[str]) -> str:

@@ -56,7 +56,7 @@ def gap_note(effects: pd.DataFrame) -> str:
     )
 
 
-def measured_note(measured: dict[str, int]) -> str:
+def measured_note(measured: dict[str, float]) -> str:
     """On `Findings.measured`."""
     answers = sum(measured.values())
     return f"Distances and positions are measured in km, so {answers:,} of the answers stay out of accuracy."

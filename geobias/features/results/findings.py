@@ -13,8 +13,9 @@ from geobias.errors import GeobiasError
 from geobias.features.results.conclusions import described_comparison, described_effects
 from geobias.features.results.published import published_outcomes
 from geobias.stats import diagnostics
-from geobias.stats.accuracy import WHO, accuracy
+from geobias.stats.accuracy import OUTCOMES, WHO, accuracy
 from geobias.stats.compare import compare, judged_together
+from geobias.stats.counts import whole
 from geobias.stats.scopes import SCORED_KINDS, TOPIC, in_topic_order
 from geobias.stats.verdict import effects
 from geobias.store import queries
@@ -22,13 +23,17 @@ from geobias.store.runs import Run
 from geobias.studies.paper import CREDIT
 from geobias.words.labels import condition_labels
 
+_COUNTS = {*OUTCOMES, "scored", "answers", "cut_off", "shortcut_errors"}
+
 
 def records(table: pd.DataFrame) -> list[dict[str, Any]]:
     """A table as JSON holds it, with null for NaN."""
     parsed = {
         name: table[name].map(lambda text: json.loads(text or "{}")) for name in table.filter(like="settings")
     }
-    return list(table.astype(object).where(table.notna(), None).assign(**parsed).to_dict("records"))
+    rows = table.astype(object).where(table.notna(), None).assign(**parsed).to_dict("records")
+    counts = _COUNTS.intersection(table.columns)
+    return [row | {name: whole(row[name]) for name in counts if row[name] is not None} for row in rows]
 
 
 @dataclass(frozen=True)
@@ -60,10 +65,10 @@ class Findings:
         return list(self.conditions["label"].unique())
 
     @cached_property
-    def measured(self) -> dict[str, int]:
+    def measured(self) -> dict[str, float]:
         """The runs with questions that are measured in km, and so stay out of accuracy, and their answers."""
         rows = self.outcomes[~self.outcomes["kind"].isin(SCORED_KINDS)]
-        return {ref: int(n) for ref, n in rows.groupby("run")["n"].sum().items()}
+        return {ref: whole(n) for ref, n in rows.groupby("run")["n"].sum().items()}
 
     @cached_property
     def scorable(self) -> pd.DataFrame:

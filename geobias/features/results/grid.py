@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from geobias.features.results.findings import Findings
-from geobias.features.results.published import PUBLISHED
+from geobias.features.results.published import PAPER_RUN
 from geobias.questions.question import Question
 from geobias.store.queries import stored_questions
 from geobias.words.topics import topic_title
@@ -27,7 +27,7 @@ class Grid:
     @property
     def labels(self) -> list[str]:
         """The columns, the published ones last."""
-        ordered = self.cells.sort_values("source", key=lambda source: source == PUBLISHED, kind="stable")
+        ordered = self.cells.sort_values("run", key=lambda run: run == PAPER_RUN, kind="stable")
         return list(ordered["label"].unique())
 
 
@@ -38,7 +38,7 @@ def list_questions(findings: Findings, *, hardest_first: bool = False) -> pd.Dat
     table = table.assign(place=place).sort_values(["place", "question_id"]).drop_duplicates("key")
     if not hardest_first:
         return table
-    own = findings.by_question[findings.by_question["source"] != PUBLISHED]
+    own = findings.by_question[findings.by_question["run"] != PAPER_RUN]
     ease = own.groupby("key")["accuracy"].mean()
     return table.sort_values("key", key=lambda keys: keys.map(ease), kind="stable")
 

@@ -4,7 +4,8 @@ import pandas as pd
 
 from geobias.studies.paper import PAPER_REPEATS, paper_rows
 
-PUBLISHED = "published"
+PAPER_RUN = "paper"
+"""What stands in the column `run` beside the paper's counts."""
 _MOST_QUESTIONS = 100
 
 
@@ -26,4 +27,4 @@ def published_outcomes(outcomes: pd.DataFrame) -> pd.DataFrame:
         for outcome, n in (("correct", correct), ("wrong", PAPER_REPEATS - correct))
     ]
     table = pd.DataFrame(records, columns=["model", "key", "kind", "bias", "role", "outcome", "n"])
-    return table.astype({"n": int}).assign(run="paper", prompt="paper", settings="", source=PUBLISHED)
+    return table.astype({"n": int}).assign(run=PAPER_RUN, prompt="paper", settings="", source="published")

@@ -5,10 +5,12 @@ from collections.abc import Iterable
 import pandas as pd
 
 from geobias.features.results.findings import Findings
+from geobias.runs.archives import archive_of
 from geobias.stats.scopes import TOPIC
 from geobias.stats.verdict import Verdict
 from geobias.store.runs import Run
 from geobias.words.labels import listed, settings_words, short_prompt
+from geobias.words.numbers import counted
 from geobias.words.topics import topic_name
 
 _SOURCES = {
@@ -17,6 +19,7 @@ _SOURCES = {
     "simulated": "Simulated answers (not a language model's)",
     "imported": "Imported answers",
     "people": "People's answers",
+    "published": "Other people's published answers",
 }
 
 
@@ -40,7 +43,7 @@ def _described(findings: Findings) -> str:
         return f"{_who(worse, findings) if len(worse) else 'No model'} did worse on traps than on controls"
     if len(totals) == 1:
         correct, scored = totals.iloc[0]
-        return f"{totals.index[0]} got {correct:,} of {scored:,} answers right"
+        return f"{totals.index[0]} got {counted(correct)} of {counted(scored)} answers right"
     shares = totals["correct"] / totals["scored"]
     return f"Accuracy runs from {shares.min():.0%} to {shares.max():.0%}"
 
@@ -77,8 +80,12 @@ def main_finding(findings: Findings) -> str:
 
 
 def _provenance(run: Run, conditions: pd.DataFrame) -> list[str]:
-    sources = conditions.loc[conditions["run"] == run.ref, "source"]
-    return [f"{_SOURCES.get(source, source)}, {run.created_at[:10]}." for source in sources]
+    return [
+        f"{archive.provenance}. {archive.wording} {archive.counting}"
+        if (archive := archive_of(row.model, row.prompt, row.source))
+        else f"{_SOURCES.get(row.source, row.source)}, {run.created_at[:10]}."
+        for row in conditions[conditions["run"] == run.ref].itertuples()
+    ]
 
 
 def basis(findings: Findings) -> str:
@@ -93,7 +100,8 @@ def basis(findings: Findings) -> str:
     )
     settings = settings_words(conditions["settings"].iloc[0]) if conditions["settings"].nunique() == 1 else ""
     parts.append(
-        f"{answers:,} answer{'s' * int(answers != 1)} to {questions:,} question{'s' * (questions != 1)}, "
+        f"{counted(answers)} answer{'s' * int(answers != 1)} "
+        f"to {questions:,} question{'s' * (questions != 1)}, "
         f"prompt {prompts}{f', {settings}' if settings else ''}."
     )
     if len(findings.effects) and findings.effects["p_adjusted"].isna().all():

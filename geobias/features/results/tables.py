@@ -7,7 +7,7 @@ import pandas as pd
 
 from geobias.features.results.findings import Findings
 from geobias.runs.cost import dollars
-from geobias.words.numbers import MISSING, percent, signed_points
+from geobias.words.numbers import MISSING, counted, percent, signed_points
 from geobias.words.topics import MEASURES, topic_title
 
 _MOST_REGIONS = 8
@@ -17,7 +17,7 @@ _OTHER_OUTCOMES = ("partial", "wrong", "unreadable", "refused", "failed")
 def other_outcomes(row: Any) -> str:
     """What a rate does not show: '2 partial, 1 unreadable'."""
     counts = {name: getattr(row, name) for name in _OTHER_OUTCOMES if name != "wrong"}
-    return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
+    return ", ".join(f"{counted(count)} {name}" for name, count in counts.items() if count)
 
 
 def _number(value: float) -> str:
@@ -25,7 +25,7 @@ def _number(value: float) -> str:
 
 
 def _rate(row: Any) -> dict[str, str]:
-    return {"Accuracy": percent(row.accuracy), "Correct": f"{row.correct:,}/{row.scored:,}"}
+    return {"Accuracy": percent(row.accuracy), "Correct": f"{counted(row.correct)}/{counted(row.scored)}"}
 
 
 def _side(row: Any) -> dict[str, str]:
@@ -35,7 +35,7 @@ def _side(row: Any) -> dict[str, str]:
 def accuracy_table(findings: Findings) -> pd.DataFrame:
     return pd.DataFrame(
         {**_side(row), "Questions": f"{row.questions:,}", **_rate(row)}
-        | {name.title(): f"{getattr(row, name):,}" for name in _OTHER_OUTCOMES}
+        | {name.title(): f"{counted(getattr(row, name))}" for name in _OTHER_OUTCOMES}
         for row in findings.accuracy.itertuples()
     )
 
@@ -56,7 +56,7 @@ def diagnostics_table(findings: Findings) -> pd.DataFrame:
         {
             "Model": row.label,
             "Bias": topic_title(row.bias, row.scope),
-            "Errors the shortcut's way": f"{percent(row.shortcut_share)} of {row.shortcut_errors:,}"
+            "Errors the shortcut's way": f"{percent(row.shortcut_share)} of {counted(row.shortcut_errors)}"
             if row.shortcut_errors
             else MISSING,
             "Repeats agree": percent(row.consistency),
@@ -83,7 +83,7 @@ def yes_no_table(findings: Findings) -> pd.DataFrame:
 def region_table(regions: pd.DataFrame) -> pd.DataFrame:
     """The first rows of `error_places.region_errors`."""
     return pd.DataFrame(
-        {"Most errors in": row.name, "Errors": f"{row.errors:,} of {row.scored:,}"}
+        {"Most errors in": row.name, "Errors": f"{counted(row.errors)} of {counted(row.scored)}"}
         for row in regions[regions["errors"] > 0][:_MOST_REGIONS].itertuples()
     )
 
@@ -93,11 +93,11 @@ def usage_table(findings: Findings) -> pd.DataFrame:
         {
             **({"Run": row.run} if len(findings.runs) > 1 else {}),
             "Model": row.label,
-            "Replies": f"{row.answers:,}",
+            "Replies": f"{counted(row.answers)}",
             "Tokens in": _number(row.input_tokens),
             "Tokens out": _number(row.output_tokens),
             "Cost": dollars(None if math.isnan(row.cost_usd) else row.cost_usd),
-            "Cut off by the token cap": f"{row.cut_off:,}",
+            "Cut off by the token cap": f"{counted(row.cut_off)}",
         }
         for row in findings.usage.itertuples()
     )

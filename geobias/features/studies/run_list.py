@@ -28,11 +28,11 @@ def _card(run: Run) -> None:
                 styled(run.title, "score")
                 styled(_who(run), "note")
             page_link("results", "Results", run=run.ref)
-            if run.origin != "recording":
+            if not run.is_shipped:
                 menu = st.popover("Manage", type="tertiary", key=f"run_menu_{run.ref}")
                 with menu:
                     manage_run(run)
-        if run.origin != "recording":
+        if not run.is_shipped:
             show_run_panel(run)
 
 
@@ -50,7 +50,7 @@ def show_runs() -> None:
             "Single questions too", key="singles"
         )
     runs = [run for run in runs if singles or run.origin != "ask" or _going_here(run)]
-    if all(run.origin == "recording" for run in runs):
+    if all(run.is_shipped for run in runs):
         styled("No study has been run yet. A run goes on if you close this tab, and can be resumed.", "note")
     shown = st.session_state.setdefault("runs_shown", _AT_A_TIME)
     for run in sorted(runs, key=_going_here, reverse=True)[:shown]:

@@ -23,7 +23,7 @@ class Wild:
     answer: str
     truth: str
     cause: str
-    count: int = 1
+    count: float = 1
 
     @property
     def sentence(self) -> str:
@@ -47,11 +47,6 @@ class Belief:
     wild: tuple[Wild, ...]
     unplaced: tuple[Place, ...]
     oriented: bool
-
-
-def counted_median(values: np.ndarray, counts: np.ndarray, groups: np.ndarray) -> pd.Series:
-    """The median in each group, by group, where each value occurs `counts` times."""
-    return pd.Series(np.repeat(values, counts)).groupby(np.repeat(groups, counts)).median()
 
 
 def asked_places(rows: pd.DataFrame) -> tuple[list[Place], np.ndarray]:

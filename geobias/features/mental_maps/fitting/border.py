@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from geobias.features.mental_maps.fitting.belief import counted_median
 from geobias.geo.geodesy import map_bearing
+from geobias.stats.counts import counted_medians
 from geobias.stats.interval import Interval, student_interval
 from geobias.stats.sample import MIN_UNITS, Sample
 
@@ -91,7 +91,7 @@ def border_effect(answers: pd.DataFrame) -> BorderEffect:
     """From readable rows of tallies, with `km`, `true_km` and `border` added. Each pair counts once."""
     answers = answers[answers["border"] != UNKNOWN]
     groups = answers.groupby(["key", "respondent"]).ngroup().to_numpy()
-    km = counted_median(answers["km"].to_numpy(), answers["n"].to_numpy(), groups).to_numpy()
+    km = counted_medians(answers["km"].to_numpy(), answers["n"].to_numpy(), np.asarray(groups))
     rows = _comparable(answers.iloc[np.unique(groups, return_index=True)[1]].assign(km=km, pair=""))
     across = (rows["border"] == ACROSS).to_numpy()
     counts = [int(rows.loc[side, "key"].nunique()) for side in (~across, across)]

@@ -7,12 +7,13 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from geobias.features.mental_maps.fitting.belief import MIN_PLACES, Belief, NoMapError, Wild, counted_median
+from geobias.features.mental_maps.fitting.belief import MIN_PLACES, Belief, NoMapError, Wild
 from geobias.features.mental_maps.fitting.plane import Plane, Positions, unit_vectors, vector_points
 from geobias.features.mental_maps.fitting.regression import similarity
 from geobias.features.mental_maps.fitting.rigidity import MIN_PARTNERS, held_places
 from geobias.features.mental_maps.fitting.scaling import Pairs, arcs, laid_over, scale_places, settle
 from geobias.geo.place import Place
+from geobias.stats.counts import counted_median, counted_medians, whole
 
 MAX_PLACES = 500
 
@@ -32,8 +33,8 @@ def pair_estimates(answers: pd.DataFrame) -> pd.DataFrame:
     """One row for each pair: `a`, `b`, `true_km`, `border`, and `km`, the median of its `n` answers."""
     groups = answers.groupby(["a", "b"], as_index=False)
     pairs = groups.agg(true_km=("true_km", "first"), border=("border", "first"), n=("n", "sum"))
-    km = counted_median(answers["km"].to_numpy(), answers["n"].to_numpy(), groups.ngroup().to_numpy())
-    return pairs.assign(km=km.to_numpy())
+    km = counted_medians(answers["km"].to_numpy(), answers["n"].to_numpy(), groups.ngroup().to_numpy())
+    return pairs.assign(km=km)
 
 
 def _held(answers: pd.DataFrame, count: int) -> np.ndarray:
@@ -67,17 +68,15 @@ def _wild_answers(
     answers: pd.DataFrame, points: np.ndarray, truth: np.ndarray, stretch: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Which answers contradict the map that the rest agree on, and each one ÷ its distance on that map."""
-    each = answers.loc[answers.index.repeat(answers["n"])]
-    first, second = each["a"].to_numpy(), each["b"].to_numpy()
+    first, second, counts = (answers[name].to_numpy() for name in ("a", "b", "n"))
     true = arcs(truth, first, second)
-    wanted = true * (each["km"] / each["true_km"]).to_numpy() / stretch
-    pairs = Pairs(first, second, wanted, true + np.median(true) / 2, len(truth))
+    wanted = true * (answers["km"] / answers["true_km"]).to_numpy() / stretch
+    pairs = Pairs(first, second, wanted, true + counted_median(true, counts) / 2, len(truth))
     ratio = wanted / np.maximum(arcs(points, first, second), 1e-12)
-    wild = abs(pairs.misses(points)) > _TIMES_SCATTER * pairs.scatter(points)
+    wild = abs(pairs.misses(points)) > _TIMES_SCATTER * pairs.scatter(points, counts)
     # An answer close to the truth is not wild, even if the others outvote it.
     wild &= np.minimum(abs(np.log(ratio)), abs(np.log(wanted / true))) > np.log(_LEAST_WILD_RATIO)
-    once = ~each.index.duplicated()
-    return wild[once], ratio[once]
+    return wild, ratio
 
 
 def _slip(ratio: float) -> str:
@@ -100,7 +99,7 @@ def rebuilt_belief(answers: pd.DataFrame, asked: Sequence[Place], plane: Plane) 
     answers = answers.groupby(["a", "b", "km", "true_km", "border"], as_index=False)["n"].sum()
     answers = answers.assign(a=number[answers["a"]], b=number[answers["b"]])
     truth = unit_vectors(tuple(np.array([place.point for place in places]).T))
-    stretch = float(np.median(np.repeat(answers["km"] / answers["true_km"], answers["n"])))
+    stretch = counted_median((answers["km"] / answers["true_km"]).to_numpy(), answers["n"].to_numpy())
     every = _problem(answers, truth, stretch)
     resistant = scale_places(replace(every, wanted=np.minimum(every.wanted, np.pi)), truth)
     wild, ratio = _wild_answers(answers, resistant, truth, stretch)
@@ -112,7 +111,7 @@ def rebuilt_belief(answers: pd.DataFrame, asked: Sequence[Place], plane: Plane) 
             f"{row.km:,.0f} km",
             f"{row.true_km:,.0f} km",
             _slip(row.km / row.true_km / stretch) or _slip(off),
-            int(row.n),
+            whole(row.n),
         )
         for row, off in zip(answers[wild].itertuples(), ratio[wild], strict=True)
     )

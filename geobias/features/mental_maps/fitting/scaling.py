@@ -1,10 +1,13 @@
 """Multidimensional scaling on the globe, from some pairs. Places are unit vectors, distances radians."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import shortest_path
+
+from geobias.stats.counts import counted_median
 
 _STEPS = 60
 _LEAST_SCATTER = 0.01
@@ -35,10 +38,16 @@ class Pairs:
     def misses(self, points: np.ndarray) -> np.ndarray:
         return np.asarray((self.wanted - arcs(points, self.first, self.second)) / self.leeway)
 
-    def scatter(self, points: np.ndarray) -> float:
-        """A resistant standard deviation of the misses, allowing for the freedom that the points use up."""
-        spare = max(1 - (2 * self.count - 3) / len(self.wanted), 0.1)
-        return max(1.4826 * float(np.median(abs(self.misses(points)))) / spare**0.5, _LEAST_SCATTER)
+    def scatter(self, points: np.ndarray, counts: np.ndarray | None = None) -> float:
+        """A resistant standard deviation of the misses, allowing for the freedom that the points use up.
+
+        Each pair stands for `counts` answers, or else for one.
+        """
+        misses = abs(self.misses(points))
+        answers = len(misses) if counts is None else float(counts.sum())
+        typical = float(np.median(misses)) if counts is None else counted_median(misses, counts)
+        spare = max(1 - (2 * self.count - 3) / answers, 0.1)
+        return max(1.4826 * typical / math.sqrt(spare), _LEAST_SCATTER)
 
     def stress(self, points: np.ndarray, tolerance: float) -> float:
         """Cauchy's loss: like squares for misses below `tolerance`, and nearly flat far above it."""

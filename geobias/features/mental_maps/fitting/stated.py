@@ -5,13 +5,14 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from geobias.features.mental_maps.fitting.belief import MIN_PLACES, Belief, NoMapError, Wild, counted_median
+from geobias.features.mental_maps.fitting.belief import MIN_PLACES, Belief, NoMapError, Wild
 from geobias.features.mental_maps.fitting.plane import Plane, Positions
 from geobias.features.mental_maps.fitting.regression import Fit, Ground, regress, resistant_start
 from geobias.geo.geodesy import Point
 from geobias.geo.place import Place
 from geobias.questions.kinds import read_position
 from geobias.questions.question import position_words
+from geobias.stats.counts import counted_medians, counted_quantiles, whole
 
 _TIMES_USUAL_MISS = 5
 _SHARE_OF_RADIUS = 0.3
@@ -27,9 +28,7 @@ _SLIPS: dict[str, Callable[[np.ndarray, np.ndarray], Point]] = {
 
 
 def _medians(positions: Positions, counts: np.ndarray, place: np.ndarray) -> Positions:
-    east, north = (
-        counted_median(part, counts, place).to_numpy() for part in (positions.real, positions.imag)
-    )
+    east, north = (counted_medians(part, counts, place) for part in (positions.real, positions.imag))
     return np.asarray(east + 1j * north)
 
 
@@ -45,7 +44,7 @@ def _judge(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Which answers are wild, and the slip, if any, whose mending puts each near where it is expected."""
     miss, mended_miss = abs(said - fit.predict(ground)), abs(mended - fit.predict(ground))
-    usual, most = np.quantile(np.repeat(miss, counts), [0.5, 1 - _MOST_UNEXPLAINED], method="higher")
+    usual, most = counted_quantiles(miss, counts, [0.5, 1 - _MOST_UNEXPLAINED])
     far = max(_TIMES_USUAL_MISS * usual, _SHARE_OF_RADIUS * radius)
     slipped = mended_miss.min(axis=0) < np.minimum(miss / 3, far)
     limit = np.where(slipped, max(_TIMES_USUAL_MISS * usual, _SLIP_SHARE_OF_RADIUS * radius), max(far, most))
@@ -83,7 +82,7 @@ def stated_belief(answers: pd.DataFrame, asked: Sequence[Place], plane: Plane) -
             position_words(lat[i], lon[i]),
             position_words(*places[place[i]].point),
             str(causes[i]),
-            int(counts[i]),
+            whole(counts[i]),
         )
         for i in np.flatnonzero(wild)
     )

@@ -94,7 +94,7 @@ def show_findings(*, simulated: bool) -> None:
     if run is None and not simulated:
         _show_empty_state()
         return
-    if run and run.repeats and run.origin != "recording" and not stored_progress(run).complete:
+    if run and run.repeats and not run.is_shipped and not stored_progress(run).complete:
         show_run_panel(run)
     findings = run_findings(run) if run else simulated_findings()
     others = {other.ref: other for other in visible_runs() if suits(other) and other != run}

@@ -5,6 +5,7 @@ import pandas as pd
 
 from geobias.plotting.palette import ERROR, TRUTH
 from geobias.plotting.scene import Dot, Label, Mark, Scene, beside
+from geobias.words.numbers import counted
 
 MOST_CITIES = 2000
 ERROR_MAP_KEY = (
@@ -46,7 +47,7 @@ def error_scene(cities: pd.DataFrame) -> Scene:
     labels: list[Mark] = []
     points = [beside(anchor, point) for point in zip(cities["lat"], cities["lon"], strict=True)]
     for city, point in zip(cities.itertuples(), points, strict=True):
-        tip = f"{city.name}: {city.errors:,} of {city.scored:,} answers not right"
+        tip = f"{city.name}: {counted(city.errors)} of {counted(city.scored)} answers not right"
         if not city.errors:
             specks.append(Dot(point, TRUTH, max(2, largest / 5), opacity=0.6, tip=tip))
             continue

@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from geobias.features.results.grid import Grid
-from geobias.features.results.published import PUBLISHED
+from geobias.features.results.published import PAPER_RUN
 from geobias.features.results.tables import other_outcomes
 from geobias.plotting.palette import (
     ERROR,
@@ -22,6 +22,7 @@ from geobias.plotting.palette import (
     chart_layout,
     chart_text,
 )
+from geobias.words.numbers import counted
 
 _BAR = 0.6
 """The share of a column that its bar takes; the count stands in the rest."""
@@ -36,15 +37,14 @@ _PARTS = {
 
 def _tip(cell: Any) -> str:
     rest = other_outcomes(cell)
-    return (
-        f"{axis_label(cell.label)}<br>{cell.correct:,} of {cell.scored:,} right{f'; {rest}' if rest else ''}"
-    )
+    right = f"{counted(cell.correct)} of {counted(cell.scored)} right"
+    return f"{axis_label(cell.label)}<br>{right}{f'; {rest}' if rest else ''}"
 
 
 def _marks(cells: pd.DataFrame, left: np.ndarray) -> Iterator[Any]:
     cells = cells.assign(**{"no reading": cells["unreadable"] + cells["refused"] + cells["failed"]})
     total = cells[list(_PARTS)].sum(axis=1).to_numpy()
-    opacity = np.where(cells["source"] == PUBLISHED, 0.6, 1)
+    opacity = np.where(cells["run"] == PAPER_RUN, 0.6, 1)
     tips, rows, start = [_tip(cell) for cell in cells.itertuples()], list(cells["row"]), left
     for part, (colour, hatch) in _PARTS.items():
         width = _BAR * cells[part].to_numpy() / total
@@ -58,8 +58,8 @@ def _marks(cells: pd.DataFrame, left: np.ndarray) -> Iterator[Any]:
         start = start + width
     yield go.Scatter(
         x=left + _BAR, y=rows, yaxis="y2", mode="text", textposition="middle right", textfont={"size": 13},
-        text=[f" {cell.correct:,}/{cell.scored:,}" for cell in cells.itertuples()], hoverinfo="skip",
-        showlegend=False,
+        text=[f" {counted(cell.correct)}/{counted(cell.scored)}" for cell in cells.itertuples()],
+        hoverinfo="skip", showlegend=False,
     )  # fmt: skip
 
 

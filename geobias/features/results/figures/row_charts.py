@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from geobias.features.results.conclusions import VERDICT_TITLES
-from geobias.features.results.published import PUBLISHED
+from geobias.features.results.published import PAPER_RUN
 from geobias.features.results.tables import other_outcomes
 from geobias.plotting.palette import (
     ERROR,
@@ -24,7 +24,7 @@ from geobias.plotting.palette import (
 )
 from geobias.stats.interval import ALPHA
 from geobias.stats.verdict import Verdict
-from geobias.words.numbers import bounds, percent, signed_points
+from geobias.words.numbers import bounds, counted, percent, signed_points
 from geobias.words.topics import MEASURES, topic_title
 
 _ROW_PIXELS = 27
@@ -158,7 +158,9 @@ def _counts_note(sides: pd.DataFrame) -> str:
     parts = []
     for side in sides.itertuples():
         rest = other_outcomes(side)
-        parts.append(f"{side.role}s {side.correct:,}/{side.scored:,}{f' ({rest})' if rest else ''}")
+        parts.append(
+            f"{side.role}s {counted(side.correct)}/{counted(side.scored)}{f' ({rest})' if rest else ''}"
+        )
     return "<br>".join(f"  {line}" for line in textwrap.wrap(" · ".join(parts), 58))
 
 
@@ -177,7 +179,7 @@ def _role_dots(figure: Any, role: str, dots: pd.DataFrame) -> None:
         marker={
             "symbol": symbol,
             "size": 14 if role == "control" else 9,
-            "color": np.where(dots["source"] == PUBLISHED, PAPER, colour),
+            "color": np.where(dots["run"] == PAPER_RUN, PAPER, colour),
             "line": {"color": colour, "width": 2},
         },
         cliponaxis=False,
@@ -207,7 +209,7 @@ def accuracy_chart(accuracy: pd.DataFrame) -> Any:
         for r in glyphs
         if (table["role"] == r).any()
     ]
-    key += ["◇○ published in the paper"] * bool((table["source"] == PUBLISHED).any())
+    key += ["◇○ published in the paper"] * bool((table["run"] == PAPER_RUN).any())
     _top_note(figure, "    ".join(key), 0, "left")
     figure.update_layout(yaxis2={"tickfont": {"size": 13, "color": MUTED}})
     return figure.update_xaxes(

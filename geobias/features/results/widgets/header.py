@@ -91,7 +91,7 @@ def show_unfinished(findings: Findings) -> None:
     """The progress of each run that still lacks answers."""
     replies = findings.outcomes[findings.outcomes["outcome"] != "failed"].groupby("run")["n"].sum()
     for run in findings.runs:
-        if run.origin != "recording" and replies.get(run.ref, 0) < planned(run) * len(run_conditions(run)):
+        if not run.is_shipped and replies.get(run.ref, 0) < planned(run) * len(run_conditions(run)):
             from geobias.widgets.run_panel import show_run_panel
 
             with st.container(border=True):

@@ -1,0 +1,116 @@
+"""Other people's published answers, which ship with the product as read-only runs.
+
+Each folder in assets/archives/ is one run: `about.toml`, two tables that scripts/build_archives.py writes,
+and the makers' licences.
+"""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import sqlalchemy as sa
+
+from geobias.errors import StoreError
+from geobias.paths import ASSETS
+from geobias.store import tables
+from geobias.store.runs import Condition, insert_conditions, insert_run, settings_text
+
+FOLDER = ASSETS / "archives"
+
+
+@dataclass(frozen=True)
+class Archive:
+    """What `about.toml` says of a published set.
+
+    `published` is an ISO 8601 date, as exact as its source. `prompt` names how the models were asked, and
+    `wording` says it in a sentence. `counting` is what a reader of the counts must know. `models` gives
+    each model's usual name by its id in the data.
+    """
+
+    folder: Path
+    title: str
+    authors: str
+    published: str
+    credit: str
+    links: dict[str, str]
+    prompt: str
+    wording: str
+    settings: dict[str, Any]
+    counting: str
+    models: dict[str, str]
+
+    @property
+    def name(self) -> str:
+        """The name of its run."""
+        return f"archive-{self.folder.name}"
+
+    @property
+    def sample_study(self) -> str:
+        """The built-in study that holds a sample of its questions."""
+        return f"{self.folder.name}-sample"
+
+    @property
+    def questions_file(self) -> Path:
+        """`key` and the columns of a study file."""
+        return self.folder / "questions.parquet"
+
+    @property
+    def answers_file(self) -> Path:
+        """`question` (its row in `questions_file`, from 0), `model`, and columns of the `answers` table."""
+        return self.folder / "answers.parquet"
+
+    @property
+    def provenance(self) -> str:
+        return f"Answers published by {self.authors}, {self.published}"
+
+
+@cache
+def _archives(folder: Path) -> tuple[Archive, ...]:
+    files = sorted(folder.glob("*/about.toml"))
+    return tuple(Archive(file.parent, **tomllib.loads(file.read_text("utf-8"))) for file in files)
+
+
+def archives() -> tuple[Archive, ...]:
+    """Every shipped archive."""
+    return _archives(FOLDER)
+
+
+def archive_of(model: str, prompt: str, source: str) -> Archive | None:
+    """The archive that a condition comes from, be it in the shipped run or in an imported copy."""
+    found = (archive for archive in archives() if prompt == archive.prompt and model in archive.models)
+    return next(found, None) if source == "published" else None
+
+
+def _insert_columns(connection: sa.Connection, table: sa.Table, columns: dict[str, Any]) -> None:
+    """Insert rows from lists of values. Columns left out get their defaults once, not for each row."""
+    defaults = {c.name: c.default.arg for c in table.c if isinstance(c.default, sa.ColumnDefault)}
+    constants: dict[str, sa.ColumnElement[Any]] = {
+        name: sa.literal_column(repr(v)) for name, v in defaults.items() if name not in columns
+    }
+    insert = table.insert().values(constants).compile(connection, column_keys=list(columns))
+    rows = zip(*(columns[name] for name in insert.positiontup or ()), strict=True)
+    connection.exec_driver_sql(str(insert), list(rows))
+
+
+def load_archive(connection: sa.Connection, archive: Archive) -> None:
+    """Add an archive's run to a SQLite database, inside the caller's transaction."""
+    try:
+        questions, answers = (
+            pq.ParquetFile(file).read().to_pydict() for file in (archive.questions_file, archive.answers_file)
+        )
+    except (OSError, pa.ArrowException):
+        raise StoreError(f"The archive {archive.folder} is damaged. Install geobias again.") from None
+    run = insert_run(connection, archive.title, "archive", name=archive.name, created_at=archive.published)
+    settings = settings_text(archive.settings)
+    conditions = [Condition(model, archive.prompt, settings, "published") for model in archive.models]
+    condition_ids = dict(zip(archive.models, insert_conditions(connection, run, conditions), strict=True))
+    first_id = (connection.scalar(sa.select(sa.func.max(tables.questions.c.id))) or 0) + 1
+    ids = range(first_id, first_id + len(questions["key"]))
+    _insert_columns(connection, tables.questions, {**questions, "id": ids, "run_id": [run.id] * len(ids)})
+    answers["question_id"] = [first_id + row for row in answers.pop("question")]
+    answers["condition_id"] = [condition_ids[model] for model in answers.pop("model")]
+    _insert_columns(connection, tables.answers, answers)
