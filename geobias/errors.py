@@ -13,6 +13,14 @@ class PlaceError(GeobiasError):
         self.candidates = candidates
 
 
+class RegionError(PlaceError):
+    """A country or a state where a city is wanted. `reason` says so, without listing the candidates."""
+
+    def __init__(self, reason: str, hint: str, candidates: tuple[str, ...]) -> None:
+        super().__init__(f"{reason} {hint}", candidates)
+        self.reason = reason
+
+
 class QuestionError(GeobiasError):
     """A question that is malformed or has no sound truth."""
 

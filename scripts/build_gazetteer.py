@@ -20,7 +20,7 @@ from scipy.spatial import KDTree
 from geobias.geo.geodesy import wrap
 from geobias.geo.names import name_key
 from geobias.geo.regions import STATE_COUNTRIES
-from geobias.geo.search import DOMINANCE
+from geobias.geo.namesakes import DOMINANCE
 from geobias.paths import ASSETS
 
 CONTINENTS = {

@@ -58,7 +58,7 @@ def regions() -> dict[str, Region]:
 def _by_key() -> dict[str, list[Region]]:
     index = defaultdict(list)
     for region in regions().values():
-        for key in (*region.names, *region.abbreviations):
+        for key in {*region.names, *region.abbreviations}:
             index[key].append(region)
     return dict(index)
 
@@ -68,7 +68,8 @@ def regions_called(key: str) -> list[Region]:
     return _by_key().get(key, [])
 
 
-def _is_well_known(region: Region) -> bool:
+def is_well_known(region: Region) -> bool:
+    """Whether it is a continent, a country, or a state of the US, Canada or Australia."""
     return region.level != "state" or region.code[:2] in ("US", "CA", "AU")
 
 
@@ -82,7 +83,7 @@ def find_region(text: str) -> Region:
         labels = tuple(regions()[code].label for _, _, code in close)
         hint = f" Did you mean {'; '.join(labels)}?" if labels else ""
         raise PlaceError(f'No country, state or continent is called "{text}".{hint}', labels)
-    found = [region for region in found if _is_well_known(region)] or found
+    found = [region for region in found if is_well_known(region)] or found
     if all(key in region.abbreviations for region in found):
         level = min((region.level for region in found), key=_LEVELS.index)
         found = [region for region in found if region.level == level]

@@ -107,7 +107,7 @@ def test_boroughs_are_marked_and_their_cities_are_not():
 @pytest.mark.parametrize(
     ("typed", "code"),
     [("usa", "US"), ("CA", "CA"), ("tx", "US-TX"), ("US-GA", "US-GA"), ("Bavaria", "DE-BY"), ("EU", "Europe"),
-     ("Antarctica", "AQ")],
+     ("Antarctica", "AQ"), ("Maine", "US-ME"), ("Ohio", "US-OH")],
 )  # fmt: skip
 def test_regions_by_name_or_code(typed, code):
     assert find_region(typed).code == code
