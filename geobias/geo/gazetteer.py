@@ -18,9 +18,11 @@ def cities() -> pd.DataFrame:
     """Every city, the most populous first. The frame is shared: do not change it.
 
     Columns: `id` (GeoNames), `name`, `label` (unique), `lat`, `lon`, `population`; the region codes
-    `state`, `country`, `continent` and `region` (the one its `Place` carries); `borough` (part or close
-    suburb of a larger city); `ambiguous` (its name with its region's does not single it out); and
-    `dominant` (its bare name does).
+    `state`, `country`, `continent` and `region` (the one its `Place` carries); `borough` (a ward, district
+    or close suburb of another city); `ambiguous` (its name with its region's does not single it out); and
+    `fame`, how well known it is, above 0 and up to 1. Fame grows with a city's population and its suburbs',
+    with its names in other languages and with being a capital, and falls with its rank in its country. It
+    spans orders of magnitude, so compare its logarithm. scripts/build_gazetteer.py computes it.
     """
     return pd.read_parquet(ASSETS / "cities.parquet")
 

@@ -58,7 +58,7 @@ def _country_words(code: str) -> str:
 
 def _chief_cities(region: Region) -> list[str]:
     table = cities_in([region])
-    return list(table.loc[~table["borough"], "label"].head(_CANDIDATES_SHOWN))
+    return list(table[~table["borough"]].nlargest(_REGION_CITIES_SHOWN, "fame")["label"])
 
 
 def _region_error(text: str, found: Namesakes) -> RegionError:

@@ -118,7 +118,8 @@ def test_doubt_is_put_to_the_user(typed, offered):
         ("Ontario", ["Toronto, Ontario", "Ontario, California"]),
         ("Georgia", ["Tbilisi, Georgia", "Atlanta, Georgia"]), ("Washington State", ["Seattle, Washington"]),
         ("New York State", ["Buffalo, New York"]), ("Wales", ["Cardiff, United Kingdom"]),
-        ("Bali", ["Denpasar, Indonesia"]), ("Africa", ["Lagos, Nigeria"]), ("Antarctica", []),
+        ("Colombia", ["Bogotá, Colombia"]), ("Mozambique", ["Maputo, Mozambique"]),
+        ("Bali", ["Denpasar, Indonesia"]), ("Africa", ["Cairo, Egypt"]), ("Antarctica", []),
     ],
 )  # fmt: skip
 def test_a_region_is_called_one_and_its_cities_are_offered(typed, offered):

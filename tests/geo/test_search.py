@@ -100,8 +100,22 @@ def test_nearest_city_looks_across_the_antimeridian():
 
 def test_boroughs_are_marked_and_their_cities_are_not():
     borough = cities().set_index("label")["borough"]
-    assert borough["Brooklyn, New York"]
-    assert not borough[["New York City, New York", "Memphis, Tennessee"]].any()
+    assert borough[["Brooklyn, New York", "Suginami, Japan", "Bunkyo, Japan", "Van Nuys, California"]].all()
+    assert not borough[["New York City, New York", "Memphis, Tennessee", "Manila, Philippines"]].any()
+    assert not borough[["Guadalajara, Mexico", "Mosul, Iraq", "Islamabad, Pakistan"]].any()
+
+
+@pytest.mark.parametrize(
+    ("known", "larger"),
+    [("Paris, France", "Dongguan, China"), ("Venice, Italy", "Oberhausen, Germany"),
+     ("Washington, District of Columbia", "Jacksonville, Florida"), ("Miami, Florida", "Fresno, California"),
+     ("Manila, Philippines", "Quezon City, Philippines"), ("Geneva, Switzerland", "Bydgoszcz, Poland")],
+)  # fmt: skip
+def test_fame_is_more_than_population(known, larger):
+    table = cities().set_index("label")
+    assert table["population"][known] < table["population"][larger]
+    assert table["fame"][known] > table["fame"][larger]
+    assert 0 < table["fame"].min() < table["fame"].max() == 1
 
 
 @pytest.mark.parametrize(

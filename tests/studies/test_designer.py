@@ -22,6 +22,9 @@ CASES = [
     ("alignment", "South America+North America"),
     *((name, "ready") for name in (*BIASES, "quick")),
 ]
+# The ready studies cannot change, since the recordings answer them.
+DISTRICTS_IN_READY_STUDIES = {"Jonquière, Quebec", "Al Mawşil al Jadīdah, Iraq", "Al Başrah al Qadīmah, Iraq",
+                              "Fier-Çifçi, Albania", "Suginami, Japan"}  # fmt: skip
 
 
 @cache
@@ -53,7 +56,8 @@ def test_questions_are_sound_and_have_their_roles(case):
     assert len({item.question.key for item in items}) == len(items)
     uses = Counter(place.label for item in items for place in item.question.places)
     assert max(uses.values()) <= 2
-    assert not by_label().loc[list(uses), ["borough", "ambiguous"]].any(axis=None)
+    asked = set(uses) - (DISTRICTS_IN_READY_STUDIES if case[1] == "ready" else set())
+    assert not by_label().loc[list(asked), ["borough", "ambiguous"]].any(axis=None)
 
 
 @pytest.mark.parametrize("case", CASES)

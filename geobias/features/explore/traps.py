@@ -39,7 +39,7 @@ def _shortlist(
     pool = Pool(usable, rng, _DRAWS)
     found = shortcut.candidates(pool)
     found = found.where(found.trap & (found.margin_km < _TEMPTING * shortcut.close_call_km))
-    scores = np.log(pool.values("renown", found.cities).min(axis=1) * found.margin_km)
+    scores = np.log(pool.values("fame", found.cities).min(axis=1) * found.margin_km)
     for row in np.argsort(-scores)[:_SHORTLIST]:
         places = tuple(map(to_place, usable.iloc[found.cities[row]].itertuples()))
         question = Question(KINDS[found.kinds[0]], places)

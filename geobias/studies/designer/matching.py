@@ -20,7 +20,7 @@ REACH_KM = 2000
 COUNTRY_LEAN = 3, 0.05
 
 _CHOICES = 24
-_RENOWN_WEIGHT = 2
+_FAME_WEIGHT = 2
 _SHUFFLE = 0.3
 # Traps are matched in rounds, and the cities used up are cleared away between them.
 _ROUNDS = 20
@@ -90,8 +90,8 @@ def matched_pairs(found: Candidates, pool: Pool) -> Iterator[tuple[int, int]]:
     from scipy.spatial import KDTree
 
     likeness, ledger = _likeness(found, pool), _Ledger(found, pool)
-    renown = np.log(pool.values("renown", found.cities)).min(axis=1)
-    traps = np.argsort(pool.rng.normal(-renown, _SHUFFLE), kind="stable")
+    fame = np.log(pool.values("fame", found.cities)).min(axis=1)
+    traps = np.argsort(pool.rng.normal(-fame, _SHUFFLE), kind="stable")
     traps, controls = traps[found.trap[traps]], np.flatnonzero(~found.trap)
     imbalance = np.zeros(likeness.shape[1])
     batch = max(_SMALLEST_ROUND, len(traps) // _ROUNDS)
@@ -103,7 +103,7 @@ def matched_pairs(found: Candidates, pool: Pool) -> Iterator[tuple[int, int]]:
                 continue
             if fits := ledger.partners(trap, controls[near[near < len(controls)]]):
                 after = imbalance + likeness[trap] - likeness[fits]
-                best = int(((after**2).sum(axis=1) - _RENOWN_WEIGHT * renown[fits]).argmin())
+                best = int(((after**2).sum(axis=1) - _FAME_WEIGHT * fame[fits]).argmin())
                 imbalance = after[best]
                 ledger.spend(trap, fits[best])
                 yield trap, fits[best]
