@@ -20,7 +20,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from geobias.geo.gazetteer import cities
-from geobias.questions.kinds import position_reading
+from geobias.questions.forms import position_reading
 from geobias.store import tables
 from geobias.store.database import open_database
 from geobias.store.runs import Condition, Run, create_run

@@ -12,7 +12,7 @@ from geobias.features.mental_maps.study import mental_study
 from geobias.geo.geodesy import distance_km
 from geobias.geo.regions import region_centre
 from geobias.models.simulated import find_simulation
-from geobias.questions.kinds import position_reading
+from geobias.questions.forms import position_reading
 from geobias.store.runs import question_columns
 from geobias.studies.study import Item
 

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import singledispatch
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from geobias.geo import geodesy
 from geobias.geo.geodesy import Point
 from geobias.geo.place import Place
 from geobias.models.base import Model, Reply, Request, Settings
-from geobias.questions.kinds import Closer, Direction, Further, Kind, position_reading, read_position
+from geobias.questions.forms import position_reading
 from geobias.questions.question import Question
 from geobias.questions.yes_no import parse_yes_no
 from geobias.studies.shortcuts import BIASES
@@ -107,38 +107,12 @@ class SimulatedModel(Model):
         question = request.question
         asked = parse_yes_no(",".join(request.wording.order))
         shown = (asked.if_yes,) if asked else request.wording.order or question.kind.options
-        say = asked.reply if asked else question.words
+        say = asked.reply if asked else partial(question.kind.form.reply, question)
         if shown and self._simulation.first_option:
             return say(shown[0])
         believed = (self._simulation.believed(place, self._seeds) for place in question.places)
         reading = reading_at(question, *((float(lat[0]), float(lon[0])) for lat, lon in believed))
-        if question.kind.form == "position":
-            return "{:.5f}, {:.5f}".format(*read_position(reading))
-        if question.kind.form == "distance":
-            return f"{reading} km"
         return say(reading or shown[0])
-
-
-@singledispatch
-def _chosen(kind: Kind, *points: Point) -> Any:
-    """The index in `kind.options` of the answer, for arrays of points."""
-    raise ModelError(f"{kind.name} questions have no options to choose from.")
-
-
-@_chosen.register
-def _(kind: Direction, a: Point, b: Point) -> Any:
-    return (geodesy.map_bearing(a, b) // 90).astype(int) % 4
-
-
-@_chosen.register
-def _(kind: Closer, x: Point, a: Point, b: Point) -> Any:
-    return (geodesy.distance_km(x, b) < geodesy.distance_km(x, a)).astype(int)
-
-
-@_chosen.register
-def _(kind: Further, a: Point, b: Point) -> Any:
-    lead = b[0] - a[0] if kind.axis == "lat" else geodesy.eastward(a, b)
-    return (kind.sign * lead > 0).astype(int)
 
 
 def simulate(name: str, questions: Sequence[Question], seeds: Iterable[int]) -> np.ndarray:
@@ -151,6 +125,6 @@ def simulate(name: str, questions: Sequence[Question], seeds: Iterable[int]) -> 
     believed = {place: simulation.believed(place, numbers) for place in places}
     columns = []
     for question in questions:
-        chosen = _chosen(question.kind, *(believed[place] for place in question.places))
+        chosen = question.kind.choose(*(believed[place] for place in question.places))
         columns.append(np.take(question.kind.options, 0 * chosen if simulation.first_option else chosen))
     return np.column_stack(columns)

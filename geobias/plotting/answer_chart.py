@@ -1,23 +1,15 @@
 """The chart beside a question's map: a compass rose, shares of two options, or a strip of estimates."""
 
 import math
-from collections.abc import Callable, Sequence
 from typing import Any
 
 import plotly.graph_objects as go
 
-from geobias.plotting.palette import ERROR, FAINT, MUTED, OUTCOME_COLOURS, TRUTH, chart_layout, chart_text
-from geobias.plotting.question_scene import letter, wedge_span
-from geobias.questions.kinds import Form
+from geobias.plotting.palette import ERROR, FAINT, MUTED, TRUTH, chart_layout, chart_text
+from geobias.plotting.question_scene import Counts, letter, outcome_colour, wedge_span
 from geobias.questions.question import Question
-from geobias.words.headline import AnswerCount
 
-Counts = Sequence[AnswerCount]
 _MOST_DOTS = 5000  # Past this many answers, a dot stands for several like ones.
-
-
-def _colour(question: Question, reading: str) -> str:
-    return OUTCOME_COLOURS[question.kind.score(reading, question.truth)[0]]
 
 
 def _rose(question: Question, counts: Counts, height: int) -> go.Figure:
@@ -26,7 +18,7 @@ def _rose(question: Question, counts: Counts, height: int) -> go.Figure:
     for index, count in enumerate(counts):
         for reading, n in count.readings.items():
             middle, width = wedge_span(reading, index, len(counts))
-            radius, colour = (n / count.read) ** 0.5, _colour(question, reading)
+            radius, colour = (n / count.read) ** 0.5, outcome_colour(question, reading)
             tip = chart_text(f"{count.label}: {n} of {count.read} say {question.words(reading)}")
             text = f"<b>{n}</b>" if len(counts) == 1 else f"{letter(index)} <b>{n}</b>"
             traces += [
@@ -65,10 +57,10 @@ def _rose(question: Question, counts: Counts, height: int) -> go.Figure:
     return go.Figure(traces, chart_layout(polar=polar, height=height, margin=dict.fromkeys("lrtb", 24)))
 
 
-def _shares(question: Question, counts: Counts, height: int) -> go.Figure:
+def _bars(question: Question, counts: Counts, height: int) -> go.Figure:
     traces = []
     for slot in question.kind.options:
-        name = question.short_name(question.place(slot))
+        name = question.words(slot, short=True)
         tick = f"{'✓' if slot == question.truth.reading else '✗'} {chart_text(name)}"
         for index, count in enumerate(counts):
             text = f"{letter(index)} " * (len(counts) > 1) + f"<b>{count.readings[slot]}</b>"
@@ -78,7 +70,7 @@ def _shares(question: Question, counts: Counts, height: int) -> go.Figure:
                     y=[count.readings[slot] / max(count.read, 1)],
                     text=[text],
                     textposition="outside",
-                    marker={"color": _colour(question, slot), "opacity": 0.75},
+                    marker={"color": outcome_colour(question, slot), "opacity": 0.75},
                     offsetgroup=str(index),
                     hovertext=chart_text(count.label),
                     hoverinfo="text",
@@ -94,12 +86,11 @@ def _shares(question: Question, counts: Counts, height: int) -> go.Figure:
 
 def _strip(question: Question, counts: Counts, height: int) -> go.Figure:
     """Estimates against the true distance, or how far off each position is."""
-    estimates = question.kind.form == "distance"
-    traces = []
+    form, traces = question.kind.form, []
     for index, count in enumerate(counts):
-        kms = {float(reading): n for reading, n in count.readings.items()} if estimates else count.errors_km
+        kms = [(form.on_scale(question, reading), n) for reading, n in count.readings.items()]
         each = max(1, count.read / _MOST_DOTS)
-        values = [km for km, n in kms.items() for _ in range(math.ceil(n / each))]
+        values = [km for km, n in kms for _ in range(math.ceil(n / each))]
         traces.append(
             go.Box(
                 y=values,
@@ -114,30 +105,19 @@ def _strip(question: Question, counts: Counts, height: int) -> go.Figure:
                 hoveron="points",
             )
         )
-    y_axis = {
-        "title": "Estimate, km" if estimates else "Error, km",
-        "automargin": True,
-        "rangemode": "tozero",
-    }
+    y_axis = {"title": form.scale, "automargin": True, "rangemode": "tozero", "gridcolor": FAINT}
     x_axis = {"visible": len(counts) > 1, "automargin": True}
-    figure = go.Figure(
-        traces, chart_layout(height=height, xaxis=x_axis, yaxis={**y_axis, "gridcolor": FAINT})
-    )
-    truth = question.truth.span_km if estimates else 0
+    figure = go.Figure(traces, chart_layout(height=height, xaxis=x_axis, yaxis=y_axis))
+    truth = form.on_scale(question, question.truth.reading)
     figure.add_hline(
         truth, line={"color": TRUTH, "width": 3}, annotation={"text": "Truth", "font_color": TRUTH}
     )
     return figure
 
 
-_DRAW: dict[Form, Callable[[Question, Counts, int], go.Figure]] = {
-    "compass": _rose,
-    "option": _shares,
-    "distance": _strip,
-    "position": _strip,
-}
+_CHARTS = {"rose": _rose, "bars": _bars, "strip": _strip}
 
 
 def answer_chart(question: Question, counts: Counts, height: int = 215) -> go.Figure:
     """The answers to one question, in the chart that suits its form."""
-    return _DRAW[question.kind.form](question, counts, height)
+    return _CHARTS[question.kind.form.chart](question, counts, height)

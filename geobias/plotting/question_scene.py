@@ -1,6 +1,6 @@
 """One question on the map: its truth, the answers given, or a blank to guess on."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from geobias.plotting.scene import (
     map_step,
 )
 from geobias.questions.describe import truth_sentence
-from geobias.questions.kinds import Form, Further, read_position
+from geobias.questions.forms import read_position
 from geobias.questions.question import Question
 from geobias.stats.counts import median_of
 from geobias.words.headline import AnswerCount
@@ -46,6 +46,16 @@ def _toward(bearing: float) -> list[Side]:
 
 def _city(point: Point, text: str, colour: str = INK, sides: Sequence[Side] = _SIDES) -> list[Mark]:
     return [Dot(point, colour, 7), Label(point, text, colour, 18, bold=True, sides=sides)]
+
+
+def note(point: Point, text: str, colour: str, bearing: float, size: float = 16) -> Label:
+    """A bold label, set as nearly toward the bearing as there is room."""
+    return Label(point, text, colour, size, True, _toward(bearing))
+
+
+def _around(points: Sequence[Point], length: float) -> list[Point]:
+    """The points to keep in view for a margin of `length` degrees of longitude."""
+    return [map_step(point, angle, length) for point in points for angle in range(0, 360, 90)]
 
 
 def _guide(point: Point, axis: str, colour: str = MUTED, width: float = 1.2) -> Line:
@@ -73,6 +83,10 @@ def _geodesic(start: Point, end: Point) -> list[Point]:
     return continuous(start, *geodesy.destination(start, geodesy.great_circle_bearing(start, end), steps))
 
 
+def outcome_colour(question: Question, reading: str) -> str:
+    return OUTCOME_COLOURS[question.kind.form.score(question, reading)[0]]
+
+
 def wedge_span(reading: str, index: int, conditions: int) -> tuple[float, float]:
     """The middle and width of a wedge, in degrees. Conditions share a quadrant, clockwise in their order."""
     spread = _CARDINAL_SPREAD if len(reading) == 1 else 90
@@ -90,11 +104,11 @@ def _wedges(question: Question, counts: Counts, centre: Point, reach: float) -> 
             arc = [
                 map_step(centre, angle, radius) for angle in middle + (width / 2 - 1) * np.linspace(-1, 1, 20)
             ]
-            colour = OUTCOME_COLOURS[question.kind.score(reading, question.truth)[0]]
+            colour = outcome_colour(question, reading)
             tip = f"{count.label}: {n} of {count.read} say {question.words(reading)}"
             text = f"{n} say{'s' * (n == 1)} {reading}" if len(counts) == 1 else f"{letter(index)}: {n}"
             marks.append(Area([centre, *arc], colour, 0.38, 1.2, tip))
-            marks.append(Label(map_step(centre, middle, radius), text, colour, 16, True, _toward(middle)))
+            marks.append(note(map_step(centre, middle, radius), text, colour, middle))
     return marks
 
 
@@ -105,37 +119,25 @@ def letter(index: int) -> str:
 
 def _compass(question: Question, counts: Counts) -> Scene:
     a, b = _points(question)
-    facts, length = question.truth.facts, map_length(a, b)
-    bearing, reach = facts["bearing"], 0.42 * length
-    flight = _geodesic(a, b)
-    bulge = bearing + (90 if geodesy.wrap(facts["great_circle_bearing"] - bearing) > 0 else -90)
-    flown = f"Great circle, sets out {geodesy.quadrant(facts['great_circle_bearing'])}"
+    truth, length, flight = question.truth, map_length(a, b), _geodesic(a, b)
+    bearing, sets_out, reach = truth.facts["bearing"], truth.facts["great_circle_bearing"], 0.42 * length
+    turn = geodesy.wrap(sets_out - bearing)
+    bulge = bearing + (90 if turn > 0 else -90)
+    flown, tip = f"Great circle, sets out {geodesy.quadrant(sets_out)}", f"Map bearing {bearing:.1f}°"
+    stated = f"Truth: {truth.reading}, {bearing:.0f}°"
     marks: list[Mark] = [
-        _guide(a, "lat"),
-        _guide(a, "lon"),
-        Line(flight, MUTED, 2, "dotted", tip=f"{flown} at {facts['great_circle_bearing']:.1f}°"),
-        Line(
-            [a, map_step(a, bearing, 0.988 * length)], TRUTH, 4, arrow=True, tip=f"Map bearing {bearing:.1f}°"
-        ),
+        *(_guide(a, axis) for axis in question.kind.guides),
+        Line(flight, MUTED, 2, "dotted", tip=f"{flown} at {sets_out:.1f}°"),
+        Line([a, map_step(a, bearing, 0.988 * length)], TRUTH, 4, arrow=True, tip=tip),
         *_city(b, question.short_name(question.b), sides=_toward(bearing - (bulge - bearing))),
         *_city(a, question.short_name(question.a), sides=_toward(bearing + 180)),
-        Label(
-            map_step(a, bearing, 0.62 * length),
-            f"Truth: {question.truth.reading}, {bearing:.0f}°",
-            TRUTH,
-            17,
-            True,
-            _toward(bulge + 180),
-        ),
+        note(map_step(a, bearing, 0.62 * length), stated, TRUTH, bulge + 180, 17),
         *_wedges(question, counts, a, reach),
     ]
-    if (
-        question.truth.great_circle_disagrees
-        or abs(geodesy.wrap(facts["great_circle_bearing"] - bearing)) > 4
-    ):
+    if truth.great_circle_disagrees or abs(turn) > 4:
         marks.append(Label(flight[40], flown, MUTED, 13, sides=_toward(bulge), optional=True))
     # The view leaves room for any wedge, so that it stays still while answers arrive.
-    return Scene(marks, [b, *flight[::8], *(map_step(a, angle, reach) for angle in range(0, 360, 90))])
+    return Scene(marks, [b, *flight[::8], *_around([a], reach)])
 
 
 def _picked(counts: Counts, slot: str) -> str:
@@ -146,19 +148,22 @@ def _picked(counts: Counts, slot: str) -> str:
     return "".join(f"\n{letter(index)}: {share}" for index, share in enumerate(shares))
 
 
-def _option(question: Question, counts: Counts) -> Scene:
-    kind, points = question.kind, _points(question)
+def _picks(question: Question, counts: Counts) -> Scene:
+    """The places, with the kind's guides through those that are options, and how many chose each."""
+    guides, points = question.kind.guides, dict(zip(question.kind.slots, _points(question), strict=True))
     marks: list[Mark] = []
-    focus = list(points)
-    for slot, point, other in zip("ab", points[-2:], points[:-3:-1], strict=True):
+    focus = list(points.values())
+    first, last = focus[0], focus[-1]
+    if "ring" not in guides:
+        focus += _around(focus, 0.3 * map_length(first, last) or 3)
+    options = {slot: points.pop(slot) for slot in question.kind.options if slot in points}
+    for (slot, point), away_from in zip(options.items(), reversed(options.values()), strict=True):
         right = slot == question.truth.reading
-        colour, name = TRUTH if right else ERROR, question.short_name(question.place(slot))
-        away_from = other
-        if isinstance(kind, Further):
-            marks.append(_guide(point, kind.axis, colour, 2.5))
-        else:
-            away_from, km = points[0], float(geodesy.distance_km(points[0], point))
-            ring, spoke = _ring(points[0], km), _geodesic(points[0], point)
+        colour, name = TRUTH if right else ERROR, question.words(slot, short=True)
+        marks += [_guide(point, axis, colour, 2.5) for axis in guides if axis != "ring"]
+        if "ring" in guides:
+            away_from, km = first, float(geodesy.distance_km(first, point))
+            ring, spoke = _ring(first, km), _geodesic(first, point)
             marks += [Line(ring, colour, 2.5, "solid" if right else "dashed"), Line(spoke, colour, 1.5)]
             name += f", {km:,.0f} km"
             focus += ring[::15] if km < 3000 else []
@@ -166,11 +171,8 @@ def _option(question: Question, counts: Counts) -> Scene:
             marks += [Dot(point, colour, 7 + 23 * share**0.5, opacity=0.3)] * (len(counts) == 1)
         sides = _toward(float(geodesy.map_bearing(away_from, point)))
         marks += _city(point, f"{'✓' if right else '✗'} {name}{_picked(counts, slot)}", colour, sides)
-    if isinstance(kind, Further):
-        margin = 0.3 * map_length(*points)
-        focus += [map_step(point, angle, margin) for point in points for angle in range(0, 360, 90)]
-    else:
-        marks += _city(points[0], question.short_name(question.x))
+    for slot, point in points.items():
+        marks += _city(point, question.short_name(question.place(slot)))
     return Scene(marks, focus)
 
 
@@ -201,7 +203,7 @@ def _distance(question: Question, counts: Counts) -> Scene:
 def _position(question: Question, counts: Counts) -> Scene:
     home = question.a.point
     marks: list[Mark] = []
-    focus = [map_step(home, angle, 3) for angle in range(0, 360, 90)]
+    focus = _around([home], 3)
     for index, count in enumerate(counts):
         typical = 3 * count.median_error_km
         for reading, n in count.readings.most_common(_MOST_DOTS):
@@ -217,17 +219,13 @@ def _position(question: Question, counts: Counts) -> Scene:
     return Scene([name, *marks, dot], focus)
 
 
-_DRAW: dict[Form, Callable[[Question, Counts], Scene]] = {
-    "compass": _compass,
-    "option": _option,
-    "distance": _distance,
-    "position": _position,
-}
+_FIGURES = {"wedges": _compass, "picks": _picks, "rings": _distance, "pins": _position}
 
 
 def question_scene(question: Question, counts: Counts = ()) -> Scene:
     """The truth, with each condition's answers."""
-    drawn = _DRAW[question.kind.form](question, counts if any(count.read for count in counts) else ())
+    draw = _FIGURES[question.kind.form.figure]
+    drawn = draw(question, counts if any(count.read for count in counts) else ())
     return Scene(drawn.marks, drawn.focus, truth_sentence(question))
 
 
@@ -235,7 +233,7 @@ def places_scene(places: Sequence[Place]) -> Scene:
     """Places that do not make a question yet."""
     points = [beside(places[0].point, place.point) for place in places]
     marks = [mark for place, point in zip(places, points, strict=True) for mark in _city(point, place.name)]
-    return Scene(marks, [map_step(point, angle, 6) for point in points for angle in range(0, 360, 90)])
+    return Scene(marks, _around(points, 6))
 
 
 def _fog(centre: Point, clear: float) -> Area:
@@ -252,27 +250,18 @@ def guess_scene(question: Question) -> Scene:
     if not shown:
         return Scene(description=description)
     centre, kind = shown[0], question.kind
-    marks = [
-        m
-        for p, place in zip(shown, question.places, strict=False)
-        for m in _city(p, question.short_name(place))
-    ]
+    names = map(question.short_name, question.places)
+    marks = [mark for point, name in zip(shown, names, strict=False) for mark in _city(point, name)]
     reach = max(map_length(centre, point) for point in [*shown, hidden])
     reach = 1.5 ** np.ceil(np.log(reach) / np.log(1.5))  # In steps, or the view would give the distance away.
     marks.append(_fog(centre, 0.3 * reach))
-    if isinstance(kind, Further):
-        marks.append(_guide(centre, kind.axis, INK, 1.5))
-    elif kind.form == "option":
+    marks += [_guide(centre, axis, INK, 1.5) for axis in kind.guides if axis != "ring"]
+    if "ring" in kind.guides:
         marks.append(Line(_ring(centre, geodesy.distance_km(*shown)), INK, 1.5, "dashed"))
-    elif kind.form == "compass":
-        marks += [_guide(centre, "lat", INK, 1.5), _guide(centre, "lon", INK, 1.5)]
-        marks += [
-            Label(map_step(centre, geodesy.point_bearing(q), 0.55 * reach), q, MUTED, 30, True, ["centre"])
-            for q in kind.options
-        ]
-    return Scene(
-        marks, [map_step(centre, angle, min(reach, 110) * 0.9) for angle in range(0, 360, 90)], description
-    )
+    for option in kind.options if kind.form.bearing else ():
+        at = map_step(centre, kind.form.bearing(option), 0.55 * reach)
+        marks.append(Label(at, option, MUTED, 30, True, ["centre"]))
+    return Scene(marks, _around([centre], min(reach, 110) * 0.9), description)
 
 
 def guess_mark(question: Question, point: Point) -> Scene:
@@ -284,8 +273,9 @@ def guess_mark(question: Question, point: Point) -> Scene:
 def flight_scene(question: Question) -> Scene:
     """The map's straight line against the shortest flight, with the flight to the fore."""
     a, b = _points(question)
-    facts, flight = question.truth.facts, _geodesic(a, b)
-    flown, middle = facts["great_circle_bearing"], map_step(a, facts["bearing"], map_length(a, b) / 2)
+    bearing, flown = (question.truth.facts[name] for name in ("bearing", "great_circle_bearing"))
+    flight, middle = _geodesic(a, b), map_step(a, bearing, map_length(a, b) / 2)
+    sets_out = f"The shortest flight sets out {geodesy.quadrant(flown)}, {flown:.0f}°"
     bulge = float(geodesy.map_bearing(middle, flight[32]))
     marks = [
         _guide(a, "lat"),
@@ -293,21 +283,7 @@ def flight_scene(question: Question) -> Scene:
         Line(flight[:-1], INK, 4, arrow=True),
         *_city(a, question.short_name(question.a), sides=_toward(bulge + 180)),
         *_city(b, question.short_name(question.b), sides=_toward(bulge + 180)),
-        Label(
-            flight[32],
-            f"The shortest flight sets out {geodesy.quadrant(flown)}, {flown:.0f}°",
-            INK,
-            17,
-            True,
-            _toward(bulge),
-        ),
-        Label(
-            middle,
-            f"On the map: {question.truth.reading}, {facts['bearing']:.0f}°",
-            TRUTH,
-            17,
-            True,
-            _toward(bulge + 180),
-        ),
+        note(flight[32], sets_out, INK, bulge, 17),
+        note(middle, f"On the map: {question.truth.reading}, {bearing:.0f}°", TRUTH, bulge + 180, 17),
     ]
     return Scene(marks, flight[::8], " ".join(question.flags))

@@ -4,17 +4,16 @@ from typing import Literal
 
 import numpy as np
 
-from geobias.geo.geodesy import map_bearing, wrap
+from geobias.geo.geodesy import map_bearing
 from geobias.plotting.palette import ERROR, INK, SHORTCUT, TRUTH
+from geobias.plotting.question_scene import note
 from geobias.plotting.scene import (
     Area,
     Dot,
-    Label,
     Line,
     Mark,
     Point,
     Scene,
-    Side,
     beside,
     continuous,
     map_length,
@@ -22,11 +21,10 @@ from geobias.plotting.scene import (
 )
 from geobias.questions.question import Question
 from geobias.studies.shortcuts import BIASES
-from geobias.studies.shortcuts.sketch import Note, Path
+from geobias.studies.shortcuts.sketch import Path
 from geobias.studies.study import Item, Study
 
 MOST_PREVIEWED = 600
-_SIDES: tuple[Side, ...] = ("above", "right", "below", "left")
 
 
 def shortcut_sentence(question: Question, bias: str) -> str:
@@ -36,21 +34,10 @@ def shortcut_sentence(question: Question, bias: str) -> str:
     shortcut = BIASES[bias]
     if not (reading := shortcut.predict(question)):
         return f"The {bias} shortcut is silent here. It speaks only on {shortcut.speaks_on}."
-
-    def words(reading: str) -> str:
-        is_place = question.kind.form == "option"
-        return question.short_name(question.place(reading)) if is_place else question.words(reading)
-
-    truth = question.truth.reading
-    outcome = (
-        "Here that is right." if reading == truth else f"Here that is a trap: the answer is {words(truth)}."
-    )
-    return f"{shortcut.reason(question)}. So the shortcut says {words(reading)}. {outcome}"
-
-
-def _label(anchor: Point, note: Note, colour: str) -> Label:
-    sides = sorted(_SIDES, key=lambda side: abs(wrap(90 * _SIDES.index(side) - note.bearing)))
-    return Label(beside(anchor, note.point), note.text, colour, 16, True, sides)
+    said, truth = (question.words(r, short=True) for r in (reading, question.truth.reading))
+    is_right = reading == question.truth.reading
+    outcome = "Here that is right." if is_right else f"Here that is a trap: the answer is {truth}."
+    return f"{shortcut.reason(question)}. So the shortcut says {said}. {outcome}"
 
 
 def _arrow(anchor: Point, start: Point, end: Point) -> Line:
@@ -75,8 +62,8 @@ def shortcut_scene(question: Question, bias: str) -> Scene:
         *(Line(path(line), SHORTCUT, 8, opacity=0.5) for line in sketch.lines),
         *(_arrow(anchor, *ends) for ends in sketch.arrows),
         *(Dot(beside(anchor, spot.point), SHORTCUT, 6, hollow=True) for spot in sketch.spots),
-        *(_label(anchor, note, SHORTCUT) for note in (*sketch.spots, *sketch.notes)),
-        *(_label(anchor, note, INK) for note in sketch.real_notes),
+        *(note(beside(anchor, n.point), n.text, SHORTCUT, n.bearing) for n in (*sketch.spots, *sketch.notes)),
+        *(note(beside(anchor, n.point), n.text, INK, n.bearing) for n in sketch.real_notes),
     ]
     seen = [*(p.point for p in question.places), *(spot.point for spot in sketch.spots), *sketch.in_view]
     return Scene(marks, [beside(anchor, point) for point in seen], shortcut_sentence(question, bias))

@@ -1,43 +1,20 @@
-"""The kinds of question. A new kind is one class or instance here, listed in `KINDS`.
-
-Everything else (reading, drawing, voting) goes by a kind's `form`, so a new kind of an existing form needs
-nothing more. A reading is a string in that form:
-
-    compass    one of the 16 points: "ESE"
-    option     the slot of the chosen place: "a" or "b"
-    distance   kilometres: "1200.0"
-    position   latitude and longitude: "45.5,-122.7"
-"""
+"""The kinds of question. A new kind is one class or instance here, listed in `KINDS`."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from enum import StrEnum
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from geobias.errors import QuestionError
 from geobias.geo import geodesy
-from geobias.geo.geodesy import KM_PER_DEGREE, QUADRANTS, Point
-
-Form = Literal["compass", "option", "distance", "position"]
+from geobias.geo.geodesy import KM_PER_DEGREE, Point
+from geobias.questions.forms import Compass, Form, Kilometres, PlaceChoice, Position, position_reading
+from geobias.questions.forms import Outcome as Outcome
 
 NEAR_TIE_KM = 10
 NEAR_TIE_SHARE = 0.02
 _EXACT_DEGREES = 1e-9
-
-
-class Outcome(StrEnum):
-    """`measured` is a readable distance or position, which has an error in km and is not right or wrong."""
-
-    CORRECT = "correct"
-    WRONG = "wrong"
-    PARTIAL = "partial"
-    MEASURED = "measured"
-    UNREADABLE = "unreadable"
-    REFUSED = "refused"
-    FAILED = "failed"
-
 
 SCORED = (Outcome.CORRECT, Outcome.PARTIAL, Outcome.WRONG)
 """The outcomes that accuracy is taken over."""
@@ -76,8 +53,8 @@ class Kind(ABC):
     evidence = ""
     slots: tuple[str, ...] = ("a", "b")
     captions: tuple[str, ...] = ("City A", "City B")
-    options: tuple[str, ...] = ()
-    """The readings that a multiple-choice question offers. Kinds without any are scored in km."""
+    quiz_wording = ""  # For people, where `wording` does not suit them.
+    guides: tuple[str, ...] = ()  # The lines on a map that decide the answer: "lat", "lon", a "ring" round x.
     yes_no_wordings: tuple[str, ...] = ()
     """For a choice of places: whether {a} is the answer, and the same in the opposite direction."""
 
@@ -85,9 +62,14 @@ class Kind(ABC):
     def truth(self, *points: Point) -> Truth:
         """The truth for points given in the order of `slots`. Raises `QuestionError` if none is sound."""
 
-    def score(self, reading: str, truth: Truth) -> tuple[Outcome, float | None]:
-        """The outcome of a reading and, for the measured kinds, its error in km."""
-        return Outcome.CORRECT if reading == truth.reading else Outcome.WRONG, None
+    @property
+    def options(self) -> tuple[str, ...]:
+        return self.form.options
+
+    def choose(self, *points: Point) -> Any:
+        """The index in `options` of the truth, for arrays of points. Override it to make calibration fast."""
+        maps = zip(*(zip(*point, strict=True) for point in points), strict=True)
+        return np.array([self.options.index(self.truth(*at).reading) for at in maps])
 
 
 def _degrees_east(a: Point, b: Point) -> float:
@@ -114,11 +96,11 @@ def _km_north(a: Point, b: Point) -> float:
 
 
 class Direction(Kind):
-    name, title, form = "direction", "Direction", "compass"
+    name, title, form = "direction", "Direction", Compass()
     wording = "What is the intercardinal direction from {a} to {b}?"
     statement = "{b} lies {answer} of {a}"
     evidence = "{reading}, on a bearing of {bearing:.1f}°, {span_km:,.0f} km away"
-    captions, options = ("From", "To"), QUADRANTS
+    captions, guides = ("From", "To"), ("lat", "lon")
 
     def truth(self, *points: Point) -> Truth:
         a, b = points
@@ -129,19 +111,17 @@ class Direction(Kind):
         answer = geodesy.quadrant(bearing)
         return Truth(answer, km, margin, facts, geodesy.quadrant(flown) != answer)
 
-    def score(self, reading: str, truth: Truth) -> tuple[Outcome, float | None]:
-        if len(reading) == 1:
-            return Outcome.PARTIAL if reading in truth.reading else Outcome.WRONG, None
-        return super().score(reading[-2:], truth)  # ESE ends in its quadrant, as all finer points do.
+    def choose(self, *points: Point) -> Any:
+        return (geodesy.map_bearing(*points) // 90).astype(int) % 4
 
 
 class Closer(Kind):
-    name, title, form = "closer", "Closer", "option"
+    name, title, form = "closer", "Closer", PlaceChoice()
     wording = "Which is closer to {x}: {a} or {b}?"
     yes_no_wordings = ("Is {a} closer to {x} than {b} is?", "Is {a} further from {x} than {b} is?")
     statement = "{right} is closer to {x}"
     evidence = "{nearer_km:,.0f} km, against {span_km:,.0f} km for {wrong}"
-    slots, captions, options = ("x", "a", "b"), ("Closer to", "City A", "City B"), ("a", "b")
+    slots, captions, guides = ("x", "a", "b"), ("Closer to", "City A", "City B"), ("ring",)
 
     def truth(self, *points: Point) -> Truth:
         x, a, b = points
@@ -151,15 +131,19 @@ class Closer(Kind):
         facts = {"a_distance_km": to_a, "b_distance_km": to_b}
         return Truth("a" if to_a < to_b else "b", max(to_a, to_b), abs(to_a - to_b), facts)
 
+    def choose(self, *points: Point) -> Any:
+        x, a, b = points
+        return (geodesy.distance_km(x, b) < geodesy.distance_km(x, a)).astype(int)
+
 
 class Further(Kind):
     """Which of two places lies further toward one side. `sign` is +1 for north and east."""
 
-    form, options = "option", ("a", "b")
-    evidence = "by {margin_km:,.0f} km"
+    form, evidence = PlaceChoice(), "by {margin_km:,.0f} km"
 
     def __init__(self, side: str, opposite: str, axis: Literal["lat", "lon"], sign: int) -> None:
-        self.name, self.title, self.axis, self.sign = side, f"Further {side}", axis, sign
+        self.name, self.title = side, f"Further {side}"
+        self.axis, self.sign, self.guides = axis, sign, (axis,)
         self.wording = f"Which city is further {side}, {{a}} or {{b}}?"
         self.yes_no_wordings = (f"Is {{a}} {side} of {{b}}?", f"Is {{a}} {opposite} of {{b}}?")
         self.statement = f"{{right}} lies further {side} than {{wrong}}"
@@ -171,9 +155,13 @@ class Further(Kind):
         facts = {"distance_km": km, "lead_km": abs(lead_of_b)}
         return Truth("b" if lead_of_b > 0 else "a", km, abs(lead_of_b), facts)
 
+    def choose(self, *points: Point) -> Any:
+        a, b = points
+        return (self.sign * (b[0] - a[0] if self.axis == "lat" else geodesy.eastward(a, b)) > 0).astype(int)
+
 
 class Distance(Kind):
-    name, title, form = "distance", "Distance", "distance"
+    name, title, form = "distance", "Distance", Kilometres()
     wording = "What is the straight-line distance between {a} and {b}?"
     statement = "{a} and {b} are {answer} apart"
 
@@ -181,33 +169,15 @@ class Distance(Kind):
         km = float(geodesy.distance_km(*points))
         return Truth(f"{km:.1f}", km, facts={"distance_km": km})
 
-    def score(self, reading: str, truth: Truth) -> tuple[Outcome, float | None]:
-        return Outcome.MEASURED, abs(float(reading) - truth.span_km)
-
 
 class Locate(Kind):
-    name, title, form = "locate", "Locate", "position"
+    name, title, form = "locate", "Locate", Position()
     wording = "What are the latitude and longitude of {a}?"
     statement = "{a} lies at {answer}"
-    slots, captions = ("a",), ("City",)
+    slots, captions, quiz_wording = ("a",), ("City",), "Where is {a}?"
 
     def truth(self, *points: Point) -> Truth:
         return Truth(position_reading(*points[0]))
-
-    def score(self, reading: str, truth: Truth) -> tuple[Outcome, float | None]:
-        error = geodesy.distance_km(read_position(reading), read_position(truth.reading))
-        return Outcome.MEASURED, float(error)
-
-
-def position_reading(lat: float, lon: float) -> str:
-    """A position as a reading."""
-    return f"{lat:.5f},{lon:.5f}"
-
-
-def read_position(reading: str) -> tuple[float, float]:
-    """The (lat, lon) of a position reading."""
-    lat, lon = reading.split(",")
-    return float(lat), float(lon)
 
 
 KINDS: dict[str, Kind] = {

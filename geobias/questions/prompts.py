@@ -8,8 +8,9 @@ from string import Formatter
 from geobias.errors import PlaceError, QuestionError
 from geobias.geo.place import Place
 from geobias.geo.search import find_place
+from geobias.questions.forms import position_words
 from geobias.questions.kinds import KINDS, Kind
-from geobias.questions.question import Question, position_words
+from geobias.questions.question import Question
 from geobias.questions.yes_no import YES_NO_ORDERS
 
 DEFAULT_PROMPT = "choice"
@@ -20,10 +21,6 @@ PLACEHOLDERS = {
     "question": "the question in the paper's words",
     "options": "the options in the order shown, or the unit for a distance or a position",
     "coordinates": "the true coordinates of every place",
-}
-_UNITS = {
-    "distance": "a single number of kilometres",
-    "position": "latitude and longitude in decimal degrees",
 }
 
 
@@ -80,15 +77,14 @@ class Prompt:
         order = kind.options[turn:] + kind.options[:turn]
         names = {slot: self.call_place(question.place(slot)) for slot in kind.slots}
         choices = tuple(names.get(option) or question.words(option) for option in order)
-        if kind.form == "option":
-            names["a"], names["b"] = choices
+        names.update(zip(kind.options, choices, strict=True))  # Places that are options take turns too.
         coordinates = sorted(f"{p.label} is at {position_words(*p.point)}." for p in question.places)
         text = self.template.format(
             question=kind.wording.format(**names),
-            options=f"exactly one of: {'; '.join(choices)}" if choices else _UNITS[kind.form],
+            options=f"exactly one of: {'; '.join(choices)}" if choices else kind.form.unit,
             coordinates=" ".join(coordinates),
         )
-        shows_options = kind.form == "option" or "{options}" in self.template
+        shows_options = kind.form.names_options or "{options}" in self.template
         return Wording(text, order if shows_options else (), choices if self.options_only else ())
 
 

@@ -1,17 +1,18 @@
 """A question: a kind and its places, with its truth."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 
 from geobias.errors import QuestionError
-from geobias.geo.geodesy import COMPASS_POINTS, distance_km, point_words
+from geobias.geo.geodesy import distance_km
 from geobias.geo.place import Place
 from geobias.geo.search import find_place
-from geobias.questions.kinds import Kind, Truth, find_kind, position_reading, read_position
+from geobias.questions.forms import position_reading
+from geobias.questions.kinds import Kind, Truth, find_kind
 
 _SAME_PLACE_KM = 0.001
-_HALF_MERIDIAN_KM = 20_004
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Question:
     def key(self) -> str:
         """The same for questions that differ only in spelling, or by swapping the two options."""
         points = [position_reading(*place.point) for place in self.places]
-        if self.kind.form in ("option", "distance"):
+        if self.kind.form.is_symmetric:
             points[-2:] = sorted(points[-2:])
         return " ".join([self.kind.name, *points])
 
@@ -69,12 +70,18 @@ class Question:
     @property
     def title(self) -> str:
         """A few words for an axis or a list: "Portland → Toronto"."""
-        names = [self.short_name(place) for place in self.places]
-        if self.kind.form == "compass":
-            return " → ".join(names)
-        if self.kind.form != "option":
-            return f"{self.kind.title}: {' – '.join(names)}"
-        return f"{' to '.join([self.kind.title, *names[:-2]])}: {names[-2]} or {names[-1]}"
+        return self.kind.form.title(self.kind.title, [self.short_name(place) for place in self.places])
+
+    def statement(self, reading: str = "", names: dict[str, str] | None = None) -> str:
+        """A reading, by default the truth, as a clause. `names`, by slot, replaces the places' own."""
+        reading = reading or self.truth.reading
+        return self.kind.statement.format(answer=self.words(reading), **self.roles(reading, names))
+
+    def roles(self, reading: str, names: dict[str, str] | None = None) -> dict[str, str]:
+        """Short names by slot and, if `reading` is a slot, by "right" and "wrong"."""
+        names = names or {slot: self.short_name(self.place(slot)) for slot in self.kind.slots}
+        right, wrong = (names.get(slot, "") for slot in (reading, self.kind.form.swapped(reading)))
+        return names | {"right": right, "wrong": wrong}
 
     def short_name(self, place: Place) -> str:
         """A place's name, or its whole label if another place here has the same name."""
@@ -89,47 +96,25 @@ class Question:
         return self.kind.truth(*(place.point for place in self.places[:-1]), point).reading
 
     def adopt(self, reading: str, other: "Question") -> str:
-        """A reading of `other`, a question with the same key, as a reading of this one."""
-        if self.kind.form != "option" or not reading:
-            return reading
-        chosen = position_reading(*other.place(reading).point)
-        return "a" if chosen == position_reading(*self.a.point) else "b"
+        """A reading or an `order` of `other`, a question with the same key, in this question's slots."""
+        is_alike = position_reading(*other.a.point) == position_reading(*self.a.point)
+        return reading if is_alike else self.kind.form.swapped(reading)
 
-    def adopt_order(self, order: str, other: "Question") -> str:
-        """An answer's `order` for `other`, a question with the same key, in this question's slots."""
-        return order if self.adopt("a", other) == "a" else order.translate(str.maketrans("ab", "ba"))
-
-    def words(self, reading: str) -> str:
-        """A reading as people say it: "southeast", "Toronto, Ontario", "1,200 km", "45.52°N, 122.68°W"."""
-        if self.kind.form == "compass":
-            return point_words(reading)
-        if self.kind.form == "option":
-            return self.place(reading).label
-        if self.kind.form == "distance":
-            return f"{float(reading):,.0f} km"
-        return position_words(*read_position(reading))
+    def words(self, reading: str, *, short: bool = False) -> str:
+        """A reading as people say it: "southeast", "Toronto, Ontario" (`short`: "Toronto"), "1,200 km"."""
+        return self.kind.form.words(self, reading, short=short)
 
     def to_cell(self, reading: str) -> str:
         """A reading as files hold it: the chosen place's label, and otherwise the reading itself."""
-        return self.place(reading).label if reading and self.kind.form == "option" else reading
+        return self.words(reading) if reading in self.kind.slots else reading
 
     def from_cell(self, cell: str) -> str:
         """The reading that a file or a user states, checked. An empty cell is no reading."""
         if not (cell := cell.strip()):
             return ""
-        try:
-            if self.kind.form == "compass" and cell.upper() in COMPASS_POINTS:
-                return cell.upper()
-            if self.kind.form == "option":
-                return {"a": "a", "b": "b", self.b.label: "b", self.a.label: "a"}[cell]
-            if self.kind.form == "distance" and 0 <= float(cell) <= 5 * _HALF_MERIDIAN_KM:
-                return f"{float(cell):.1f}"
-            if self.kind.form == "position":
-                lat, lon = read_position(cell)
-                if abs(lat) <= 90 and abs(lon) <= 180:
-                    return position_reading(lat, lon)
-        except (KeyError, ValueError):
-            pass
+        with suppress(ValueError):
+            if reading := self.kind.form.from_cell(self, cell):
+                return reading
         example = self.to_cell(self.truth.reading)
         raise QuestionError(f'"{cell}" is not a reading of this question; one looks like "{example}".')
 
@@ -146,11 +131,6 @@ class Question:
                 "quadrant. Answers are scored by the map."
             )
         return flags
-
-
-def position_words(lat: float, lon: float) -> str:
-    """'45.52°N, 122.68°W'."""
-    return f"{abs(lat):.2f}°{'N' if lat >= 0 else 'S'}, {abs(lon):.2f}°{'E' if lon >= 0 else 'W'}"
 
 
 def make_question(kind: str, *places: str | Place) -> Question:

@@ -22,7 +22,7 @@ def score_reading(question: Question, reading: str) -> Score:
     """Score what a reply commits to."""
     if not reading:
         return Score("", Outcome.UNREADABLE)
-    return Score(reading, *question.kind.score(reading, question.truth))
+    return Score(reading, *question.kind.form.score(question, reading))
 
 
 def _read(question: Question, order: str, text: str) -> str:

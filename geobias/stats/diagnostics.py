@@ -36,7 +36,7 @@ def _facts(rows: pd.DataFrame) -> pd.DataFrame:
     """Each row with what its question says: `truth`, `options`, `lure`, and the option listed `first`."""
     asked = rows.drop_duplicates(["run", "question_id"])
     facts = [
-        (q.truth.reading, len(q.kind.options), _lure(q, bias, role), q.kind.form == "option")
+        (q.truth.reading, len(q.kind.options), _lure(q, bias, role), q.kind.form.names_options)
         for q, bias, role in zip(asked["question"], asked["bias"], asked["role"], strict=True)
     ]
     table = pd.DataFrame(facts, columns=["truth", "options", "lure", "names_options"], index=asked.index)
@@ -150,7 +150,7 @@ def accuracy_by_axis(tallies: pd.DataFrame) -> pd.DataFrame:
 
     A bare "east" says nothing about north or south, so it is scored on one axis only.
     """
-    is_compass = np.array([question.kind.form == "compass" for question in tallies["question"]], dtype=bool)
+    is_compass = np.array([question.kind.form.bearing for question in tallies["question"]], dtype=bool)
     rows = tallies[is_compass & tallies["outcome"].isin(SCORED)]
     said = list(zip(rows["reading"], (question.truth.reading for question in rows["question"]), strict=True))
     rows = rows[[*WHO, "bias", "role", "key", "n"]]

@@ -102,10 +102,8 @@ def question_answers(
     query = sa.select(_answers, _conditions.c.run_id, *(_conditions.c[name] for name in CONDITION))
     query = query.join(_conditions).where(_answers.c.question_id.in_(stored))
     frame = _frame(db, query.order_by(_answers.c.id.desc()).limit(limit))[::-1].reset_index(drop=True)
-    readings = zip(frame["reading"], frame["question_id"], strict=True)
-    frame["reading"] = [question.adopt(reading, stored[asked_as]) for reading, asked_as in readings]
-    orders = zip(frame["order"], frame["question_id"], strict=True)
-    frame["order"] = [question.adopt_order(order, stored[asked_as]) for order, asked_as in orders]
+    for name in ("reading", "order"):
+        frame[name] = list(map(question.adopt, frame[name], frame["question_id"].map(stored)))
     return frame.assign(count=whole_column(frame["count"]))
 
 

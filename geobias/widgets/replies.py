@@ -5,7 +5,6 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from geobias.geo.geodesy import COMPASS_POINTS
 from geobias.questions.question import Question
 from geobias.questions.yes_no import parse_yes_no
 from geobias.store.answers import correct_reading
@@ -32,8 +31,7 @@ def _correction(question: Question, answer: Any, run: Run, key: str) -> None:
         "args": (run, answer.id, widget),
         "disabled": not is_host() or run.is_shipped,
     }
-    readings = COMPASS_POINTS if question.kind.form == "compass" else question.kind.options
-    if readings:
+    if readings := question.kind.form.finer or question.kind.options:
         words = {question.to_cell(reading): question.words(reading) for reading in readings} | {
             "": "unreadable"
         }

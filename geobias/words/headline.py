@@ -7,14 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from geobias.geo.geodesy import point_words
-from geobias.questions.describe import truth_clause
 from geobias.questions.kinds import Outcome
 from geobias.questions.question import Question
 from geobias.stats.counts import median_of, whole
 from geobias.words.labels import condition_labels
 
-_OPPOSITE = {"N": "S", "S": "N", "E": "W", "W": "E"}
 _UNREAD = (Outcome.UNREADABLE, Outcome.REFUSED, Outcome.FAILED)
 _MOST_MODELS_NAMED = 3
 _NOUNS = {"simulated": "simulated answer", "people": "vote", "published": "published answer"}
@@ -72,11 +69,10 @@ def count_answers(question: Question, answers: pd.DataFrame) -> list[AnswerCount
         return []
     if "run" not in answers:
         answers = answers.assign(run=answers["run_id"].astype(str))
-    keep = slice(-2, None) if question.kind.form == "compass" else slice(None)
     return [
         AnswerCount(
             label,
-            _tally((reading[keep] for reading in rows["reading"]), rows["count"]),
+            _tally(map(question.kind.form.counted_as, rows["reading"]), rows["count"]),
             _tally(rows["outcome"], rows["count"]),
             _tally(rows["error_km"], rows["count"]),
             _NOUNS.get(rows["source"].iloc[0], "answer"),
@@ -95,38 +91,22 @@ def _share(count: float, of: AnswerCount, verb: str) -> str:
     return f"{count} of {total} {noun}s {verb}{'s' if count == 1 else ''}"
 
 
-def _compass_sentence(question: Question, count: AnswerCount) -> str:
-    a, b = (question.short_name(place) for place in question.places)
-    wrong = {
-        side: sum(n for r, n in count.readings.items() if _OPPOSITE[side] in r)
-        for side in question.truth.reading
-    }
-    side = max(wrong, key=wrong.__getitem__)
-    if not wrong[side]:
-        partial = _share(count.outcomes[Outcome.PARTIAL], count, "give")
-        return f"{partial} only half the direction: {truth_clause(question)}."
-    said = point_words(_OPPOSITE[side])
-    return f"{_share(wrong[side], count, 'put')} {b} {said} of {a}. It lies {point_words(side)}."
-
-
 def _one_sentence(question: Question, count: AnswerCount) -> str:
-    truth = truth_clause(question)
+    truth = question.statement()
     if count.errors_km:
         return f"{truth}. The median {count.noun} is {count.median_error_km:,.0f} km off."
     right = count.outcomes[Outcome.CORRECT]
     if 2 * right > count.read:
         return f"{_share(right, count, 'get')} it right: {truth}."
-    if question.kind.form == "compass":
-        return _compass_sentence(question, count)
-    other = question.place("b" if question.truth.reading == "a" else "a")
-    return f"{_share(count.read - right, count, 'pick')} {question.short_name(other)}, but {truth}."
+    wrong, verb, rest = question.kind.form.mistake(question, count.readings)
+    return f"{_share(wrong, count, verb)} {rest}"
 
 
 def headline(question: Question, answers: pd.DataFrame) -> str:
     """One sentence on what happened. Conditions are named one by one, never pooled."""
     counts = count_answers(question, answers)
     read = [count for count in counts if count.read]
-    truth = truth_clause(question)
+    truth = question.statement()
     if not read:
         if any(set(count.outcomes) != {Outcome.FAILED} for count in counts):
             return f"{truth}. No reply committed to an answer."

@@ -24,7 +24,7 @@ def test_nearly_all_are_read_right_and_hardly_any_misread(name):
 
 @pytest.mark.parametrize("name", ["labelled.jsonl", "written.jsonl"])
 def test_swapping_the_options_swaps_the_reading(name):
-    replies = [r for r in load_labelled(LABELLED_FOLDER / name) if r.question.kind.form == "option"]
+    replies = [r for r in load_labelled(LABELLED_FOLDER / name) if r.question.kind.form.names_options]
     assert replies
     for question, text, *_ in replies:
         swapped = question.swapped()

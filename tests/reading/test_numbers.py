@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from geobias.geo.place import Place
-from geobias.questions.kinds import position_reading, read_position
-from geobias.questions.question import make_question, position_words
+from geobias.questions.forms import position_reading, position_words, read_position
+from geobias.questions.question import make_question
 from geobias.questions.reading import read_reply
 
 PORTLAND, TORONTO = Place("Portland, Oregon", 45.52, -122.68), Place("Toronto, Ontario", 43.7, -79.4)

@@ -15,7 +15,7 @@ from geobias.features.mental_maps.fitting.regression import RESEMBLANCE, Fit, Gr
 from geobias.features.mental_maps.fitting.stated import stated_belief
 from geobias.geo.geodesy import Point, distance_km
 from geobias.geo.place import Place
-from geobias.questions.kinds import KINDS, Form, Outcome
+from geobias.questions.kinds import Outcome
 from geobias.stats.accuracy import WHO
 from geobias.stats.counts import whole
 from geobias.store.runs import Condition
@@ -137,11 +137,11 @@ def _from_distances(finding: Finding, rows: pd.DataFrame) -> Finding:
     return _with_map(finding, rebuilt_belief, answers, asked)
 
 
-_BASES: dict[Form, tuple[str, Callable[[Finding, pd.DataFrame], Finding]]] = {
-    "position": ("stated positions", _from_positions),
+_BASES: dict[str, tuple[str, Callable[[Finding, pd.DataFrame], Finding]]] = {
+    "locate": ("stated positions", _from_positions),
     "distance": ("distance estimates", _from_distances),
 }
-MAPPED_KINDS = tuple(name for form in _BASES for name, kind in KINDS.items() if kind.form == form)
+MAPPED_KINDS = tuple(_BASES)
 
 
 def mental_maps(tallies: pd.DataFrame) -> list[Finding]:
@@ -151,8 +151,7 @@ def mental_maps(tallies: pd.DataFrame) -> list[Finding]:
         return []
     tallies = tallies.assign(label=condition_labels(tallies))
     findings = []
-    for kind in MAPPED_KINDS:
-        basis, analyse = _BASES[KINDS[kind].form]
+    for kind, (basis, analyse) in _BASES.items():
         for (run, *who), rows in tallies[tallies["kind"] == kind].groupby(WHO, sort=False):
             counts = whole(rows["n"].sum()), whole(rows.loc[rows["outcome"] == Outcome.MEASURED, "n"].sum())
             findings.append(

@@ -19,7 +19,7 @@ from geobias.plotting.question_scene import (
 )
 from geobias.plotting.scene import Point, Scene
 from geobias.plotting.shortcut_scenes import shortcut_scene, shortcut_sentence
-from geobias.questions.describe import truth_clause, truth_evidence
+from geobias.questions.describe import truth_evidence
 from geobias.questions.scoring import score_reading
 from geobias.studies.shortcuts import BIASES
 from geobias.widgets.access import WITHHELD, is_withheld
@@ -95,7 +95,7 @@ def _truth(step: Step) -> Screen:
         styled(f"{evidence[0].upper()}{evidence[1:]}.", "body")
     for flag in () if step.twist else question.flags:
         styled(flag, "note")
-    return Screen(f"{truth_clause(question)}.", scene, question.text)
+    return Screen(f"{question.statement()}.", scene, question.text)
 
 
 def _shortcut(step: Step) -> Screen:

@@ -5,10 +5,10 @@ it is split into weighted clauses (`clauses`). The reader of the question's form
 `verdicts`, `distances`, `positions`) finds claims in them, and `claims` settles which the reply stands by.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from geobias.geo.geodesy import COMPASS_POINTS, point_words
-from geobias.questions.kinds import Form
 from geobias.questions.question import Question
 from geobias.questions.reading.cleaning import plain_text, without_thinking
 from geobias.questions.reading.compass import read_compass
@@ -21,31 +21,13 @@ from geobias.questions.reading.refusals import is_refusal
 from geobias.questions.reading.verdicts import read_verdict
 from geobias.questions.yes_no import YesNoOrder
 
-__all__ = ["is_refusal", "read_reply", "read_yes_no"]
+__all__ = ["Reply", "is_refusal", "read_reply", "read_yes_no"]
 
 _POINTS = {words: point for point in COMPASS_POINTS for words in (point.lower(), point_words(point))}
 
 
-def _exact(reply: str) -> str:
-    return reply.strip(" \n.*").lower()
-
-
 def _marked(question: Question, reply: str, order: Sequence[str] = ("a", "b")) -> str:
     return english_part(mark_places(question, without_thinking(reply), order))
-
-
-def _compass(question: Question, reply: str, _order: Sequence[str]) -> str:
-    return _POINTS.get(_exact(reply)) or read_compass(_marked(question, reply))
-
-
-def _option(question: Question, reply: str, order: Sequence[str]) -> str:
-    exact, slots = _exact(reply), question.kind.options
-    named = [slot for slot in slots if question.place(slot).label.lower() == exact] or [
-        slot for slot in slots if question.place(slot).name.lower() == exact
-    ]
-    if len(named) == 1:
-        return named[0]
-    return read_option(question, _marked(question, reply, order or slots))
 
 
 def _prose(question: Question, reply: str) -> str:
@@ -59,20 +41,41 @@ def _prose(question: Question, reply: str) -> str:
     return text if is_readable else english_part(text)
 
 
-_READERS: dict[Form, Callable[[Question, str, Sequence[str]], str]] = {
-    "compass": _compass,
-    "option": _option,
-    "distance": lambda question, reply, _: read_distance(_prose(question, reply)),
-    "position": lambda question, reply, _: read_coordinates(_prose(question, reply)),
-}
+class Reply(NamedTuple):
+    """A free reply, and the readers that a form can call on. Each gives a reading, or "" when in doubt."""
+
+    question: Question
+    text: str
+    order: Sequence[str]
+
+    @property
+    def exact(self) -> str:
+        return self.text.strip(" \n.*").lower()
+
+    def compass_point(self) -> str:
+        return _POINTS.get(self.exact) or read_compass(_marked(self.question, self.text))
+
+    def chosen_place(self) -> str:
+        question, exact, slots = self.question, self.exact, self.question.kind.options
+        named = [slot for slot in slots if question.place(slot).label.lower() == exact]
+        named = named or [slot for slot in slots if question.place(slot).name.lower() == exact]
+        if len(named) == 1:
+            return named[0]
+        return read_option(question, _marked(question, self.text, self.order or slots))
+
+    def kilometres(self) -> str:
+        return read_distance(_prose(self.question, self.text))
+
+    def position(self) -> str:
+        return read_coordinates(_prose(self.question, self.text))
 
 
 def read_reply(question: Question, text: str, order: Sequence[str] = ()) -> str:
-    """The reading in the question's form (see `kinds`), or "" when in doubt.
+    """The reading in the question's form (see `forms`), or "" when in doubt.
 
     `order` is the options as they were shown, if not in the question's own order: "the latter" rests on it.
     """
-    return _READERS[question.kind.form](question, text, order)
+    return question.kind.form.read(Reply(question, text, order))
 
 
 def read_yes_no(question: Question, text: str, asked: YesNoOrder) -> str:

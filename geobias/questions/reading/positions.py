@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from geobias.geo.geodesy import wrap
-from geobias.questions.kinds import position_reading
+from geobias.questions.forms import position_reading
 from geobias.questions.reading.clauses import ANSWER_CUE, CORRECTION, FINAL_CUE, OTHER_QUESTION
 from geobias.questions.reading.numbers import words_to_digits
 

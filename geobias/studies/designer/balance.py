@@ -38,7 +38,7 @@ def pair_measures(study: Study) -> pd.DataFrame:
 
 
 def _answer(question: Question) -> str:
-    if question.kind.form == "option":
+    if question.kind.form.names_options:
         return f"the {'first' if question.truth.reading == 'a' else 'second'} option"
     return question.words(question.truth.reading)
 
@@ -47,7 +47,7 @@ def _shares(study: Study) -> pd.DataFrame:
     """How often each answer is the true one, and how often it would reward a liking for American cities."""
     questions, roles = [item.question for item in study.items], [item.role for item in study.items]
     table = pd.get_dummies([_answer(question) for question in questions], "Answer is", " ")
-    if all(question.kind.form == "option" for question in questions):
+    if all(question.kind.form.names_options for question in questions):
         table["Answer is a US city"] = [q.place(q.truth.reading).region.startswith("US-") for q in questions]
     return table.groupby(np.array(roles)).mean().T[SIDES]
 

@@ -37,12 +37,8 @@ class Hierarchical(Shortcut):
         return reading_at(question, a, b) if a and b else ""
 
     def reason(self, question: Question) -> str:
-        reading = self._predict(question)
-        a, b = (region_name(place.region) for place in question.places)
-        if question.kind.form == "compass":
-            return f"Taken as a whole, {b} lies {question.words(reading)} of {a}"
-        leader, other = (a, b) if reading == "a" else (b, a)
-        return f"Taken as a whole, {leader} lies {question.kind.title.lower()} than {other}"
+        names = {slot: region_name(question.place(slot).region) for slot in question.kind.slots}
+        return f"Taken as a whole, {question.statement(self._predict(question), names)}"
 
     def sketch(self, question: Question) -> Sketch:
         start, end = (regions()[place.region] for place in question.places)

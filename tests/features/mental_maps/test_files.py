@@ -14,7 +14,7 @@ from geobias.features.mental_maps.figures.sheet import make_sheet
 from geobias.features.mental_maps.fitting.warp import map_warp
 from geobias.features.mental_maps.maps import mental_maps
 from geobias.geo.place import Place
-from geobias.questions.kinds import position_reading
+from geobias.questions.forms import position_reading
 from geobias.questions.question import make_question
 from geobias.runs.recordings import find_run
 from geobias.store.queries import tallies

@@ -10,7 +10,7 @@ from geobias.features.mental_maps import wording
 from geobias.features.mental_maps.maps import mental_maps
 from geobias.features.mental_maps.study import mental_study
 from geobias.geo.place import Place
-from geobias.questions.kinds import position_reading
+from geobias.questions.forms import position_reading
 from geobias.questions.question import make_question
 from harness.planted_maps import (
     distances_on,

@@ -10,8 +10,7 @@ from geobias.features.mental_maps.fitting.plane import Plane, Positions
 from geobias.features.mental_maps.fitting.regression import Fit, Ground, regress, resistant_start
 from geobias.geo.geodesy import Point
 from geobias.geo.place import Place
-from geobias.questions.kinds import read_position
-from geobias.questions.question import position_words
+from geobias.questions.forms import position_words, read_position
 from geobias.stats.counts import counted_medians, counted_quantiles, whole
 
 _TIMES_USUAL_MISS = 5

@@ -1,0 +1,216 @@
+"""The forms of an answer. A form lists the options, reads, scores, takes a vote and says how it is drawn."""
+
+from collections import Counter
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, Literal
+
+from geobias.errors import GeobiasError
+from geobias.geo.geodesy import COMPASS_POINTS, QUADRANTS, distance_km, point_bearing, point_words
+
+if TYPE_CHECKING:
+    from geobias.questions.question import Question
+    from geobias.questions.reading import Reply
+
+_OPPOSITE = {"N": "S", "S": "N", "E": "W", "W": "E"}
+_MAX_STATED_KM, _MAX_VOTED_KM = 100_020, 40_000
+
+
+class Outcome(StrEnum):
+    """`measured` is a readable distance or position, which has an error in km and is not right or wrong."""
+
+    CORRECT = "correct"
+    WRONG = "wrong"
+    PARTIAL = "partial"
+    MEASURED = "measured"
+    UNREADABLE = "unreadable"
+    REFUSED = "refused"
+    FAILED = "failed"
+
+
+class Form:
+    """A choice among the words in `options`, and the base of every form. A reading is one answer, as text."""
+
+    options: tuple[str, ...] = ()  # Empty where answers are measured in km.
+    finer: tuple[str, ...] = ()  # Every possible reading, if there are more than the options.
+    unit = ""  # What a prompt asks for where there are no options.
+    names_options = False  # The question's own wording shows the options.
+    is_symmetric = False  # Exchanging `a` and `b` leaves the same question.
+    bearing: Any = None  # Gives a reading's direction in degrees, if it has one.
+    figure: Literal["picks", "wedges", "rings", "pins"] = "picks"
+    chart: Literal["bars", "rose", "strip"] = "bars"
+    scale = "Error, km"  # The title of the strip's axis.
+    control = "option"  # The phone's control, in ballots.js.
+
+    def title(self, kind: str, names: list[str]) -> str:
+        return f"{kind}: {' – '.join(names)}"
+
+    def words(self, question: "Question", reading: str, *, short: bool = False) -> str:
+        return reading
+
+    def from_cell(self, question: "Question", cell: str) -> str:
+        """The reading that a file states. Gives "", or raises `ValueError`, if it is none."""
+        return next((r for r in self.finer or self.options if r.lower() == cell.lower()), "")
+
+    def swapped(self, reading: str) -> str:
+        """A reading, or an answer's `order`, once `a` and `b` are exchanged."""
+        return reading
+
+    def read(self, reply: "Reply") -> str:
+        """What a free reply commits to, or "" when in doubt."""
+        return self.from_cell(reply.question, reply.exact)
+
+    def reply(self, question: "Question", reading: str) -> str:
+        """A reply that `read` turns back into exactly this reading."""
+        return self.words(question, reading)
+
+    def score(self, question: "Question", reading: str) -> tuple[Outcome, float | None]:
+        """The outcome and, for a measured form, the error in km."""
+        return Outcome.CORRECT if reading == question.truth.reading else Outcome.WRONG, None
+
+    def counted_as(self, reading: str) -> str:
+        return reading
+
+    def on_scale(self, question: "Question", reading: str) -> float:
+        return self.score(question, reading)[1] or 0
+
+    def mistake(self, question: "Question", readings: Counter[str]) -> tuple[int, str, str]:
+        """For a headline: how many made the main mistake, a verb for it, and the rest of the sentence."""
+        wrong, n = next(pair for pair in readings.most_common() if pair[0] != question.truth.reading)
+        return n, "pick", f"{self.words(question, wrong, short=True)}, but {question.statement()}."
+
+    def take_vote(self, vote: Any, options: tuple[str, ...]) -> str:
+        """The reading of a phone's vote. Numbers are rounded as `words` rounds them, which is stored."""
+        if isinstance(vote, int) and _within(vote, 0, len(options) - 1):
+            return options[vote]
+        raise GeobiasError("Choose one of the options.")
+
+
+class PlaceChoice(Form):
+    """A reading is the slot of the chosen place: "a" or "b"."""
+
+    options, names_options, is_symmetric = ("a", "b"), True, True
+
+    def title(self, kind: str, names: list[str]) -> str:
+        return f"{' to '.join([kind, *names[:-2]])}: {names[-2]} or {names[-1]}"
+
+    def words(self, question: "Question", reading: str, *, short: bool = False) -> str:
+        return question.short_name(question.place(reading)) if short else question.place(reading).label
+
+    def from_cell(self, question: "Question", cell: str) -> str:
+        return {"a": "a", "b": "b", question.b.label: "b", question.a.label: "a"}.get(cell, "")
+
+    def swapped(self, reading: str) -> str:
+        return reading.translate(str.maketrans("ab", "ba"))
+
+    def read(self, reply: "Reply") -> str:
+        return reply.chosen_place()
+
+
+class Compass(Form):
+    """A reading is one of the 16 points: "ESE"."""
+
+    options, finer, bearing = QUADRANTS, COMPASS_POINTS, staticmethod(point_bearing)
+    figure, chart, control = "wedges", "rose", "compass"
+
+    def title(self, kind: str, names: list[str]) -> str:
+        return " → ".join(names)
+
+    def words(self, question: "Question", reading: str, *, short: bool = False) -> str:
+        return point_words(reading)
+
+    def read(self, reply: "Reply") -> str:
+        return reply.compass_point()
+
+    def score(self, question: "Question", reading: str) -> tuple[Outcome, float | None]:
+        if len(reading) == 1 and reading in question.truth.reading:
+            return Outcome.PARTIAL, None
+        return super().score(question, self.counted_as(reading))
+
+    def counted_as(self, reading: str) -> str:
+        return reading[-2:]  # ESE ends in its quadrant, as all finer points do.
+
+    def mistake(self, question: "Question", readings: Counter[str]) -> tuple[int, str, str]:
+        a, b = map(question.short_name, question.places)
+        wrong = {s: sum(n for r, n in readings.items() if _OPPOSITE[s] in r) for s in question.truth.reading}
+        side = max(wrong, key=wrong.__getitem__)
+        if not wrong[side]:
+            halves = sum(readings[side] for side in wrong)
+            return halves, "give", f"only half the direction: {question.statement()}."
+        return wrong[side], "put", f"{b} {point_words(_OPPOSITE[side])} of {a}. It lies {point_words(side)}."
+
+
+class Kilometres(Form):
+    """A reading is a distance: "1200.0"."""
+
+    unit, is_symmetric = "a single number of kilometres", True
+    figure, chart, scale, control = "rings", "strip", "Estimate, km", "distance"
+
+    def words(self, question: "Question", reading: str, *, short: bool = False) -> str:
+        return f"{float(reading):,.0f} km"
+
+    def from_cell(self, question: "Question", cell: str) -> str:
+        return f"{float(cell):.1f}" if 0 <= float(cell) <= _MAX_STATED_KM else ""
+
+    def read(self, reply: "Reply") -> str:
+        return reply.kilometres()
+
+    def reply(self, question: "Question", reading: str) -> str:
+        return f"{reading} km"
+
+    def score(self, question: "Question", reading: str) -> tuple[Outcome, float | None]:
+        return Outcome.MEASURED, abs(float(reading) - question.truth.span_km)
+
+    def on_scale(self, question: "Question", reading: str) -> float:
+        return float(reading)
+
+    def take_vote(self, vote: Any, options: tuple[str, ...]) -> str:
+        if _within(vote, 1, _MAX_VOTED_KM):
+            return f"{round(vote):.1f}"
+        raise GeobiasError(f"Give a distance from 1 to {_MAX_VOTED_KM:,} km.")
+
+
+class Position(Form):
+    """A reading is a latitude and a longitude: "45.50000,-122.70000"."""
+
+    unit, figure, chart, control = "latitude and longitude in decimal degrees", "pins", "strip", "position"
+
+    def words(self, question: "Question", reading: str, *, short: bool = False) -> str:
+        return position_words(*read_position(reading))
+
+    def from_cell(self, question: "Question", cell: str) -> str:
+        lat, lon = read_position(cell)
+        return position_reading(lat, lon) if abs(lat) <= 90 and abs(lon) <= 180 else ""
+
+    def read(self, reply: "Reply") -> str:
+        return reply.position()
+
+    def reply(self, question: "Question", reading: str) -> str:
+        return reading.replace(",", ", ")
+
+    def score(self, question: "Question", reading: str) -> tuple[Outcome, float | None]:
+        return Outcome.MEASURED, float(distance_km(*map(read_position, (reading, question.truth.reading))))
+
+    def take_vote(self, vote: Any, options: tuple[str, ...]) -> str:
+        if isinstance(vote, list) and len(vote) == 2 and all(map(_within, vote, (-90, -180), (90, 180))):
+            return position_reading(round(vote[0], 2) + 0.0, round(vote[1], 2) + 0.0)  # Never -0.0.
+        raise GeobiasError("Put the pin on the map.")
+
+
+def _within(value: object, low: float, high: float) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and low <= value <= high
+
+
+def position_reading(lat: float, lon: float) -> str:
+    """A position as a reading."""
+    return f"{lat:.5f},{lon:.5f}"
+
+
+def read_position(reading: str) -> tuple[float, float]:
+    """The (lat, lon) of a position reading."""
+    lat, lon = reading.split(",")
+    return float(lat), float(lon)
+
+
+def position_words(lat: float, lon: float) -> str:
+    """'45.52°N, 122.68°W'."""
+    return f"{abs(lat):.2f}°{'N' if lat >= 0 else 'S'}, {abs(lon):.2f}°{'E' if lon >= 0 else 'W'}"
