@@ -26,7 +26,7 @@ DALLAS = make_question("closer", "Dallas", "Houston", "Oklahoma City")
 
 def answers(question, **readings_by_model):
     rows = [
-        {"run_id": 1, "model": model, "prompt": "choice", "settings": "", "source": "live",
+        {"run_id": 1, "model": model, "prompt": "choice", "settings": "", "source": "live", "count": 1,
          **score_reading(question, reading)._asdict()}
         for model, readings in readings_by_model.items()
         for reading in readings
