@@ -1,11 +1,11 @@
 """The adapter for Anthropic: the Messages API and Message Batches."""
 
+import re
 from collections.abc import AsyncGenerator, Collection, Mapping
 from contextlib import aclosing
 from types import ModuleType
 from typing import Any
 
-from geobias.errors import ModelError
 from geobias.models import http_errors
 from geobias.models.base import Finish, Reply, Request, Settings
 from geobias.models.batches import (
@@ -20,9 +20,14 @@ from geobias.models.batches import (
 from geobias.models.hosted import token_count
 from geobias.models.providers import Keys, ModelName
 
-DEFAULT_MAX_TOKENS = 4096
-"""The API needs a cap. It counts reasoning, so it is generous, and more so when reasoning is asked for."""
 REASONING_MAX_TOKENS = 16_000
+"""The default token cap when reasoning is asked for, since the cap counts it."""
+
+# Closed lists of the older models, since a batch cannot try one form of request and then another.
+_BUDGET_THINKERS = re.compile(r"claude-(3-.*|(haiku|sonnet|opus)-4(-[015])?(-[0-9]{8}|-latest)?)")
+_TAKE_TEMPERATURE = re.compile(rf"{_BUDGET_THINKERS.pattern}|claude-(sonnet|opus)-4-6.*")
+_LEAST_BUDGET = 1024
+_THINKING_BUDGETS = {"low": _LEAST_BUDGET, "medium": 4096, "high": 8192, "xhigh": 16_000, "max": 24_000}
 
 _BATCHES = "/v1/messages/batches"
 _FINISHES: dict[str, Finish] = {
@@ -39,8 +44,24 @@ class AnthropicModel(BatchModel):
 
     def __init__(self, name: ModelName, settings: Settings, keys: Keys, timeout: float) -> None:
         super().__init__(name, settings, keys, timeout)
+        thinks = settings.reasoning not in (None, "none")
+        self._budgeted = thinks and bool(_BUDGET_THINKERS.fullmatch(self.id))
         if settings.reasoning == "minimal":
-            raise ModelError(f"{self.provider.title} cannot honour --reasoning minimal. Use none or low.")
+            raise self.cannot_honour("reasoning", " minimal, though it takes none and low")
+        if self._budgeted and self.max_tokens <= _LEAST_BUDGET:
+            raise self.cannot_honour("reasoning", f" with a token cap of {_LEAST_BUDGET:,} or less")
+        if settings.temperature is not None:
+            if not _TAKE_TEMPERATURE.fullmatch(self.id):
+                raise self.cannot_honour("temperature", " for models after Claude 4.6")
+            if thinks or settings.temperature > 1:
+                raise self.cannot_honour("temperature", " together with reasoning" if thinks else " above 1")
+
+    @property
+    def max_tokens(self) -> int:
+        if (effort := self.settings.reasoning) is None or effort == "none":
+            return self.settings.max_tokens or self.provider.default_max_tokens
+        needed = _THINKING_BUDGETS[effort] + self.provider.default_max_tokens if self._budgeted else 0
+        return self.settings.max_tokens or max(REASONING_MAX_TOKENS, needed)
 
     @property
     def sdk(self) -> ModuleType:
@@ -52,34 +73,37 @@ class AnthropicModel(BatchModel):
         return self.sdk.AsyncAnthropic(api_key=self._key, **options)
 
     def parameters(self, request: Request) -> dict[str, Any]:
-        cap, effort = self.settings.max_tokens, self.settings.reasoning
-        if effort is None:
-            return {"max_tokens": cap or DEFAULT_MAX_TOKENS}
+        sent: dict[str, Any] = {"max_tokens": self.max_tokens}
+        if self.settings.temperature is not None:
+            sent["temperature"] = self.settings.temperature
+        if (effort := self.settings.reasoning) is None:
+            return sent
         if effort == "none":
-            return {"max_tokens": cap or DEFAULT_MAX_TOKENS, "thinking": {"type": "disabled"}}
-        return {
-            "max_tokens": cap or REASONING_MAX_TOKENS,
-            "thinking": {"type": "adaptive"},
-            "output_config": {"effort": effort},
-        }
+            return sent | {"thinking": {"type": "disabled"}}
+        if self._budgeted:  # The budget must leave room under the cap for the answer.
+            budget = min(_THINKING_BUDGETS[effort], max(self.max_tokens - _LEAST_BUDGET, _LEAST_BUDGET))
+            return sent | {"thinking": {"type": "enabled", "budget_tokens": budget}}
+        return sent | {"thinking": {"type": "adaptive"}, "output_config": {"effort": effort}}
 
-    def read(self, body: Any, sent: dict[str, Any]) -> Reply:
+    def read_text(self, body: Any) -> tuple[str, Finish]:
         text = "".join(block["text"] for block in body["content"] if block["type"] == "text")
+        return text, _FINISHES.get(body.get("stop_reason"), "stop")
+
+    def read_usage(self, body: Any) -> Reply:
         usage = body.get("usage") or {}
         read, written = token_count(usage.get("input_tokens")), token_count(usage.get("output_tokens"))
         if read is not None:  # The cached part of a prompt is counted apart, and some servers cache unasked.
             read += sum(
                 token_count(usage.get(f"cache_{how}_input_tokens")) or 0 for how in ("read", "creation")
             )
-        finish = _FINISHES.get(body.get("stop_reason"), "stop")
-        return Reply(text, str(body.get("model") or ""), finish, read, written, sent)
+        return Reply("", str(body.get("model") or ""), "stop", read, written)
 
-    def fault(self, status: int, body: Any, wait: float | None = None) -> Exception:
+    def classify(self, status: int, body: Any, wait: float | None) -> Exception:
         """Anthropic's rate limits name a wait; a 429 without one is a spending limit."""
         about_rate = "rate" in http_errors.error_message(body).lower()
         if status == 429 and wait is None and isinstance(body, dict) and not about_rate:
             return http_errors.out_of_credit(self.provider, http_errors.quoted(status, body))
-        return super().fault(status, body, wait)
+        return super().classify(status, body, wait)
 
     def batch_entry(self, request_id: str, request: Request) -> Mapping[str, Any]:
         return {"custom_id": request_id, "params": self.body(request)}

@@ -55,7 +55,10 @@ class Request:
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    """A raw reply. `model_id` is the id that the provider returned, and `sent` the settings as sent."""
+    """A raw reply. `model_id` is the id that the provider returned, and `sent` the settings as sent.
+
+    `cost_usd` is what the provider says that it billed, if it says.
+    """
 
     text: str
     model_id: str
@@ -63,9 +66,14 @@ class Reply:
     input_tokens: int | None = None
     output_tokens: int | None = None
     sent: dict[str, Any] = field(default_factory=dict)
+    cost_usd: float | None = None
 
 
-class TransientError(Exception):
+class RequestError(Exception):
+    """One request brought no answer. Unlike a `ModelError`, it does not stop the model."""
+
+
+class TransientError(RequestError):
     """A failure worth retrying. `retry_after` is the wait that the provider asked for, in seconds."""
 
     def __init__(self, message: str, retry_after: float | None = None, *, throttled: bool = False) -> None:
@@ -74,7 +82,23 @@ class TransientError(Exception):
         self.throttled = throttled
 
 
-class RejectedError(Exception):
+class TimedOutError(TransientError):
+    """No reply came in time. The provider may still have billed for one."""
+
+
+class BilledError(RequestError):
+    """A failure that used tokens, as counted in `usage`. Only a resume pays for another try."""
+
+    def __init__(self, message: str, usage: Reply) -> None:
+        super().__init__(message)
+        self.usage = usage
+
+
+class CutOffError(RequestError):
+    """The provider reports a reply that reached the token cap as an error."""
+
+
+class RejectedError(RequestError):
     """The provider will not take this one request, though it may take others."""
 
 

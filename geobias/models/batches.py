@@ -24,10 +24,15 @@ class Submission:
 
 @dataclass(frozen=True, slots=True)
 class BatchStatus:
-    """`reason` says why requests of an ended batch may have no result."""
+    """`reason` says why requests of an ended batch may have no result.
+
+    `queue_limit` is set if the provider's queue had no room for the batch: the input tokens that it holds,
+    or infinity if the provider does not say.
+    """
 
     ended: bool
     reason: str = ""
+    queue_limit: float | None = None
 
 
 @dataclass(frozen=True, slots=True)

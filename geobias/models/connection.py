@@ -5,7 +5,7 @@ import time
 from typing import NamedTuple
 
 from geobias.errors import ModelError
-from geobias.models.base import RejectedError, Reply, Request, TransientError
+from geobias.models.base import Reply, Request, RequestError
 from geobias.models.registry import Keys, open_model
 from geobias.questions.prompts import DEFAULT_PROMPT, PROMPTS
 from geobias.questions.question import make_question
@@ -28,10 +28,13 @@ def try_model(spec: str, keys: Keys = None) -> ConnectionResult:
         started = time.monotonic()
         try:
             reply = await model.answer(Request(question, PROMPTS[DEFAULT_PROMPT].word(question, 0), 0))
-        except (TransientError, RejectedError) as fault:
+        except RequestError as fault:
             raise ModelError(str(fault)) from None
         finally:
             await model.close()
+        if not reply.text.strip():
+            why = {"length": "the token cap cut it off", "refusal": "it was refused"}.get(reply.finish)
+            raise ModelError(f"{spec} was reached, but its reply was empty{f': {why}' if why else ''}.")
         return ConnectionResult(question.text, reply, time.monotonic() - started)
 
     return asyncio.run(ask())

@@ -4,21 +4,35 @@ import asyncio
 import json
 import re
 from abc import abstractmethod
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from functools import cached_property
 from types import ModuleType
 from typing import Any
 
 from geobias.errors import ModelError
 from geobias.models import http_errors
-from geobias.models.base import Model, Reply, Request, Settings, TransientError
+from geobias.models.base import (
+    BilledError,
+    CutOffError,
+    Finish,
+    Model,
+    Reply,
+    Request,
+    RequestError,
+    Settings,
+    TimedOutError,
+    TransientError,
+)
 from geobias.models.providers import Keys, ModelName, checked_url
+from geobias.models.proxy import proxy_for
 
 DEFAULT_TIMEOUT = 300.0
 """Seconds to wait for one reply. Reasoning models can take minutes."""
 
 _CONNECT_TIMEOUT = 10.0
+_MALFORMED = (LookupError, TypeError, AttributeError)
 _SHORTEST_SECRET = 6  # Shorter ones are placeholders such as "x", and replacing them would garble text.
 
 
@@ -52,11 +66,15 @@ class HostedModel(Model):
             )
         if not re.fullmatch(r"[!-~]*", self._key):
             raise ModelError(f"{provider.key_variable} holds a space or an odd character. Copy it again.")
-        if lacking := [setting for setting in provider.lacks if setting in settings.stated()]:
-            raise ModelError(
-                f"{provider.title} cannot honour {' or '.join(f'--{setting}' for setting in lacking)}. "
-                f"Leave it out, or give {provider.name}:{name.id} a run of its own."
-            )
+        for setting in provider.lacks:
+            if setting in settings.stated():
+                raise self.cannot_honour(setting)
+
+    def cannot_honour(self, setting: str, detail: str = "") -> ModelError:
+        return ModelError(
+            f"{self.provider.title} cannot honour --{setting}{detail}. Change the {setting} setting, or give "
+            f"{self.provider.name}:{self.id} a run of its own."
+        )
 
     @property
     @abstractmethod
@@ -72,8 +90,12 @@ class HostedModel(Model):
         """The sampling settings as the API's request parameters."""
 
     @abstractmethod
-    def read(self, body: Any, sent: dict[str, Any]) -> Reply:
-        """Parse a response's JSON. A malformed body may raise LookupError, TypeError or AttributeError."""
+    def read_usage(self, body: Any) -> Reply:
+        """An empty reply with the tokens and cost in a response's JSON, which may be malformed."""
+
+    @abstractmethod
+    def read_text(self, body: Any) -> tuple[str, Finish]:
+        """The text in a response's JSON, and why it ended. A malformed body raises as indexing it does."""
 
     @cached_property
     def client(self) -> Any:
@@ -81,7 +103,12 @@ class HostedModel(Model):
 
         # The aiohttp transport takes half the processor time of the default. A redirect would carry the
         # key to another host.
-        http = self.sdk.DefaultAioHttpClient(follow_redirects=False)
+        http = self.sdk.DefaultAioHttpClient(
+            follow_redirects=False,
+            proxy=proxy_for(self.url),
+            trust_env=False,
+            verify=httpx2.create_ssl_context(),
+        )
         timeout = httpx2.Timeout(self.timeout, connect=min(self.timeout, _CONNECT_TIMEOUT))
         return self.make_client(base_url=self.url, http_client=http, timeout=timeout, max_retries=0)
 
@@ -105,8 +132,25 @@ class HostedModel(Model):
         clean = self.without_key(plain)
         return body if clean == plain else json.loads(clean)
 
-    def fault(self, status: int, body: Any, wait: float | None = None) -> Exception:
+    def classify(self, status: int, body: Any, wait: float | None) -> Exception:
         return http_errors.classify(self.provider, status, body, wait)
+
+    def fault(self, status: int, body: Any, headers: Mapping[str, str] | None = None) -> Exception:
+        """The exception for a response that holds an error."""
+        if status == 200:
+            with suppress(*_MALFORMED):
+                status = code if (code := body["error"]["code"]) in (401, 402, 429) else status
+        return self.classify(status, body, http_errors.retry_after(status, headers or {}, body))
+
+    def _with_usage(self, fault: Exception, body: Any) -> Exception:
+        """The fault as a `BilledError`, if the response says that it used tokens or money."""
+        with suppress(*_MALFORMED):
+            usage = self.read_usage(body)
+            if isinstance(fault, RequestError) and (
+                usage.input_tokens or usage.output_tokens or usage.cost_usd
+            ):
+                return BilledError(str(fault), usage)
+        return fault
 
     @asynccontextmanager
     async def http_call(self) -> AsyncIterator[None]:
@@ -118,13 +162,12 @@ class HostedModel(Model):
         try:
             yield
         except sdk.APIStatusError as error:
-            response = error.response
-            wait = http_errors.retry_after(response.headers)
-            raise self.fault(response.status_code, self.decode(response.text), wait) from None
+            response, body = error.response, self.decode(error.response.text)
+            raise self._with_usage(self.fault(response.status_code, body, response.headers), body) from None
         except (sdk.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError, TimeoutError) as error:
             where = f"{self.provider.title} at {self.url}"
             if _timed_out(error):
-                raise TransientError(f"{where} timed out.") from None
+                raise TimedOutError(f"{where} timed out.") from None
             raise TransientError(f"The connection to {where} failed. Is it up, and are you online?") from None
 
     @asynccontextmanager
@@ -136,24 +179,36 @@ class HostedModel(Model):
             except (AttributeError, LookupError, TypeError, ValueError):
                 raise TransientError(f"{self.url} sent something other than the API's reply.") from None
 
-    def reply(self, body: Any, sent: dict[str, Any]) -> Reply:
-        """Parse the body of an HTTP 200, raising if it holds an error or a login page instead of a reply."""
-        error = body.get("error") if isinstance(body, dict) else None
-        if not error:
-            try:
-                return self.read(body, sent)
-            except (LookupError, TypeError, AttributeError):
-                pass
-        code = error.get("code") if isinstance(error, dict) else None
-        raise self.fault(code if code in (401, 402, 429) else 200, body)
+    def reply(self, body: Any, request: Request, headers: Mapping[str, str] | None = None) -> Reply:
+        """Parse the body of an HTTP 200, raising if it holds an error, a login page or nothing at all."""
+        try:
+            if body.get("error"):
+                raise self.fault(200, body, headers)
+            text, finish = self.read_text(body)
+            reply = replace(self.read_usage(body), text=text, finish=finish, sent=self.parameters(request))
+            if finish == "stop" and not text and not reply.output_tokens:
+                raise TransientError(f"{self.provider.title} sent an empty reply, with no tokens.")
+        except _MALFORMED:
+            raise self._with_usage(self.fault(200, body), body) from None
+        except CutOffError:
+            return self._cut_off(request)
+        except RequestError as fault:
+            raise self._with_usage(fault, body) from None
+        return reply
+
+    def _cut_off(self, request: Request) -> Reply:
+        return Reply("", self.id, "length", None, self.settings.max_tokens, self.parameters(request))
 
     async def answer(self, request: Request) -> Reply:
         import httpx2
 
         client = self.client
-        async with self.http_call(), asyncio.timeout(self.timeout):  # A server may trickle bytes for ever.
-            response = await client.post(self.path, body=self.body(request), cast_to=httpx2.Response)
-        return self.reply(self.decode(response.text), self.parameters(request))
+        try:
+            async with self.http_call(), asyncio.timeout(self.timeout):  # A server may trickle for ever.
+                response = await client.post(self.path, body=self.body(request), cast_to=httpx2.Response)
+        except CutOffError:
+            return self._cut_off(request)
+        return self.reply(self.decode(response.text), request, response.headers)
 
     async def list_ids(self) -> list[str]:
         """The ids of the provider's models."""

@@ -5,11 +5,12 @@ import math
 import re
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
 
 from geobias.errors import ModelError
-from geobias.models.base import RejectedError, TransientError
+from geobias.models.base import CutOffError, RejectedError, TransientError
 from geobias.models.providers import Provider
 
 _MAX_QUOTED = 300
@@ -21,6 +22,9 @@ _OUT_OF_CREDIT = re.compile(
 )
 _BAD_KEY = re.compile(r"api[_ -]?key", re.IGNORECASE)
 _THIS_REQUEST = re.compile(r"content[_ ](policy|filter)|invalid_prompt|moderation|flagged", re.IGNORECASE)
+_DAILY_LIMIT = re.compile(r"free-models-per-day|free_tier_daily")
+_CUT_OFF = "Could not finish the message because max_tokens"
+_UNIX_TIME = re.compile(r"([0-9]{10})(?:[0-9]{3})?")  # In seconds or milliseconds.
 _RETRY_DELAY = re.compile(r'"retryDelay": "(\d+(?:\.\d+)?)s"')
 
 
@@ -29,12 +33,25 @@ def error_message(body: Any) -> str:
     if isinstance(body, list) and body:
         return error_message(body[0])
     if isinstance(body, dict):
-        return error_message(body.get("error") or body.get("message") or body.get("detail") or "")
+        said = error_message(body.get("error") or body.get("message") or body.get("detail") or "")
+        metadata = body.get("metadata")
+        if isinstance(metadata, dict) and (raw := metadata.get("raw")):  # From OpenRouter's host.
+            with suppress(TypeError, ValueError, RecursionError):
+                raw = error_message(json.loads(raw)) or raw
+            return f"{said}; {metadata.get('provider_name') or 'the host'} said: {error_message(raw) or raw}"
+        return said
     return str(body or "")
 
 
-def retry_after(headers: Mapping[str, str]) -> float | None:
-    """The wait in seconds that a response asks for, as a number or a date."""
+def is_cut_off(body: Any) -> bool:
+    return _CUT_OFF in error_message(body)
+
+
+def retry_after(status: int, headers: Mapping[str, str], body: Any) -> float | None:
+    """The wait in seconds that a response asks for, in its headers or its body."""
+    headers = dict(headers)
+    with suppress(LookupError, TypeError, AttributeError):  # OpenRouter repeats headers in the body.
+        headers |= {name.lower(): str(value) for name, value in body["error"]["metadata"]["headers"].items()}
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
         if (value := headers.get(name)) is None:
             continue
@@ -47,7 +64,9 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
                 continue
         if math.isfinite(seconds):
             return max(seconds, 0)
-    return None
+    if status == 429 and (reset := _UNIX_TIME.fullmatch(headers.get("x-ratelimit-reset", ""))):
+        return max(int(reset[1]) - time.time(), 0)
+    return float(delay[1]) if (delay := _RETRY_DELAY.search(json.dumps(body))) else None
 
 
 def out_of_credit(provider: Provider, said: str) -> ModelError:
@@ -68,6 +87,15 @@ def classify(provider: Provider, status: int, body: Any, wait: float | None = No
     """The exception for an error response. `body` is its JSON, or its text if it is not JSON."""
     said, whole, title = quoted(status, body), json.dumps(body), provider.title
     from_api = not isinstance(body, str)  # A proxy or a login page also sends 400 and 403.
+    if is_cut_off(body):
+        return CutOffError(said)
+    if status == 402 and (wait is not None or "in_flight_budget" in whole):
+        return TransientError(f"{title} has credit for fewer requests at once. {said}", wait, throttled=True)
+    if status == 429 and _DAILY_LIMIT.search(whole):
+        reached = f"The daily limit at {title} is reached."
+        if wait:
+            return TransientError(f"{reached} {said}", wait, throttled=True)
+        return ModelError(f"{reached} Resume tomorrow. {said}")
     if status == 402 or (from_api and status < 500 and _OUT_OF_CREDIT.search(whole)):
         return out_of_credit(provider, said)
     if status in (400, 403) and from_api and _THIS_REQUEST.search(whole):
@@ -85,8 +113,6 @@ def classify(provider: Provider, status: int, body: Any, wait: float | None = No
         return ModelError(
             f"{title} rejected the request. Check the model's id, and leave out any setting it lacks. {said}"
         )
-    if wait is None and (delay := _RETRY_DELAY.search(whole)):
-        wait = float(delay[1])
     if status in (429, 529):
         return TransientError(f"{title} asks for fewer requests. {said}", wait, throttled=True)
     return TransientError(f"{title} gave no reply. {said}", wait, throttled=wait is not None)

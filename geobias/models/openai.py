@@ -1,6 +1,8 @@
 """The adapter for OpenAI: Chat Completions and the Batch API."""
 
 import json
+import math
+import re
 from collections.abc import AsyncIterator, Collection, Mapping
 from typing import Any
 
@@ -49,7 +51,11 @@ class OpenAIModel(OpenAICompatibleModel, BatchModel):
             batch = await self.client.batches.retrieve(batch_id)
             errors = batch.errors.data if batch.errors else None
             detail = f": {self.without_key(errors[0].message or '')}" if errors else "."
-            return BatchStatus(batch.status in _ENDED, f"The batch ended as {batch.status}{detail}")
+            reason = f"The batch ended as {batch.status}{detail}"
+            if errors and errors[0].code == "token_limit_exceeded":
+                limit = re.search(r"Limit: ([0-9][0-9,]*)", reason)
+                return BatchStatus(True, reason, float(limit[1].replace(",", "")) if limit else math.inf)
+            return BatchStatus(batch.status in _ENDED, reason)
 
     async def results(self, batch_id: str) -> AsyncIterator[BatchResult]:
         async with self.sdk_call():
@@ -62,7 +68,7 @@ class OpenAIModel(OpenAICompatibleModel, BatchModel):
 
 def _result(line: Any) -> BatchResult:
     response = line.get("response") or {}
-    if response.get("status_code") == 200:
+    if response.get("status_code") == 200 or http_errors.is_cut_off(response.get("body")):
         return BatchResult(line["custom_id"], response.get("body"))
     error = http_errors.error_message(line.get("error") or response.get("body"))
     return BatchResult(line["custom_id"], error=error or "The request failed in its batch.")

@@ -23,7 +23,8 @@ class Provider:
     """`adapter` is "module:Class", imported when used. `example` shows the form of a model's name.
 
     `price_list` is the provider's id in genai-prices; without one a model is `free` or of unknown price.
-    `cap_field` is what the API calls the token cap, and `lacks` the settings that it cannot honour.
+    `cap_field` is what the API calls the token cap, and `default_max_tokens` the cap to send where the API
+    needs one. `lacks` names the settings that it cannot honour.
     """
 
     name: str
@@ -39,6 +40,7 @@ class Provider:
     free: bool = False
     simulated: bool = False
     cap_field: str = "max_tokens"
+    default_max_tokens: int = 0
     lacks: tuple[str, ...] = ()
 
     @property
@@ -83,7 +85,8 @@ PROVIDERS = {
             url="https://api.anthropic.com",
             url_variable="ANTHROPIC_BASE_URL",
             price_list="anthropic",
-            lacks=("temperature", "seed"),
+            default_max_tokens=4096,
+            lacks=("seed",),
         ),
         Provider(
             "gemini",

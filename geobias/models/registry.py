@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from geobias.errors import ModelError
-from geobias.models.base import Model, RejectedError, Settings, TransientError
+from geobias.models.base import Model, RequestError, Settings
 from geobias.models.hosted import DEFAULT_TIMEOUT, HostedModel
 from geobias.models.providers import PROVIDERS, Keys, ModelName, Provider, checked_url, parse_model
 
@@ -61,7 +61,7 @@ def list_models(provider: str | Provider, keys: Keys = None, url: str | None = N
     async def listing() -> list[str]:
         try:
             return sorted(await model.list_ids())
-        except (TransientError, RejectedError) as fault:
+        except RequestError as fault:
             raise ModelError(f"Could not list the models. {fault}") from None
         finally:
             await model.close()

@@ -2,28 +2,28 @@
 
 import asyncio
 import json
-import math
 import time
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from itertools import chain
 from typing import Any
 
 from geobias.errors import ModelError
-from geobias.models.base import RejectedError, Reply, TransientError
+from geobias.models.base import Reply, RequestError, TransientError
 from geobias.models.batches import BatchModel, BatchResult, BatchUnidentifiedError, Submission
-from geobias.questions.question import Question
-from geobias.runs.cost import guess_cost
+from geobias.runs.cost import guess_tokens
 from geobias.runs.worker_pool import WorkerPool
 from geobias.store import batches
-from geobias.store.answers import Answer
+from geobias.store.answers import Answer, insert_answers
 from geobias.store.batches import Batch
 from geobias.store.progress import Draw, missing_draws, totals
 
 SETTLING_SECONDS = 15.0
 """How long a submission is given to show up in the provider's list before it counts as never sent."""
 _ANSWERS_A_COMMIT = 1000
+_QUEUE_SHARE = 0.7  # The tokens of a request are only a guess.
 
 
 class BatchRunner:
@@ -33,6 +33,13 @@ class BatchRunner:
         self._pool, self._model, self._log = pool, model, pool.log
         self._run, self._write = pool.log.run, pool.log.writer.write
         self._taken: set[tuple[int, int, int]] = set()
+        self._in_batches = pool.budget.in_batches
+        self._queue_limit = batches.queue_limit(self._run, pool.name)
+        self._queued_at_start = self._queued
+
+    @property
+    def _queued(self) -> int:
+        return sum(self._in_batches[condition_id] for condition_id in self._pool.condition_ids)
 
     def unsent(self, condition_ids: list[int]) -> Iterator[Draw]:
         """The missing or failed answers that are in none of the batches that `collect` saw."""
@@ -41,14 +48,11 @@ class BatchRunner:
     async def collect(self) -> None:
         """Store the results of the batches that have ended."""
         for batch in batches.open_batches(self._run.db, self._pool.condition_ids):
-            try:
+            with suppress(BatchUnidentifiedError):
                 batch_id = batch.provider_id or await self._recover(batch)
-            except BatchUnidentifiedError:
-                self._reserve(batch)
-            else:
-                if not batch_id:
+                if not batch_id or not await self._collect(batch, batch_id):
+                    await self._forget(batch)
                     continue
-                await self._collect(batch, batch_id)
             self._taken.update((batch.condition_id, question, repeat) for question, repeat in batch.requests)
 
     async def submit(self) -> None:
@@ -56,26 +60,20 @@ class BatchRunner:
         for condition_id in self._pool.condition_ids:
             draws = self.unsent([condition_id])
             while first := next(draws, None):
-                each = self._likely_cost(condition_id, first.question)
-                room = self._pool.budget.left / each if each else math.inf
-                if room < 1:
-                    raise self._pool.budget.reached()
+                if self._queued >= self._queue_limit:
+                    raise ModelError(
+                        f"{self._model.provider.title} had no room to queue every request, so they go "
+                        f"{self._queue_limit:,.0f} at a time. Resume once those have ended."
+                    )
+                room = min(self._pool.budget.batch_room(condition_id), self._queue_limit - self._queued)
                 token = batches.new_token()
                 pairs, entries = self._fill(token, chain([first], draws), room)
-                self._pool.budget.reserved += each * len(pairs)
-                await self._send(condition_id, token, pairs, entries)
-
-    def _likely_cost(self, condition_id: int, question: Question) -> float:
-        pool, prompt = self._pool, self._log.conditions[condition_id].prompt
-        known = pool.budget.mean_cost(condition_id)
-        return known or guess_cost(pool.name, prompt, [question], pool.settings, batch=True) or 0
-
-    def _reserve(self, batch: Batch) -> None:
-        if self._pool.budget.cap is not None:
-            question = next(iter(batches.batch_questions(self._run, batch).values()))
-            self._pool.budget.reserved += len(batch.requests) * self._likely_cost(
-                batch.condition_id, question
-            )
+                self._in_batches[condition_id] += len(pairs)
+                try:
+                    await self._send(condition_id, token, pairs, entries)
+                except (ModelError, RequestError):  # Unless it may have arrived, the batch holds no money.
+                    self._in_batches[condition_id] = batches.requests_in_batches(self._run)[condition_id]
+                    raise
 
     def _fill(
         self, token: str, draws: Iterator[Draw], room: float
@@ -98,13 +96,13 @@ class BatchRunner:
         self, condition_id: int, token: str, pairs: list[tuple[int, int]], entries: list[Mapping[str, Any]]
     ) -> None:
         pool = self._pool
-        staged = await pool.limiter.call(partial(self._model.stage, entries), pool.halted)
+        staged = await pool.call(partial(self._model.stage, entries))
 
         async def submit() -> None:
             batch = await self._write(batches.insert_batch, condition_id, token, pairs)
             try:
                 batch_id = await self._model.submit(staged, token)
-            except (ModelError, RejectedError, TransientError) as fault:
+            except (ModelError, RequestError) as fault:
                 if isinstance(fault, TransientError) and not fault.throttled:
                     raise ModelError(
                         f"A batch may or may not have arrived. Resume looks for it first. {fault}"
@@ -113,7 +111,7 @@ class BatchRunner:
                 raise
             await self._write(batches.confirm_batch, batch, batch_id)
 
-        await pool.limiter.call(submit, pool.halted)
+        await pool.call(submit)
 
     async def _recover(self, batch: Batch) -> str | None:
         """Look for a batch whose submission was cut short."""
@@ -121,61 +119,81 @@ class BatchRunner:
             batch.token, len(batch.requests), datetime.fromisoformat(batch.created_at).timestamp()
         )
         find = partial(self._model.find, lost, batches.known_batch_ids(self._run.db))
-        batch_id = await self._pool.limiter.call(find, self._pool.halted)
+        batch_id = await self._pool.call(find)
         if not batch_id and (age := time.time() - lost.sent_at) < SETTLING_SECONDS:
             await asyncio.sleep(SETTLING_SECONDS - max(age, 0))
-            batch_id = await self._pool.limiter.call(find, self._pool.halted)
+            batch_id = await self._pool.call(find)
         if batch_id:
             await self._write(batches.confirm_batch, batch, batch_id)
-        else:
-            await self._write(batches.delete_batch, batch)
         return batch_id
 
-    async def _collect(self, batch: Batch, batch_id: str) -> None:
-        pool = self._pool
+    async def _forget(self, batch: Batch) -> None:
+        await self._write(batches.delete_batch, batch)
+        self._in_batches[batch.condition_id] -= len(batch.requests)
+
+    async def _collect(self, batch: Batch, batch_id: str) -> bool:
+        """Store a batch's results if it has ended. False if the provider's queue had no room for it."""
         try:
-            status = await pool.limiter.call(partial(self._model.status, batch_id), pool.halted)
+            status = await self._pool.call(partial(self._model.status, batch_id))
+            if status.queue_limit is not None:
+                await self._lower_queue_limit(batch, status.queue_limit)
+                return False
             if status.ended:
-                await pool.limiter.call(partial(self._download, batch, batch_id, status.reason), pool.halted)
-            else:
-                self._reserve(batch)
+                await self._pool.call(partial(self._download, batch, batch_id, status.reason))
         except ModelError as error:
             raise ModelError(
                 f"Cannot fetch batch {batch_id}. Use the key that sent it or, if it is gone for good, resume "
-                f"with --abandon-batches to pay for it again. {error}"
+                f"and abandon its batches (--abandon-batches) to pay for it again. {error}"
             ) from None
         finally:
-            self._log.totals.update(await asyncio.to_thread(totals, self._run))
+            stored = await asyncio.to_thread(totals, self._run)
+            self._log.totals[batch.condition_id] = stored[batch.condition_id]
+        if status.ended:
+            self._in_batches[batch.condition_id] -= len(batch.requests)
+        return True
+
+    async def _lower_queue_limit(self, batch: Batch, tokens: float) -> None:
+        """To half of what was queued, or less if the provider's limit in tokens calls for it."""
+        question_id, question = next(iter(batches.batch_questions(self._run, batch).items()))
+        text = self._log.request(Draw(batch.condition_id, question_id, 0, question)).wording.text
+        fitting = _QUEUE_SHARE * tokens / guess_tokens(text)
+        self._queue_limit = limit = max(1, int(min(self._queue_limit, self._queued_at_start / 2, fitting)))
+        await self._write(batches.set_queue_limit, self._run, self._pool.name, limit)
 
     async def _download(self, batch: Batch, batch_id: str, reason: str) -> None:
-        """Store a batch's results. Safe to repeat, since an answer is stored at most once."""
+        """Store a batch's results. Safe to repeat after a fault or a kill.
+
+        An answer is stored at most once. A failure's cost would add up, so failures wait for the last commit.
+        """
         questions = batches.batch_questions(self._run, batch)
         awaited = {f"{batch.token}-{place}": pair for place, pair in enumerate(batch.requests)}
         answers: list[Answer] = []
+        failures: list[Answer] = []
 
-        async def take(result: BatchResult) -> None:
+        def take(result: BatchResult) -> None:
             question_id, repeat = awaited.pop(result.request_id)
-            answers.append(
-                self._answer(Draw(batch.condition_id, question_id, repeat, questions[question_id]), result)
+            answer = self._answer(
+                Draw(batch.condition_id, question_id, repeat, questions[question_id]), result
             )
-            if len(answers) >= _ANSWERS_A_COMMIT or not awaited:
-                await self._write(batches.store_results, batch, answers.copy(), last=not awaited)
-                answers.clear()
+            (failures if answer.error else answers).append(answer)
 
         async for result in self._model.results(batch_id):
             if result.request_id in awaited:
-                await take(result)
+                take(result)
+            if len(answers) >= _ANSWERS_A_COMMIT:
+                await self._write(insert_answers, answers)
+                answers = []
         for request_id in list(awaited):
-            await take(BatchResult(request_id, error=reason))
+            take(BatchResult(request_id, error=reason))
+        await self._write(batches.close_batch, batch, answers + failures)
 
     def _answer(self, draw: Draw, result: BatchResult) -> Answer:
         request = self._log.request(draw)
-        reply: Reply | str = result.error
-        if not reply:
-            try:
-                reply = self._model.reply(result.body, self._model.parameters(request))
-            except (TransientError, RejectedError, ModelError) as fault:
-                reply = str(fault)
-        if isinstance(reply, str):
-            self._pool.last_error = reply
+        reply: Reply | Exception
+        try:
+            reply = RequestError(result.error) if result.error else self._model.reply(result.body, request)
+        except (RequestError, ModelError) as fault:
+            reply = fault
+        if isinstance(reply, Exception):
+            self._pool.last_error = str(reply)
         return self._log.answer(draw, request, reply, None, batch=True)

@@ -2,11 +2,18 @@
 
 import asyncio
 import math
-from collections.abc import AsyncIterator, Mapping
+from collections import Counter
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from geobias.errors import ModelError
-from geobias.store.progress import Totals
+from geobias.runs.answer_log import AnswerLog
+from geobias.runs.cost import ceiling_cost, guess_cost
+from geobias.store.batches import ABANDONED, requests_in_batches
+from geobias.store.progress import first_question
+
+_IN_FLIGHT_MARGIN = 2
+_BATCH_MARGIN = 3  # Standard errors of the mean, if costs vary by as much as their mean.
 
 
 class CapReachedError(Exception):
@@ -14,46 +21,97 @@ class CapReachedError(Exception):
 
 
 class Budget:
-    """Reserves money for each request in flight, so that concurrency does not carry a run past its cap.
+    """Reserves money for every request whose bill has not come, so that none carries a run past its cap.
 
-    A request is expected to cost its condition's mean so far. A condition's first request goes alone, since
-    hidden reasoning makes any guess unsafe.
+    The counters are by condition id. `unmetered` counts the requests that may have been billed without our
+    seeing it: those that timed out, and those in abandoned batches.
     """
 
-    def __init__(self, cap: float | None, totals: Mapping[int, Totals]) -> None:
-        self.cap = cap
-        self._totals = totals
-        self._in_flight = dict.fromkeys(totals, 0)
+    def __init__(self, cap: float | None, log: AnswerLog) -> None:
+        self.cap, self._totals = cap, log.totals
+        self.in_batches = requests_in_batches(log.run)
+        self.unmetered = requests_in_batches(log.run, [ABANDONED])
+        self._in_flight: Counter[int] = Counter()
         self._settled = asyncio.Event()
-        self.reserved = 0.0
-        """The likely cost of the requests waiting in batches."""
+        self._guess = dict.fromkeys(log.conditions, 0.0)
+        self._ceiling = dict.fromkeys(log.conditions, 0.0)
+        if cap is not None:
+            question = first_question(log.run)
+            for condition_id, condition in log.conditions.items():
+                model, prompt, settings = condition.model, condition.prompt, log.settings(condition_id)
+                self._guess[condition_id] = guess_cost(model, prompt, [question], settings) or 0
+                self._ceiling[condition_id] = ceiling_cost(model, prompt, question, settings) or 0
 
     @property
     def left(self) -> float:
         if self.cap is None:
             return math.inf
-        return self.cap - self.reserved - sum(totals.cost_usd for totals in self._totals.values())
+        spent = sum(totals.cost_usd for totals in self._totals.values())
+        batched = sum(n * self._batch_reserve(condition) for condition, n in self.in_batches.items())
+        unseen = sum(n * self._likely_cost(condition) for condition, n in self.unmetered.items())
+        return self.cap - spent - batched - unseen
 
-    def mean_cost(self, condition_id: int) -> float | None:
+    def _mean_cost(self, condition_id: int) -> float:
+        """The mean cost of a paid request so far, or 0 before the first."""
         totals = self._totals[condition_id]
-        priced = totals.done - totals.unpriced
-        return totals.cost_usd / priced if priced else None
+        return totals.cost_usd / totals.paid if totals.paid else 0
+
+    def _likely_cost(self, condition_id: int) -> float:
+        return self._mean_cost(condition_id) or self._guess[condition_id]
+
+    def _batch_reserve(self, condition_id: int) -> float:
+        """What to hold for a request in a batch, which cannot be stopped halfway.
+
+        It starts at the ceiling and nears the mean as replies come in. The first few may all be short.
+        """
+        mean, ceiling = self._mean_cost(condition_id), self._ceiling[condition_id]
+        if not (paid := self._totals[condition_id].paid):
+            return ceiling
+        return max(mean, min(ceiling, mean * (1 + _BATCH_MARGIN / math.sqrt(paid)) + ceiling / paid**2))
+
+    def batch_room(self, condition_id: int) -> float:
+        """How many more requests the cap allows in a batch: at least 1, or it raises."""
+        if self.cap is None or not (reserve := self._batch_reserve(condition_id)):
+            return math.inf
+        left, mean = max(self.left, 0), self._mean_cost(condition_id)
+        luck = _BATCH_MARGIN * mean * math.sqrt(left / reserve)  # The batch's own replies may run long.
+        if (room := max((left - luck) // reserve, left // max(self._ceiling[condition_id], reserve))) >= 1:
+            return room
+        if self.in_batches.total() or left < (mean * (1 + _BATCH_MARGIN) or self._guess[condition_id]):
+            raise self.reached()
+        return 1  # Under a cap below one request's ceiling, they go one at a time.
 
     def reached(self) -> CapReachedError:
-        return CapReachedError(f"Stopped at the cost cap of ${self.cap:g}. Raise it (--max-cost) to go on.")
+        if self.in_batches.total():
+            return CapReachedError(
+                f"The cost cap of ${self.cap:g} holds back the rest until the real cost of the batches sent "
+                "is known. Resume once they have ended."
+            )
+        unseen = self.unmetered.total()
+        counting = f", counting {unseen:,} unanswered requests that may have been billed" if unseen else ""
+        return CapReachedError(
+            f"Stopped at the cost cap of ${self.cap:g}{counting}. Raise the cost cap (--max-cost) to go on."
+        )
 
     def _affords(self, condition_id: int) -> bool:
-        mean = self.mean_cost(condition_id)
-        if mean is None and self._in_flight[condition_id]:
+        """The first request goes alone, and each reply allows one more at once: reasoning defeats a guess."""
+        totals = self._totals[condition_id]
+        if self._in_flight[condition_id] >= (totals.paid or totals.done or 1):
             return False
-        set_aside = sum(n * (self.mean_cost(other) or 0) for other, n in self._in_flight.items())
-        return self.left > 0 and self.left >= set_aside + (mean or 0)
+        in_flight = sum(n * self._likely_cost(other) for other, n in self._in_flight.items())
+        return self.left > 0 and self.left >= _IN_FLIGHT_MARGIN * in_flight + self._mean_cost(condition_id)
+
+    def count_time_out(self, condition_id: int) -> None:
+        """Raises unless the cap allows another try, should the last have been billed."""
+        self.unmetered[condition_id] += 1
+        if self.left < sum(n * self._likely_cost(other) for other, n in self._in_flight.items()):
+            raise self.reached()
 
     @asynccontextmanager
     async def request(self, condition_id: int) -> AsyncIterator[None]:
         """Wait until the cap allows a request, and reserve its cost until its answer is counted."""
         while not self._affords(condition_id):
-            if not any(self._in_flight.values()):
+            if not self._in_flight.total():
                 raise self.reached()
             self._settled.clear()
             await self._settled.wait()

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from statistics import fmean
 
-from geobias.models.base import Settings
+from geobias.models.base import Reply, Request, Settings
 from geobias.models.providers import parse_model
 from geobias.questions.prompts import find_prompt
 from geobias.questions.question import Question
@@ -13,6 +14,7 @@ from geobias.studies.study import Study
 _CHARACTERS_A_TOKEN = 4
 _FRAMING_TOKENS = 8
 _REASONING_TOKENS = {"minimal": 50, "low": 200, "medium": 600, "high": 1500, "xhigh": 3000, "max": 5000}
+_VERY_LONG_TOKENS = 16_000
 _SAMPLED_QUESTIONS = 50
 _DEFAULTS = Settings()
 
@@ -56,15 +58,34 @@ def dollars(amount: float | None) -> str:
     return f"${amount:,.2f}" if amount >= 0.1 else f"${amount:.4f}"
 
 
+def guess_tokens(text: str) -> int:
+    """The likely input tokens of a request with this prompt."""
+    return round(len(text) / _CHARACTERS_A_TOKEN) + _FRAMING_TOKENS
+
+
+def reply_cost(model: str, request: Request, reply: Reply, batch: bool = False) -> float | None:
+    """The provider's own figure, or else the list price of the reply's tokens."""
+    if reply.cost_usd is not None:
+        return reply.cost_usd
+    read = guess_tokens(request.wording.text) if reply.input_tokens is None else reply.input_tokens
+    return price(model, read, reply.output_tokens, batch)
+
+
 def guess_cost(
     model: str, prompt: str, questions: Sequence[Question], settings: Settings, batch: bool = False
 ) -> float | None:
     """The likely cost of one answer to questions like these."""
     wording = find_prompt(prompt)
-    characters = sum(len(wording.word(question, 0).text) for question in questions) / len(questions)
+    read = round(fmean(guess_tokens(wording.word(question, 0).text) for question in questions))
     written = wording.reply_tokens + _REASONING_TOKENS.get(settings.reasoning or "", 0)
-    read = round(characters / _CHARACTERS_A_TOKEN) + _FRAMING_TOKENS
     return price(model, read, min(written, settings.max_tokens or written), batch)
+
+
+def ceiling_cost(model: str, prompt: str, question: Question, settings: Settings) -> float | None:
+    """The cost in a batch of a reply that runs to the token cap, or that is very long if there is no cap."""
+    read = 2 * guess_tokens(find_prompt(prompt).word(question, 0).text)
+    default = None if settings.reasoning else parse_model(model).provider.default_max_tokens
+    return price(model, read, settings.max_tokens or default or _VERY_LONG_TOKENS, batch=True)
 
 
 @dataclass(frozen=True)

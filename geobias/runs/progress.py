@@ -9,6 +9,10 @@ from geobias.store.batches import requests_in_batches
 from geobias.store.progress import Totals, planned, totals
 from geobias.store.runs import Run
 
+NOTICEABLE_SECONDS = 3.0
+"""How long a run waits for something before its `waits` say so."""
+STOPPED_NOTE = "Stopped by the user before it was complete."
+
 
 @dataclass(frozen=True)
 class Progress:
@@ -16,6 +20,7 @@ class Progress:
 
     `done` counts stored replies, and `failed` the requests that got none. `cost_usd` is None if any reply's
     cost is unknown. `problems` are sentences on why the run stops short, and `waits` on why it is waiting.
+    `stopped` means that the user stopped it short, as `STOPPED_NOTE` says.
     """
 
     total: float
@@ -29,6 +34,7 @@ class Progress:
     problems: tuple[str, ...] = ()
     waits: tuple[str, ...] = ()
     seconds_left: float | None = None
+    stopped: bool = False
 
     @property
     def complete(self) -> bool:
@@ -62,7 +68,7 @@ class Progress:
             return ""
         return (
             f"The token cap, which also counts reasoning, cut off or emptied {self.cut_off:,} of the "
-            "replies. Raise it (--max-tokens) in a new run."
+            "replies. Raise the token cap (--max-tokens) in a new run."
         )
 
 
@@ -91,4 +97,10 @@ def stored_progress(run: Run) -> Progress:
     progress = summed(planned(run), totals(run).values())
     if progress.complete:
         return progress
-    return replace(progress, in_batches=requests_in_batches(run), problems=tuple(run.note.splitlines()))
+    notes = run.note.splitlines()
+    return replace(
+        progress,
+        in_batches=requests_in_batches(run).total(),
+        problems=tuple(note for note in notes if note != STOPPED_NOTE),
+        stopped=STOPPED_NOTE in notes,
+    )

@@ -18,6 +18,7 @@ THROTTLED_ATTEMPTS = 11
 """More, so that the waits outlast a limit that is counted by the minute."""
 FIRST_DELAY, LONGEST_DELAY = 0.25, 30.0
 LONGEST_RETRY_AFTER = 300.0
+_YEAR = 365 * 86_400
 
 T = TypeVar("T")
 
@@ -96,7 +97,8 @@ class RateLimiter:
     def _delay_after(self, fault: TransientError, attempt: int) -> float:
         asked, now = fault.retry_after or 0, time.monotonic()
         if asked > LONGEST_RETRY_AFTER:
-            raise ModelError(f"{fault} It asks for a wait of {duration(asked)}; resume after that.")
+            then = time.strftime("%H:%M %Z on %d %B", time.localtime(time.time() + min(asked, _YEAR)))
+            raise ModelError(f"{fault} It asks for a wait of {duration(asked)}; resume after {then}.")
         delay = asked + backoff(1 if asked else attempt)
         if fault.throttled:
             if now >= self._paused_until:  # The requests already in flight report the same limit.

@@ -11,8 +11,9 @@ from dataclasses import replace
 import sqlalchemy as sa
 
 from geobias.errors import ModelError, StoreError
-from geobias.models.base import RejectedError, TransientError
+from geobias.models.base import RequestError
 from geobias.models.batches import BatchModel
+from geobias.models.hosted import HostedModel
 from geobias.models.providers import Keys, parse_model
 from geobias.models.registry import open_model
 from geobias.runs.answer_log import AnswerLog
@@ -20,13 +21,13 @@ from geobias.runs.batching import BatchRunner
 from geobias.runs.budget import Budget, CapReachedError
 from geobias.runs.managing import require_planned
 from geobias.runs.options import RunOptions
-from geobias.runs.progress import Progress, stored_progress, summed
+from geobias.runs.progress import STOPPED_NOTE, Progress, stored_progress, summed
 from geobias.runs.rate_limiter import HaltedError, RateLimiter
 from geobias.runs.worker_pool import WorkerPool
 from geobias.runs.writer import DatabaseWriter
 from geobias.store.locks import lock_run
-from geobias.store.progress import missing_draws, planned
-from geobias.store.runs import Run, get_run, update_run
+from geobias.store.progress import fail_empty_replies, missing_draws, planned
+from geobias.store.runs import Run, get_run, run_conditions, update_run
 
 __all__ = ["Progress", "execute"]
 
@@ -36,7 +37,7 @@ _TICK = 0.1
 
 
 def _pools(log: AnswerLog, options: RunOptions) -> list[WorkerPool]:
-    budget = Budget(options.max_cost, log.totals)
+    budget = Budget(options.max_cost, log)
     pools: dict[tuple[str, str], WorkerPool] = {}
     limiters: dict[tuple[str, str], RateLimiter] = {}
     for condition_id, condition in log.conditions.items():
@@ -79,9 +80,9 @@ class _Runner:
         return tuple(dict.fromkeys(lines))
 
     def progress(self) -> Progress:
-        waits = (
-            pool.limiter.wait_reason for pool in self._pools if self._left(pool) and not pool.halted.is_set()
-        )
+        unfinished = [pool for pool in self._pools if self._left(pool)]
+        limiters = [pool.limiter for pool in unfinished if not pool.halted.is_set()]
+        waits = [one.wait_reason for group in (limiters, unfinished, [self._log.writer]) for one in group]
         return replace(
             summed(self._each, self._log.totals.values()),
             problems=self.problems(),
@@ -93,6 +94,9 @@ class _Runner:
         model = None
         try:
             model = open_model(pool.name, pool.settings, self._keys, self._options.timeout)
+            if isinstance(model, HostedModel):
+                pool.url = model.url
+                await asyncio.to_thread(getattr, model, "client")  # Importing an SDK takes seconds.
             draws = missing_draws(self._run, pool.condition_ids)
             if isinstance(model, BatchModel):
                 batches = BatchRunner(pool, model)
@@ -103,7 +107,7 @@ class _Runner:
             await pool.ask_all(model, draws, self._options.concurrency)
         except HaltedError:
             pass
-        except (ModelError, CapReachedError, TransientError, RejectedError) as error:
+        except (ModelError, CapReachedError, RequestError) as error:
             pool.halt(error)
         finally:
             if model is not None:
@@ -134,6 +138,9 @@ def _execute_locked(
         run = get_run(run.db, run.id)  # Its options may have changed since the caller read it.
         if run.note:
             run = update_run(run, note="")
+        hosted = [key for key, one in run_conditions(run).items() if parse_model(one.model).provider.hosted]
+        with connection.begin():
+            fail_empty_replies(connection, hosted)
         runner = _Runner(run, writer, keys)
         try:
             asyncio.run(runner.work(stop, publish))
@@ -142,7 +149,10 @@ def _execute_locked(
             if isinstance(cause, sa.exc.IntegrityError):
                 raise StoreError(f"Run {run.ref} was deleted while it was running.") from None
             raise cause from None
-        if note := "\n".join(runner.problems()):
+        last = runner.progress()
+        stopped = stop.is_set() and not last.complete
+        publish(replace(last, stopped=stopped))
+        if note := "\n".join([*last.problems, *[STOPPED_NOTE] * stopped]):
             run = update_run(run, note=note)
     return stored_progress(run)
 

@@ -1,22 +1,26 @@
 """The workers that send one model's requests. Each model has its own, so a slow one delays no other."""
 
 import asyncio
-import json
 import time
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from typing import TypeVar
+from urllib.parse import urlsplit
 
 from geobias.errors import ModelError
-from geobias.models.base import Model, RejectedError, Reply, Settings, TransientError
+from geobias.models.base import Model, RejectedError, Reply, RequestError, Settings, TimedOutError
 from geobias.models.providers import parse_model
 from geobias.runs.answer_log import AnswerLog
 from geobias.runs.budget import Budget, CapReachedError
 from geobias.runs.options import DEFAULT_CONCURRENCY
+from geobias.runs.progress import NOTICEABLE_SECONDS, duration
 from geobias.runs.rate_limiter import HaltedError, RateLimiter
 from geobias.store.progress import Draw
 
 _ROUNDS_OF_FAILURE = 3
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -31,12 +35,15 @@ class WorkerPool:
     halted: asyncio.Event = field(default_factory=asyncio.Event)
     problem: str = ""
     last_error: str = ""
+    url: str = ""
+    _awaited_since: list[float] = field(default_factory=list)
+    _last_reply_at: float = 0
     _failures_in_a_row: int = 0
     _first_failed_question: int = 0
 
     @property
     def settings(self) -> Settings:
-        return Settings(**json.loads(self.log.conditions[self.condition_ids[0]].settings or "{}"))
+        return self.log.settings(self.condition_ids[0])
 
     @property
     def done(self) -> float:
@@ -45,6 +52,35 @@ class WorkerPool:
     @property
     def failed(self) -> float:
         return sum(self.log.totals[condition_id].failed for condition_id in self.condition_ids)
+
+    @property
+    def wait_reason(self) -> str:
+        """Which model is awaited, where and for how long, once it has been silent for a while; or ""."""
+        if not self._awaited_since:
+            return ""
+        silence = time.monotonic() - max(min(self._awaited_since), self._last_reply_at)
+        if silence < NOTICEABLE_SECONDS:
+            return ""
+        where = f"at {urlsplit(self.url).netloc}" if self.url else "on this computer"
+        model = self.name.removesuffix(f"@{self.url}")
+        return f"Waiting for {model} {where}: no reply for {duration(silence)}."
+
+    async def call(self, send: Callable[[], Awaitable[T]]) -> T:
+        """Send a request to the provider, at its rate and with retries."""
+        first_sent = 0.0
+
+        async def attempt() -> T:
+            nonlocal first_sent
+            first_sent = first_sent or time.monotonic()
+            self._awaited_since.append(first_sent)
+            try:
+                result = await send()
+            finally:
+                self._awaited_since.remove(first_sent)
+            self._last_reply_at = time.monotonic()
+            return result
+
+        return await self.limiter.call(attempt, self.halted)
 
     def halt(self, error: Exception) -> None:
         """Send nothing more. Replies already on their way are still stored."""
@@ -73,20 +109,23 @@ class WorkerPool:
             self.halt(error)
 
     async def _ask(self, model: Model, draw: Draw) -> bool:
-        """Store one answer. False if the provider could not be reached."""
+        """Store one answer. False if the provider failed, as opposed to answering or declining."""
         request, started, reached = self.log.request(draw), 0.0, True
 
         async def send() -> Reply:
             nonlocal started
             started = time.monotonic()
-            return await model.answer(request)
+            try:
+                return await model.answer(request)
+            except TimedOutError:
+                self.budget.count_time_out(draw.condition_id)
+                raise
 
-        reply: Reply | str
+        reply: Reply | RequestError
         try:
-            reply = await self.limiter.call(send, self.halted)
-        except (TransientError, RejectedError) as fault:
-            reply = self.last_error = str(fault)
-            reached = isinstance(fault, RejectedError)
+            reply = await self.call(send)
+        except RequestError as fault:
+            reply, self.last_error, reached = fault, str(fault), isinstance(fault, RejectedError)
         seconds = round(time.monotonic() - started, 3)
         await self.log.store(draw, self.log.answer(draw, request, reply, seconds))
         return reached

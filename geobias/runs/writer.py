@@ -1,6 +1,7 @@
 """Writes to the database on a thread of its own, so that a slow or locked one never blocks the event loop."""
 
 import asyncio
+import time
 from collections import deque
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -8,6 +9,7 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
+from geobias.runs.progress import NOTICEABLE_SECONDS, duration
 from geobias.store.answers import Answer, insert_answers
 
 T = TypeVar("T")
@@ -27,6 +29,15 @@ class DatabaseWriter(ThreadPoolExecutor):
         self._connection = connection
         self._answers: deque[Answer] = deque()
         self._commit: Future[None] | None = None
+        self._busy_since: float | None = None
+
+    @property
+    def wait_reason(self) -> str:
+        """How long the present write has taken, once that is noticeable; or ""."""
+        since = self._busy_since
+        if since is None or (seconds := time.monotonic() - since) < NOTICEABLE_SECONDS:
+            return ""
+        return f"Waiting for the database for {duration(seconds)}. Is another program holding it?"
 
     def write(self, function: Callable[..., T], *args: Any, **values: Any) -> Awaitable[T]:
         """Call `function(connection, ...)` in a transaction."""
@@ -43,5 +54,9 @@ class DatabaseWriter(ThreadPoolExecutor):
         insert_answers(connection, [self._answers.popleft() for _ in range(len(self._answers))])
 
     def _transact(self, function: Callable[..., T], *args: Any, **values: Any) -> T:
-        with self._connection.begin():
-            return function(self._connection, *args, **values)
+        self._busy_since = time.monotonic()
+        try:
+            with self._connection.begin():
+                return function(self._connection, *args, **values)
+        finally:
+            self._busy_since = None

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
@@ -52,13 +53,21 @@ _FIELDS = tuple(f.name for f in fields(Answer))
 
 
 def insert_answers(connection: sa.Connection, answers: Sequence[Answer]) -> None:
-    """Store each answer at most once, inside the caller's transaction. Only a `failed` one is replaced."""
+    """Store each answer at most once, inside the caller's transaction. Only a `failed` one is replaced.
+
+    Its tokens and cost are added to its replacement's, since they were billed all the same.
+    """
     if not answers:
         return
     insert = (postgresql if connection.dialect.name == "postgresql" else sqlite).insert(_answers)
+    new, old = insert.excluded, _answers.c
+    values: dict[str, Any] = {name: new[name] for name in _FIELDS}
+    for name in ("input_tokens", "output_tokens", "cost_usd"):
+        failed_again = sa.case((new.outcome == Outcome.FAILED.value, old[name]))
+        values[name] = sa.func.coalesce(old[name] + new[name], new[name], failed_again)
     statement = insert.on_conflict_do_update(
         index_elements=["question_id", "condition_id", "repeat"],
-        set_={name: insert.excluded[name] for name in _FIELDS},
+        set_=values,
         where=_answers.c.outcome == Outcome.FAILED.value,
     )
     connection.execute(statement, [{name: getattr(answer, name) for name in _FIELDS} for answer in answers])

@@ -1,6 +1,8 @@
 """The batches that a run has sent. A row is written before its batch is submitted, so none is ever lost."""
 
+import math
 import secrets
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +18,7 @@ from geobias.store.runs import Run, stored_item
 
 _batches = tables.batches
 SUBMITTING, SUBMITTED, COLLECTED, ABANDONED = "submitting", "submitted", "collected", "abandoned"
+_QUEUE_LIMITS = "queue_limits"
 _OPEN = _batches.c.state.in_((SUBMITTING, SUBMITTED))
 
 
@@ -48,14 +51,13 @@ def confirm_batch(connection: sa.Connection, batch: Batch, provider_id: str) -> 
     connection.execute(_batches.update().where(_batches.c.id == batch.id).values(values))
 
 
-def store_results(connection: sa.Connection, batch: Batch, answers: Sequence[Answer], *, last: bool) -> None:
-    insert_answers(connection, answers)
-    if last:
-        connection.execute(_batches.update().where(_batches.c.id == batch.id).values(state=COLLECTED))
+def close_batch(connection: sa.Connection, batch: Batch, last_answers: Sequence[Answer]) -> None:
+    insert_answers(connection, last_answers)
+    connection.execute(_batches.update().where(_batches.c.id == batch.id).values(state=COLLECTED))
 
 
 def delete_batch(connection: sa.Connection, batch: Batch) -> None:
-    """Forget a batch that never reached the provider."""
+    """Forget a batch that the provider never took on."""
     connection.execute(_batches.delete().where(_batches.c.id == batch.id))
 
 
@@ -81,13 +83,25 @@ def known_batch_ids(db: sa.Engine) -> set[str]:
         return set(connection.scalars(sa.select(_batches.c.provider_id)))
 
 
-def requests_in_batches(run: Run) -> int:
-    """How many of the run's requests are in batches not yet collected."""
+def requests_in_batches(run: Run, states: Collection[str] = (SUBMITTING, SUBMITTED)) -> Counter[int]:
+    """The number of requests in the run's batches, by condition id; by default, in those not collected."""
     size = sa.func.sum(sa.func.json_array_length(_batches.c.requests))
-    query = sa.select(size).select_from(_batches.join(tables.conditions))
-    query = query.where(tables.conditions.c.run_id == run.id, _OPEN)
+    query = sa.select(_batches.c.condition_id, size).join(tables.conditions).group_by(_batches.c.condition_id)
+    query = query.where(tables.conditions.c.run_id == run.id, _batches.c.state.in_(states))
     with run.db.connect() as connection:
-        return int(connection.scalar(query) or 0)
+        return Counter({condition_id: int(count) for condition_id, count in connection.execute(query)})
+
+
+def queue_limit(run: Run, model: str) -> float:
+    """The most requests that the run may have queued for a model, as learnt from a rejected batch."""
+    return float(run.options.get(_QUEUE_LIMITS, {}).get(model, math.inf))
+
+
+def set_queue_limit(connection: sa.Connection, run: Run, model: str, requests: int) -> None:
+    this_run = tables.runs.c.id == run.id
+    options = connection.execute(sa.select(tables.runs.c.options).where(this_run)).scalar_one()
+    options[_QUEUE_LIMITS] = options.get(_QUEUE_LIMITS, {}) | {model: requests}
+    connection.execute(tables.runs.update().where(this_run).values(options=options))
 
 
 def batch_questions(run: Run, batch: Batch) -> dict[int, Question]:

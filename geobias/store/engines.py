@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -11,6 +12,8 @@ from geobias.errors import StoreError
 BUSY_SECONDS = 60
 _CONNECT_SECONDS = 10
 DAMAGED = "Put a backup in its place, or set GEOBIAS_DB to another file to start afresh."
+_UNTRANSLATABLE = "22P05"
+_USE_UTF8 = "Use a database in UTF8: createdb --encoding UTF8 --template template0 NAME"
 _REMEDIES = {
     "SQLITE_FULL": "Free some disk space and try again. What was stored before is safe.",
     "SQLITE_IOERR": "Check that the disk is connected and not full. What was stored before is safe.",
@@ -42,7 +45,7 @@ def _explain_faults(engine: sa.Engine, remedies: dict[str, str]) -> sa.Engine:
         if isinstance(fault, sa.exc.DBAPIError):
             cause = str(fault.orig).partition("\n")[0].rstrip(". ")
             code = "_".join(getattr(fault.orig, "sqlite_errorname", "").split("_")[:2])
-            remedy = remedies.get(code, "")
+            remedy = remedies.get(getattr(fault.orig, "sqlstate", None) or code) or remedies.get(code, "")
             raise StoreError(f"Cannot use the database {describe(engine)}: {cause}. {remedy}".strip())
 
     return engine
@@ -71,10 +74,26 @@ def postgres_engine(url: sa.URL) -> sa.Engine:
     if "@" in f"{url.host}{url.database}":
         raise StoreError("The database URL has more than one @. In a password, write @ as %40.")
     url = url.set(
-        drivername="postgresql+psycopg", query={"connect_timeout": str(_CONNECT_SECONDS), **url.query}
+        drivername="postgresql+psycopg",
+        query={"connect_timeout": str(_CONNECT_SECONDS), **url.query, "client_encoding": "utf8"},
     )
     try:
         engine = sa.create_engine(url, pool_pre_ping=True, max_overflow=25)
     except ImportError:
         raise StoreError('PostgreSQL needs its driver: pip install "geobias[postgres]"') from None
-    return _explain_faults(engine, {"": "Check GEOBIAS_DB, and that the server is running."})
+
+    @sa.event.listens_for(engine, "connect")
+    def require_unicode(connection: Any, _record: object) -> None:
+        """SQL_ASCII stores any bytes as they come. A database in use still opens, whatever its encoding."""
+        if (encoding := connection.info.parameter_status("server_encoding")) not in ("UTF8", "SQL_ASCII"):
+            (in_use,) = connection.execute("SELECT to_regclass('alembic_version')").fetchone()
+            connection.rollback()
+            if not in_use:
+                connection.close()
+                raise StoreError(
+                    f"The database {describe(engine)} is in {encoding}, which lacks letters of many place "
+                    f"names and replies. {_USE_UTF8}"
+                )
+
+    remedies = {"": "Check GEOBIAS_DB, and that the server is running.", _UNTRANSLATABLE: _USE_UTF8}
+    return _explain_faults(engine, remedies)

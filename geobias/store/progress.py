@@ -29,12 +29,13 @@ class Draw(NamedTuple):
 
 @dataclass(slots=True)
 class Totals:
-    """A condition's stored answers. `cost_usd` leaves out the `unpriced` ones."""
+    """A condition's stored answers. `cost_usd` sums the `paid` ones, failed or not, and no `unpriced` one."""
 
     done: float = 0
     failed: float = 0
     cut_off: float = 0
     unpriced: float = 0
+    paid: float = 0
     input_tokens: int = 0
     output_tokens: int = 0
     cost_usd: float = 0
@@ -52,7 +53,7 @@ def totals(run: Run) -> dict[int, Totals]:
     answer, count = _answers.c, _answers.c["count"]
     counted = (~_FAILED, _FAILED, answer.finish == "length", ~_FAILED & answer.cost_usd.is_(None))
     sums = [
-        *(sa.func.sum(count).filter(which) for which in counted),
+        *(sa.func.sum(count).filter(which) for which in (*counted, answer.cost_usd > 0)),
         *(sa.func.sum(count * each) for each in (answer.input_tokens, answer.output_tokens, answer.cost_usd)),
     ]
     query = sa.select(_conditions.c.id, *(sa.func.coalesce(total, 0) for total in sums))
@@ -60,9 +61,33 @@ def totals(run: Run) -> dict[int, Totals]:
     with run.db.connect() as connection:
         rows = connection.execute(query).all()
     return {
-        at: Totals(whole(done), whole(failed), whole(cut_off), whole(unpriced), round(sent), round(got), cost)
-        for at, done, failed, cut_off, unpriced, sent, got, cost in rows
+        at: Totals(
+            whole(done), whole(failed), whole(cut), whole(unpriced), paid, round(sent), round(got), cost
+        )
+        for at, done, failed, cut, unpriced, paid, sent, got, cost in rows
     }
+
+
+def first_question(run: Run) -> Question:
+    query = _questions.select().where(_questions.c.run_id == run.id).order_by(_questions.c.id).limit(1)
+    with run.db.connect() as connection:
+        return stored_item(connection.execute(query).mappings().one()).question
+
+
+def fail_empty_replies(connection: sa.Connection, condition_ids: Collection[int]) -> None:
+    """Mark as failed the replies with no text and no tokens, which older versions stored as unreadable."""
+    answer = _answers.c
+    empty = sa.and_(
+        answer.condition_id.in_(condition_ids),
+        answer.outcome == Outcome.UNREADABLE.value,
+        answer.text == "",
+        answer.finish == "stop",
+        sa.func.coalesce(answer.output_tokens, 0) == 0,
+        ~answer.corrected,
+    )
+    if connection.scalar(sa.select(sa.exists().where(empty))):  # An update would wait for other writers.
+        failed = {"outcome": Outcome.FAILED.value, "error": "An empty reply came, with no tokens."}
+        connection.execute(_answers.update().where(empty).values(failed))
 
 
 def missing_draws(run: Run, condition_ids: Collection[int]) -> Iterator[Draw]:

@@ -115,8 +115,10 @@ def usage(run: Run) -> pd.DataFrame:
     ]
     who = [_conditions.c[name] for name in CONDITION]
     cut_off = sa.func.sum(sa.case((_answers.c.finish == "length", _count), else_=0)).label("cut_off")
-    query = sa.select(*who, sa.func.sum(_count).label("answers"), *sums, cut_off).join(_answers)
-    query = query.where(_conditions.c.run_id == run.id, _answers.c.outcome != "failed")
+    answered = _answers.c.outcome != "failed"
+    answers = sa.func.sum(sa.case((answered, _count), else_=0)).label("answers")
+    query = sa.select(*who, answers, *sums, cut_off).join(_answers)
+    query = query.where(_conditions.c.run_id == run.id, answered | _answers.c.cost_usd.is_not(None))
     frame = _frame(run.db, query.group_by(_conditions.c.id, *who).order_by(_conditions.c.id))
     frame = frame.assign(answers=whole_column(frame["answers"]), cut_off=whole_column(frame["cut_off"]))
     return frame.astype({column.name: float for column in sums})

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import time
 from email.utils import formatdate
 
@@ -9,10 +10,21 @@ import pytest
 
 from geobias.errors import ModelError
 from geobias.models.base import RejectedError, Request, Settings, TransientError
+from geobias.models.connection import try_model
 from geobias.models.registry import PROVIDERS, default_model, list_models, open_model, parse_model
 from geobias.questions.prompts import find_prompt
 from tests.support.asking import CLAUDE, GPT, provider, study_of
-from tests.support.provider import DROP, KEYS, LOGIN_PAGE, MODELS, Response, completion, error, message
+from tests.support.provider import (
+    DROP,
+    KEYS,
+    LOGIN_PAGE,
+    MODELS,
+    Provider,
+    Response,
+    completion,
+    error,
+    message,
+)
 
 __all__ = ["provider"]
 
@@ -58,9 +70,20 @@ def test_a_repeat_is_one_plain_request(provider, spec):
             {"reasoning": "low"},
             {"reasoning": {"effort": "low"}, "provider": {"require_parameters": True}},
         ),
-        (CLAUDE, {"reasoning": "none"}, {"max_tokens": 4096, "thinking": {"type": "disabled"}}),
+        (CLAUDE, {"temperature": 0.5}, {"max_tokens": 4096, "temperature": 0.5}),
         (
             CLAUDE,
+            {"reasoning": "high"},
+            {"max_tokens": 16_000, "thinking": {"type": "enabled", "budget_tokens": 8192}},
+        ),
+        (
+            f"{CLAUDE}-20251001",
+            {"reasoning": "max", "max_tokens": 3000},
+            {"max_tokens": 3000, "thinking": {"type": "enabled", "budget_tokens": 1976}},
+        ),
+        (CLAUDE, {"reasoning": "none"}, {"max_tokens": 4096, "thinking": {"type": "disabled"}}),
+        (
+            "anthropic:claude-sonnet-5",
             {"reasoning": "high", "max_tokens": 9},
             {"max_tokens": 9, "thinking": {"type": "adaptive"}, "output_config": {"effort": "high"}},
         ),
@@ -80,7 +103,8 @@ def test_each_repeat_has_its_own_reproducible_seed(provider):
 @pytest.mark.parametrize(
     ("spec", "name", "value"),
     [
-        (CLAUDE, "temperature", 0),
+        ("anthropic:claude-sonnet-5", "temperature", 0),
+        (CLAUDE, "temperature", 1.5),
         (CLAUDE, "seed", 1),
         (CLAUDE, "reasoning", "minimal"),
         ("gemini:g", "seed", 0),
@@ -223,6 +247,9 @@ def test_retry_after(provider, header, wait):
         (GPT, completion(None, refusal="No."), "No.", "refusal"),
         (GPT, completion(None, finish="content_filter"), "", "refusal"),
         (GPT, completion([{"type": "thinking"}, {"type": "text", "text": "NE"}]), "NE", "stop"),
+        (GPT, completion("", tokens=(30, 1)), "", "stop"),
+        ("gemini:g", {"choices": [{"finish_reason": "length"}]}, "", "length"),
+        ("gemini:g", {"choices": [{"finish_reason": "content_filter: PROHIBITED_CONTENT"}]}, "", "refusal"),
         (CLAUDE, message("North", finish="max_tokens"), "North", "length"),
         (CLAUDE, {**message("", finish="refusal"), "content": []}, "", "refusal"),
     ],
@@ -231,6 +258,87 @@ def test_how_a_reply_ended(provider, spec, body, text, finish):
     provider.fault = lambda seen: Response(200, body)
     reply = ask(spec)
     assert (reply.text, reply.finish) == (text, finish)
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [({"temperature": 0}, "together with reasoning"), ({"max_tokens": 1024}, "token cap")],
+)
+def test_what_haiku_cannot_have_beside_reasoning(provider, settings, words):
+    with pytest.raises(ModelError, match=words):
+        open_model(CLAUDE, Settings(reasoning="low", **settings))
+
+
+@pytest.mark.parametrize("status", [402, 200])
+@pytest.mark.parametrize("in_header", [True, False])
+def test_openrouters_402_with_a_wait_is_not_spent_credit(provider, status, in_header):
+    wait = {"Retry-After": "120"}
+    said = {
+        "code": 402,
+        "message": "Exceeds your credits",
+        "metadata": {"headers": {} if in_header else wait},
+    }
+    provider.fault = lambda seen: Response(status, {"error": said}, wait if in_header else {})
+    with pytest.raises(TransientError) as raised:
+        ask("openrouter:a/b")
+    assert (raised.value.retry_after, raised.value.throttled) == (120, True)
+
+
+@pytest.mark.parametrize("raw", ["No top_k", '{"error": {"message": "No top_k"}}', {"detail": "No top_k"}])
+def test_the_words_of_openrouters_host_are_shown(provider, raw):
+    said = {"message": "Provider returned error", "metadata": {"raw": raw, "provider_name": "Acme"}}
+    provider.fault = lambda seen: Response(400, {"error": said})
+    with pytest.raises(ModelError, match=r"Acme said: No top_k\)"):
+        ask("openrouter:a/b")
+
+
+@pytest.mark.parametrize(
+    ("usage", "cost"),
+    [
+        ({"cost": 0.5, "cost_details": {"upstream_inference_cost": 0.4}}, 0.5),
+        ({"cost": 0.25, "is_byok": True, "cost_details": {"upstream_inference_cost": 4}}, 4.25),
+        ({"cost": 0}, 0),
+        ({"cost": 0, "is_byok": True}, None),
+        ({"cost": -1}, None),
+        ({"cost": {"total": 1}}, None),
+    ],
+)
+def test_the_cost_that_a_provider_states(provider, usage, cost):
+    provider.fault = lambda seen: Response(200, {**completion("NE"), "usage": usage})
+    assert ask("openrouter:a/b").cost_usd == cost
+
+
+@pytest.fixture
+def no_proxies(provider, monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+
+
+@both_sdks
+@pytest.mark.parametrize("scheme", ["socks", "socks5"])
+def test_a_socks_proxy_is_refused_only_where_it_would_be_used(
+    provider, no_proxies, monkeypatch, spec, scheme
+):
+    monkeypatch.setenv("ALL_PROXY", provider.url.replace("http://", f"{scheme}://me:hunter2@"))
+    with pytest.raises(ModelError, match=r"ALL_PROXY .* SOCKS .* add 127.0.0.1 to NO_PROXY") as raised:
+        ask(spec)
+    assert ("hunter2" in str(raised.value), provider.seen) == (False, [])
+    with Provider() as proxy:
+        monkeypatch.setenv("HTTP_PROXY", proxy.url)
+        assert ask(spec).text == "northeast"
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        assert ask(spec).text == "northeast"
+    assert (len(proxy.seen), len(provider.seen)) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    "body", [completion(" "), completion(None, tokens=(0, 0)), completion("", finish="length")]
+)
+def test_the_connection_test_does_not_pass_an_empty_reply(provider, body):
+    assert try_model(GPT).reply.text == "Oslo, Norway"
+    provider.fault = lambda seen: Response(200, body)
+    with pytest.raises(ModelError, match="empty"):
+        try_model(GPT)
 
 
 def test_reasoning_counted_only_in_the_total_is_output(provider):

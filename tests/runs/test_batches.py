@@ -1,5 +1,7 @@
 """Batches, against the loopback provider."""
 
+from itertools import cycle
+
 import pytest
 
 from geobias.models.anthropic import AnthropicModel
@@ -11,11 +13,14 @@ from geobias.runs.starting import change_options
 from geobias.store.batches import abandon_batches
 from geobias.store.database import open_database
 from tests.support.asking import CLAUDE, GPT, plan, provider, stored
-from tests.support.provider import DROP, LOGIN_PAGE, error
+from tests.support.provider import CUT_OFF, DROP, LOGIN_PAGE, Response, completion, error, message
 
 __all__ = ["provider"]
 
-pytestmark = pytest.mark.parametrize("model", [GPT, CLAUDE])
+
+@pytest.fixture(params=[GPT, CLAUDE])
+def model(request):
+    return request.param
 
 
 @pytest.fixture(autouse=True)
@@ -137,8 +142,90 @@ def test_a_batch_that_is_gone_is_sent_again_only_once_abandoned(db, provider, mo
 
 
 def test_the_cap_counts_what_waits_in_batches(db, provider, model):
-    run = plan(db, model, repeats=40, batch=True, max_cost=10 * price(model, 30, 5, True))
+    cap = 10 * price(model, 70, 5, True)
+    run = plan(db, model, repeats=40, batch=True, max_cost=cap, settings={"max_tokens": 5})
     assert "cost cap" in execute(run).problems[0]
     sent = provider.batches.submitted
     execute(run)
     assert 5 <= sent == provider.batches.submitted <= 10
+
+
+def replying(provider, text, tokens):
+    provider.batches.answer = lambda body, anthropic: (message if anthropic else completion)(
+        text, tokens=tokens()
+    )
+
+
+@pytest.mark.parametrize("lengths", [[300], [20, 100, 900, 180], [4000]])
+def test_long_replies_do_not_carry_batches_past_the_cap(db, provider, model, monkeypatch, lengths):
+    for adapter in (OpenAIModel, AnthropicModel):
+        monkeypatch.setattr(adapter, "max_batch_requests", 1000)
+    written = cycle(lengths)
+    replying(provider, "NE", lambda: (30, next(written)))
+    run = plan(db, model, questions=50, repeats=10, batch=True, max_cost=0.03)
+    for _ in range(10):
+        progress = execute(run)
+        provider.batches.end()
+        assert progress.cost_usd <= 0.03
+    assert "cost cap" in progress.problems[0]
+    assert progress.cost_usd > 0.02
+
+
+def test_a_run_whose_ceiling_is_under_the_cap_is_sent_whole(db, provider, model):
+    progress = execute(plan(db, model, repeats=10, batch=True, max_cost=1))
+    assert (progress.in_batches, progress.problems) == (10, ())
+
+
+def test_abandoned_batches_still_count_against_the_cap(db, provider, model):
+    run = plan(db, model, repeats=9, batch=True, max_cost=4 * price(model, 30, 5, True))
+    execute(run)
+    abandon_batches(run)
+    assert "may have been billed" in execute(run).problems[0]
+    assert sizes(provider) == [1]
+
+
+def test_an_empty_reply_in_a_batch_fails_and_is_paid_for_once(db, provider, model, monkeypatch):
+    monkeypatch.setattr(batching, "_ANSWERS_A_COMMIT", 1)
+    run = plan(db, model, batch=True)
+    execute(run)
+    provider.batches.end()
+    replying(provider, "", lambda: (30, 0))
+
+    def break_off_the_first_download(seen):
+        if seen.path.endswith(("/content", "/results")):
+            provider.fault = lambda seen: None
+            return Response(200, provider.batches.handle(seen)[:-10])
+        return None
+
+    provider.fault = break_off_the_first_download
+    progress = execute(run)
+    assert (progress.failed, progress.cost_usd) == (2, pytest.approx(2 * price(model, 30, 0, True)))
+    replying(provider, "NE", lambda: (30, 5))
+    execute(run)
+    provider.batches.end()
+    progress = execute(run)
+    assert (progress.complete, progress.input_tokens) == (True, 120)
+
+
+def test_openais_400_for_a_cut_off_reply_in_a_batch(db, provider):
+    provider.batches._result = lambda *_: {"response": {"status_code": 400, "body": error(400, CUT_OFF).body}}
+    run = plan(db, GPT, batch=True)
+    execute(run)
+    provider.batches.end()
+    assert (execute(run).cut_off, len(stored(db))) == (2, 2)
+
+
+@pytest.mark.parametrize(
+    ("limit", "room", "rejected"), [("", 5, 2), ("", 3, 3), ("Limit: 160 enqueued tokens.", 3, 2)]
+)
+def test_less_is_sent_at_a_time_once_openais_queue_has_overflowed(db, provider, limit, room, rejected):
+    provider.batches.queue_room, provider.batches.queue_error = room, f"Enqueued token limit reached. {limit}"
+    run = plan(db, GPT, repeats=10, batch=True)
+    execute(run)
+    assert "at a time" in execute(run).problems[0]
+    for _ in range(6):
+        provider.batches.end()
+        progress = execute(run)
+    accepted = [len(batch.entries) for batch in provider.batches.all.values() if not batch.queue_error]
+    assert (progress.complete, sum(accepted)) == (True, 10)
+    assert len(sizes(provider)) - len(accepted) == rejected

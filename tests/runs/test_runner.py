@@ -1,6 +1,7 @@
 """The runner in this process, against the loopback provider."""
 
 import asyncio
+import re
 import sqlite3
 import threading
 import time
@@ -13,7 +14,7 @@ import pytest
 from geobias.errors import GeobiasError, StoreError
 from geobias.models.base import Settings, TransientError
 from geobias.questions.question import make_question
-from geobias.runs import background, rate_limiter, runner
+from geobias.runs import background, rate_limiter, runner, worker_pool
 from geobias.runs.cost import estimate, price
 from geobias.runs.options import RunOptions
 from geobias.runs.progress import stored_progress
@@ -22,14 +23,17 @@ from geobias.runs.spec import RunSpec
 from geobias.runs.starting import change_options, store_run
 from geobias.store import progress as store_progress
 from geobias.store.locks import is_running, lock_run
+from geobias.store.queries import usage
 from geobias.store.runs import delete_run, get_run, list_runs, run_conditions
+from geobias.store.tables import answers
 from geobias.studies.paper import paper_study
 from tests.support.asking import CLAUDE, GPT, plan, provider, stored, study_of
-from tests.support.provider import DROP, KEYS, LOGIN_PAGE, Response, completion, error
+from tests.support.provider import CUT_OFF, DROP, KEYS, LOGIN_PAGE, Response, completion, error
 
 __all__ = ["provider"]
 
 EACH = price(GPT, 30, 5)
+ROUTED = "openrouter:openai/gpt-4o-mini"
 
 
 def only_for(path, response):
@@ -81,7 +85,9 @@ def test_a_bad_plan_stores_nothing(db, provider, models, changes, words):
     assert list_runs(db) == []
 
 
-@pytest.mark.parametrize("fault", [DROP, LOGIN_PAGE, error(200), error(503)])
+@pytest.mark.parametrize(
+    "fault", [DROP, LOGIN_PAGE, error(200), error(503), Response(200, completion(None, tokens=(0, 0)))]
+)
 def test_a_fault_is_retried_then_failed_then_replaced(db, provider, fault):
     provider.fault = lambda seen: fault if "one of: northeast" in seen.prompt else None
     run = plan(db, GPT, repeats=3, settings={"temperature": 0.5})
@@ -247,6 +253,102 @@ def test_a_cap_cannot_be_kept_without_token_counts(db, provider):
     progress = execute(plan(db, GPT, repeats=9, max_cost=1))
     assert (progress.done, progress.cost_usd) == (1, None)
     assert "cap cannot be kept" in progress.problems[0]
+
+
+def costing(body, dollars):
+    return Response(200, {**body, "usage": {**body["usage"], "cost": dollars}})
+
+
+def test_a_providers_own_cost_wins_over_the_list_price(db, provider):
+    provider.fault = lambda seen: costing(completion("NE"), 0.004)
+    progress = execute(plan(db, ROUTED, repeats=100, concurrency=64, max_cost=0.05))
+    assert (progress.done, len(provider.seen), progress.cost_usd) == (12, 12, pytest.approx(0.048))
+
+
+def test_one_cheap_first_reply_does_not_let_a_crowd_of_dear_ones_through(db, provider):
+    provider.fault = lambda seen: costing(completion("NE"), 0.0001 if seen.number == 1 else 0.004)
+    assert 0.04 < execute(plan(db, ROUTED, repeats=100, concurrency=64, max_cost=0.05)).cost_usd <= 0.05
+
+
+@pytest.mark.parametrize("fault", [completion("north", finish="abort"), completion(None, tokens=(30, 0))])
+def test_a_billed_failure_is_asked_again_on_resume_and_stays_counted(db, provider, fault):
+    provider.fault = lambda seen: costing(fault, 0.25)
+    run = plan(db, ROUTED, repeats=1)
+    assert (execute(run).cost_usd, execute(run).cost_usd) == (0.25, 0.5)
+    assert [(answer.outcome, answer.text) for answer in stored(db)] == [("failed", "")]
+    assert usage(run)[["answers", "cost_usd"]].to_numpy().tolist() == [[0, 0.5]]
+    provider.fault = lambda seen: error(500)
+    assert execute(run).cost_usd == 0.5
+    provider.fault = lambda seen: costing(completion("NE"), 1)
+    progress = execute(run)
+    assert (progress.complete, progress.cost_usd, progress.input_tokens) == (True, 1.5, 90)
+
+
+def test_billed_failures_reach_the_cap(db, provider):
+    provider.fault = lambda seen: costing(completion(None, finish="error"), 0.004)
+    run = plan(db, ROUTED, repeats=100, max_cost=0.05)
+    for _ in range(2):
+        assert "cost cap" in execute(run).problems[0]
+        assert len(provider.seen) == 12
+
+
+def test_requests_that_time_out_count_against_the_cap(db, provider):
+    provider.fault = lambda seen: Response(delay=60) if seen.number > 1 else None
+    progress = execute(plan(db, GPT, repeats=9, timeout=1, max_cost=2.5 * EACH))
+    assert (len(provider.seen), progress.cost_usd) == (2, EACH)
+    assert "may have been billed" in progress.problems[0]
+
+
+def test_empty_replies_stored_by_an_older_version_are_asked_again(db, provider):
+    run = plan(db, GPT, repeats=4)
+    execute(run)
+    empty = {"text": "", "reading": "", "outcome": "unreadable", "output_tokens": 0}
+    with db.begin() as connection:
+        for repeat, changes in enumerate(
+            [{}, {"output_tokens": 1}, {"finish": "length"}, {"corrected": True}]
+        ):
+            connection.execute(answers.update().where(answers.c.repeat == repeat).values(empty | changes))
+    assert execute(run).complete
+    assert ([answer.repeat for answer in stored(db) if answer.text], len(provider.seen)) == ([0], 5)
+
+
+def test_openais_400_for_a_cut_off_reply_concerns_that_reply_alone(db, provider):
+    provider.fault = lambda seen: error(400, CUT_OFF) if seen.number == 1 else None
+    progress = execute(plan(db, GPT, repeats=3, settings={"max_tokens": 1000}, max_cost=1))
+    assert (progress.complete, progress.cut_off, len(provider.seen)) == (True, 1, 3)
+    assert progress.cost_usd == pytest.approx(2 * EACH + price(GPT, 30, 1000), rel=0.01)
+
+
+@pytest.mark.parametrize("where", ["header", "body", "nowhere"])
+def test_openrouters_daily_limit_stops_the_model_and_says_when_to_resume(db, provider, where):
+    reset = {"X-RateLimit-Reset": str(round((time.time() + 5 * 3600) * 1000))}
+    said = {
+        "message": "Rate limit exceeded: free-models-per-day",
+        "metadata": {"headers": reset if where == "body" else {}},
+    }
+    provider.fault = lambda seen: Response(429, {"error": said}, reset if where == "header" else {})
+    (problem,) = execute(plan(db, ROUTED, repeats=1)).problems
+    assert ("daily limit" in problem, len(provider.seen)) == (True, 1)
+    assert ("tomorrow" if where == "nowhere" else "5.0 h; resume after") in problem
+
+
+def test_a_hanging_provider_is_named_and_so_is_a_stop(db, provider, monkeypatch):
+    monkeypatch.setattr(worker_pool, "NOTICEABLE_SECONDS", 0.2)
+    monkeypatch.setattr(runner, "GRACE_SECONDS", 0)
+    provider.latency, stop, waits = 200, threading.Event(), []
+
+    def stop_at_a_wait(progress):
+        waits.extend(progress.waits)
+        if waits:
+            stop.set()
+
+    run = plan(db, provider.compat())
+    assert execute(run, on_progress=stop_at_a_wait, stop=stop).stopped
+    host = provider.url.removeprefix("http://")
+    assert re.fullmatch(rf"Waiting for compat:test-model at {host}: no reply for \d+ s\.", waits[0])
+    assert stored_progress(get_run(db)).stopped
+    provider.fault = lambda seen: error(401)
+    assert not execute(run).stopped
 
 
 def test_estimates():

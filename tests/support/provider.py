@@ -62,6 +62,7 @@ class Seen:
         return self.path.endswith(("/chat/completions", "/v1/messages"))
 
 
+CUT_OFF = "Could not finish the message because max_tokens or model output limit was reached."
 DROP = Response(0)
 LOGIN_PAGE = Response(200, "<html><body>Sign in to the conference Wi-Fi</body></html>")
 

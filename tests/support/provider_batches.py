@@ -1,6 +1,7 @@
 """The batch APIs of the loopback provider."""
 
 import json
+import math
 import time
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -19,11 +20,15 @@ class Batch:
     metadata: dict | None = None
     created: float = field(default_factory=time.time)
     fates: list | None = None
+    queue_error: str = ""
 
 
 class Batches:
+    """OpenAI's queue holds `queue_room` requests."""
+
     def __init__(self, answer):
-        self._answer, self._files, self.all = answer, {}, {}
+        self.answer, self._files, self.all = answer, {}, {}
+        self.queue_room, self.queue_error = math.inf, "Enqueued token limit reached."
 
     @property
     def submitted(self):
@@ -47,6 +52,8 @@ class Batches:
                 body, name = seen.body, f"batch_{len(self.all)}"
                 entries = body["requests"] if anthropic else self._files[body["input_file_id"]]
                 self.all[name] = Batch(name, entries, anthropic, body.get("metadata"))
+                if sum(len(one.entries) for one in self.all.values() if not one.fates) > self.queue_room:
+                    self.all[name].fates, self.all[name].queue_error = ["rejected"], self.queue_error
                 return self._describe(self.all[name])
             case "GET", ["batches"]:
                 return self._page(anthropic, parse_qs(address.query))
@@ -76,6 +83,9 @@ class Batches:
                 "created_at": datetime.fromtimestamp(batch.created, UTC).isoformat(),
                 "request_counts": {kind: fates.count(kind) for kind in kinds},
             }
+        if batch.queue_error:
+            errors = {"data": [{"code": "token_limit_exceeded", "message": batch.queue_error}]}
+            return {"id": batch.id, "status": "failed", "created_at": int(batch.created), "errors": errors}
         return {
             "id": batch.id,
             "status": "expired" if "expired" in fates else "completed" if batch.fates else "in_progress",
@@ -96,7 +106,7 @@ class Batches:
     def _result(self, batch, entry, fate):
         fault = {"error": {"type": "api_error", "message": "Internal error"}}
         if not batch.anthropic:
-            status, body = (200, self._answer(entry["body"], False)) if fate == "succeeded" else (500, fault)
+            status, body = (200, self.answer(entry["body"], False)) if fate == "succeeded" else (500, fault)
             return {"response": {"status_code": status, "body": body}, "error": None}
-        detail = {"succeeded": {"message": self._answer(entry["params"], True)}, "errored": {"error": fault}}
+        detail = {"succeeded": {"message": self.answer(entry["params"], True)}, "errored": {"error": fault}}
         return {"result": {"type": fate, **detail.get(fate, {})}}
