@@ -5,10 +5,14 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from geobias.plotting.palette import ERROR, FAINT, MUTED, TRUTH, chart_layout, chart_text
+from geobias.plotting.palette import ERROR, FAINT, MUTED, TRUTH, axis_label, chart_layout, chart_text
 from geobias.plotting.question_scene import Counts, letter, outcome_colour, wedge_span
+from geobias.questions.forms import PlaceChoice
 from geobias.questions.question import Question
+from geobias.words.headline import MOST_MODELS_NAMED
+from geobias.words.labels import without_shared_note
 
+_ROW_PX = 22
 _MOST_DOTS = 5000  # Past this many answers, a dot stands for several like ones.
 
 
@@ -84,6 +88,44 @@ def _bars(question: Question, counts: Counts, height: int) -> go.Figure:
     return go.Figure(traces, chart_layout(height=height, **axes))
 
 
+def names_each(question: Question, counts: Counts) -> bool:
+    """Whether the chart has a named row for each condition, in place of letters."""
+    return isinstance(question.kind.form, PlaceChoice) and len(counts) > MOST_MODELS_NAMED
+
+
+def _rows(question: Question, counts: Counts) -> go.Figure:
+    """A bar of right and wrong answers for each condition, the least right first."""
+    right = question.truth.reading
+    counts = sorted(counts, key=lambda count: count.readings[right] / (count.read or 1))
+    rows = list(range(len(counts)))
+    bars = [
+        go.Bar(
+            x=[count.readings[slot] / (count.read or 1) for count in counts],
+            y=rows,
+            orientation="h",
+            marker={"color": outcome_colour(question, slot), "opacity": 0.8},
+            hovertext=[chart_text(f"{count.label}: {count.summary}") for count in counts],
+            hoverinfo="text",
+        )
+        for slot in sorted(question.kind.options, key=lambda slot: slot != right)
+    ]
+    names = [axis_label(name, 26) for name in without_shared_note([count.label for count in counts])]
+    scores = [f"{count.readings[right]:,}/{count.read:,}" for count in counts]
+    side = {"tickvals": rows, "range": [len(rows) - 0.5, -0.5], "automargin": True, "tickfont": {"size": 13}}
+    side |= {"showgrid": False, "zeroline": False}
+    layout = chart_layout(
+        height=_ROW_PX * (len(rows) + 1),
+        barmode="stack",
+        margin={"l": 0, "r": 0, "t": _ROW_PX, "b": 0},
+        title={"text": "Right answers", "font": {"size": 13, "color": TRUTH}, "x": 1, "xanchor": "right"},
+        xaxis={"range": [-0.04, 1.04], "visible": False},
+        yaxis={**side, "ticktext": names},
+        yaxis2={**side, "ticktext": scores, "overlaying": "y", "side": "right"},
+    )
+    # An axis is drawn only if a trace uses it.
+    return go.Figure([*bars, go.Scatter(x=[], y=[], yaxis="y2")], layout)
+
+
 def _strip(question: Question, counts: Counts, height: int) -> go.Figure:
     """Estimates against the true distance, or how far off each position is."""
     form, traces = question.kind.form, []
@@ -120,4 +162,6 @@ _CHARTS = {"rose": _rose, "bars": _bars, "strip": _strip}
 
 def answer_chart(question: Question, counts: Counts, height: int = 215) -> go.Figure:
     """The answers to one question, in the chart that suits its form."""
+    if names_each(question, counts):
+        return _rows(question, counts)
     return _CHARTS[question.kind.form.chart](question, counts, height)

@@ -26,7 +26,7 @@ from geobias.questions.describe import truth_sentence
 from geobias.questions.forms import read_position
 from geobias.questions.question import Question
 from geobias.stats.counts import median_of
-from geobias.words.headline import AnswerCount
+from geobias.words.headline import MOST_MODELS_NAMED, AnswerCount, group_noun
 
 Counts = Sequence[AnswerCount]
 
@@ -142,6 +142,8 @@ def _compass(question: Question, counts: Counts) -> Scene:
 
 def _picked(counts: Counts, slot: str) -> str:
     """The lines that follow a city's name: how many chose it."""
+    if len(counts) > MOST_MODELS_NAMED:
+        return f"\nthe pick of {sum(c.mostly(slot) for c in counts)} of {len(counts)} {group_noun(counts)}"
     shares = [f"{count.readings[slot]} of {count.read}" for count in counts]
     if len(counts) == 1:
         return f"\npicked by {shares[0]}"

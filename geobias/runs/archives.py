@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import sqlalchemy as sa
@@ -67,6 +68,11 @@ class Archive:
     def provenance(self) -> str:
         return f"Answers published by {self.authors}, {self.published}"
 
+    @property
+    def notes(self) -> str:
+        """What must go with any figure from it."""
+        return f"{self.wording} {self.counting} {self.credit}"
+
 
 @cache
 def _archives(folder: Path) -> tuple[Archive, ...]:
@@ -83,6 +89,12 @@ def archive_of(model: str, prompt: str, source: str) -> Archive | None:
     """The archive that a condition comes from, be it in the shipped run or in an imported copy."""
     found = (archive for archive in archives() if prompt == archive.prompt and model in archive.models)
     return next(found, None) if source == "published" else None
+
+
+def archives_in(frame: pd.DataFrame) -> list[Archive]:
+    """The archives that the rows of a frame with `model`, `prompt` and `source` come from."""
+    found = [archive_of(*row) for row in frame[["model", "prompt", "source"]].drop_duplicates().to_numpy()]
+    return [archive for archive in archives() if archive in found]
 
 
 def _insert_columns(connection: sa.Connection, table: sa.Table, columns: dict[str, Any]) -> None:

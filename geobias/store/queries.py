@@ -11,6 +11,7 @@ from geobias.stats.accuracy import CONDITION
 from geobias.stats.counts import whole_column
 from geobias.store import tables
 from geobias.store.runs import Run, run_conditions, run_items, stored_item
+from geobias.studies.study import Item
 
 _answers, _conditions, _questions = tables.answers, tables.conditions, tables.questions
 _count = _answers.c["count"]
@@ -72,6 +73,14 @@ def stored_questions(run: Run, ids: Iterable[int]) -> dict[int, Question]:
     query = _questions.select().where(_questions.c.run_id == run.id, _questions.c.id.in_(list(map(int, ids))))
     with run.db.connect() as connection:
         return {row["id"]: stored_item(row).question for row in connection.execute(query).mappings()}
+
+
+def stored_as(run: Run, question: Question) -> Item | None:
+    """A question as the run holds it, with the run's own regions, bias and role."""
+    query = _questions.select().where(_questions.c.run_id == run.id, _questions.c.key == question.key)
+    with run.db.connect() as connection:
+        row = connection.execute(query).mappings().first()
+    return None if row is None else stored_item(row)
 
 
 def place_names(run: Run) -> pd.DataFrame:

@@ -1,15 +1,24 @@
 """The built-in studies, and finding a study by name or path."""
 
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from geobias.errors import FileError
 from geobias.paths import ASSETS
+from geobias.questions.prompts import YES_NO_PROMPT
 from geobias.studies.files import read_study
 from geobias.studies.paper import paper_study
 from geobias.studies.study import Study
 
 _FOLDER = ASSETS / "studies"
+_SETTINGS: dict[str, dict[str, Any]] = {
+    "chainscope-sample": {
+        "description": "400 of the questions in archive-chainscope, to set a model beside its nine",
+        "prompt": YES_NO_PROMPT,
+    },
+}
 
 
 def _names() -> list[str]:
@@ -18,7 +27,9 @@ def _names() -> list[str]:
 
 @cache
 def _built_in(name: str) -> Study:
-    return paper_study() if name == "paper" else read_study(_FOLDER / f"{name}.csv")
+    if name == "paper":
+        return paper_study()
+    return replace(read_study(_FOLDER / f"{name}.csv"), **_SETTINGS.get(name, {}))
 
 
 def built_in_studies() -> dict[str, str]:

@@ -3,11 +3,12 @@
 import pandas as pd
 import streamlit as st
 
-from geobias.plotting.answer_chart import answer_chart
+from geobias.geo.search import place_text
+from geobias.plotting.answer_chart import answer_chart, names_each
 from geobias.plotting.palette import ERROR, TRUTH
 from geobias.plotting.question_scene import letter, question_scene
 from geobias.questions.question import Question
-from geobias.runs.archives import archive_of
+from geobias.runs.archives import archive_of, archives_in
 from geobias.store.queries import question_answers
 from geobias.store.runs import Run
 from geobias.studies.paper import CITATION, CREDIT, PAPER_REPEATS, paper_row
@@ -15,7 +16,7 @@ from geobias.widgets.access import WITHHELD, is_withheld
 from geobias.widgets.charts import show_chart
 from geobias.widgets.maps import map_downloads, show_map
 from geobias.widgets.replies import show_replies
-from geobias.widgets.text import styled
+from geobias.widgets.text import plain, styled
 from geobias.words.headline import AnswerCount, count_answers, headline
 
 _SAVE_BUTTONS_PX = 18
@@ -27,6 +28,11 @@ _SOURCES = {
     "people": "People's answers",
     "published": "Published answers",
 }
+
+
+def question_address(question: Question) -> dict[str, str]:
+    """The query parameters that open a question in Explore."""
+    return {"kind": question.kind.name, **{s: place_text(question.place(s)) for s in question.kind.slots}}
 
 
 def provenance(answers: pd.DataFrame) -> str:
@@ -68,8 +74,13 @@ def show_counts(
             )
         else:
             st.space(height + _SAVE_BUTTONS_PX)
-        for line in count_lines(counts):
-            styled(line, "score")
+        if not names_each(question, counts):
+            for line in count_lines(counts):
+                styled(line, "score")
+        for archive in archives_in(answers):
+            st.caption("How they asked and counted", help=plain(archive.notes))
+        if (answers["count"] % 1).any():
+            styled("An unclear reply counts as half an answer each way.", "note")
 
 
 def show_published(question: Question) -> None:

@@ -1,19 +1,21 @@
 """What the answers to one question come to: counts for each condition, and one plain sentence."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
+from geobias.questions.forms import PlaceChoice
 from geobias.questions.kinds import Outcome
 from geobias.questions.question import Question
 from geobias.stats.counts import median_of, whole
 from geobias.words.labels import condition_labels
 
 _UNREAD = (Outcome.UNREADABLE, Outcome.REFUSED, Outcome.FAILED)
-_MOST_MODELS_NAMED = 3
+MOST_MODELS_NAMED = 3
+"""With more, a sentence or a map sums the models up, and only the chart names each."""
 _NOUNS = {"simulated": "simulated answer", "people": "vote", "published": "published answer"}
 
 
@@ -26,10 +28,15 @@ class AnswerCount:
     outcomes: Counter[str]
     errors_km: Counter[float]
     noun: str = "answer"
+    model: str = ""
 
     @property
     def read(self) -> float:
         return whole(self.readings.total())
+
+    def mostly(self, reading: str) -> bool:
+        """Whether more than half of the readable answers have this reading."""
+        return 2 * self.readings[reading] > self.read
 
     @property
     def median_error_km(self) -> float:
@@ -76,9 +83,16 @@ def count_answers(question: Question, answers: pd.DataFrame) -> list[AnswerCount
             _tally(rows["outcome"], rows["count"]),
             _tally(rows["error_km"], rows["count"]),
             _NOUNS.get(rows["source"].iloc[0], "answer"),
+            rows["model"].iloc[0],
         )
         for label, rows in answers.groupby(condition_labels(answers), sort=False)
     ]
+
+
+def group_noun(counts: Sequence[AnswerCount]) -> str:
+    """'models', unless some of these are one model under several conditions, or people."""
+    is_plain = len({count.model for count in counts}) == len(counts) and all(c.noun != "vote" for c in counts)
+    return "models" if is_plain else "conditions"
 
 
 def _share(count: float, of: AnswerCount, verb: str) -> str:
@@ -116,8 +130,13 @@ def headline(question: Question, answers: pd.DataFrame) -> str:
     if not question.kind.options:
         nearest = min(read, key=lambda count: count.median_error_km)
         return f"{truth}. Nearest is {nearest.label}, {nearest.median_error_km:,.0f} km off."
+    if isinstance(question.kind.form, PlaceChoice) and len(read) > MOST_MODELS_NAMED:
+        wrong = "b" if question.truth.reading == "a" else "a"
+        if misled := sum(count.mostly(wrong) for count in read):
+            picked = f"mostly pick{'s' * (misled == 1)} {question.short_name(question.place(wrong))}"
+            return f"{misled} of {len(read)} {group_noun(read)} {picked}, but {truth}."
     scores = [f"{count.outcomes[Outcome.CORRECT]} of {count.read}" for count in read]
-    if len(read) <= _MOST_MODELS_NAMED and sum(len(count.label) for count in read) < 60:
+    if len(read) <= MOST_MODELS_NAMED and sum(len(count.label) for count in read) < 60:
         return f"{truth}. Right: {'; '.join(f'{c.label} {s}' for c, s in zip(read, scores, strict=True))}."
     ranked = sorted(range(len(read)), key=lambda i: read[i].outcomes[Outcome.CORRECT] / read[i].read)
     worst, best = scores[ranked[0]], scores[ranked[-1]]

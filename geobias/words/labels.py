@@ -1,7 +1,7 @@
 """Names for conditions that say what kind of answers they are."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
@@ -57,6 +57,12 @@ def condition_labels(frame: pd.DataFrame) -> pd.Series:
         # Two long templates can begin alike.
         names.append(name if owners.setdefault(name, row[2:]) == row[2:] else f"{name} #{len(names) + 1}")
     return frame[WHO].merge(who.assign(label=names), on=WHO, how="left")["label"].set_axis(frame.index)
+
+
+def without_shared_note(labels: Sequence[str]) -> list[str]:
+    """The labels without a closing "(published)" or the like that all share, where a heading says it."""
+    notes = {label.partition(" (")[2] for label in labels}
+    return [label.partition(" (")[0] for label in labels] if len(notes) == 1 else list(labels)
 
 
 _MOST_LISTED = 4

@@ -11,6 +11,7 @@ from geobias.features.results.summary import basis
 from geobias.files.exporting import answers_table
 from geobias.files.importing import import_answers
 from geobias.geo.regions import regions
+from geobias.plotting.answer_chart import answer_chart
 from geobias.runs import archives, recordings
 from geobias.runs.managing import read_again, remove_run
 from geobias.runs.recordings import find_run
@@ -18,7 +19,7 @@ from geobias.store.queries import outcomes, question_answers
 from geobias.store.runs import run_items
 from geobias.studies.catalog import load_study
 from geobias.widgets.question_view import provenance
-from geobias.words.headline import count_answers
+from geobias.words.headline import count_answers, headline
 
 CASE = "Further north: Escobares or Fruitland Park"
 
@@ -41,12 +42,16 @@ def test_a_case_has_the_published_counts_and_says_whose_they_are(run):
     counts = {count.label: count for count in count_answers(question, answers)}
     assert (question.kind.name, question.b.label) == ("north", "Fruitland Park, FL")
     assert counts["Gemini 1.5 Pro (published)"].readings == {"a": 28, "b": 12}
+    assert headline(question, answers).startswith("1 of 9 models mostly picks Escobares, but Fruitland")
+    bars = answer_chart(question, list(counts.values())).layout
+    assert ("Gemini 1.5 Pro", "12/40") in zip(bars.yaxis.ticktext, bars.yaxis2.ticktext, strict=True)
     assert set(answers["text"]) == {""}
     assert provenance(answers) == "Answers published by Arcuschin et al., 2025"
 
 
 def test_it_is_never_called_a_recording_and_cannot_be_changed(run):
-    said = f"{run.title} {basis(Findings([run]))}"
+    findings = Findings([run])
+    said = f"{run.title} {basis(findings)} {findings.archives[0].notes}"
     assert "ecording" not in said
     assert all(
         part in said for part in ("Arcuschin", "2025", "step by step", "half a yes", "587,340 answers")

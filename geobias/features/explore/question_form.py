@@ -16,6 +16,7 @@ from geobias.questions.question import Question
 from geobias.studies.paper import paper_rows
 from geobias.widgets import address
 from geobias.widgets.access import WITHHELD, is_withheld
+from geobias.widgets.question_view import question_address
 from geobias.widgets.text import plain
 
 _FIRST = {"kind": "direction", "a": "Portland, Oregon", "b": "Toronto, Ontario", "x": ""}
@@ -40,11 +41,6 @@ class Draft:
     @property
     def slot_to_click(self) -> str:
         return self.next_slot if self.next_slot in self.kind.slots else self.kind.slots[0]
-
-
-def question_address(question: Question) -> dict[str, str]:
-    """The query parameters that open a question in Explore."""
-    return {"kind": question.kind.name, **{s: place_text(question.place(s)) for s in question.kind.slots}}
 
 
 def current_draft() -> Draft:

@@ -11,6 +11,7 @@ from geobias.plotting.question_scene import places_scene, question_scene
 from geobias.plotting.scene import Scene
 from geobias.plotting.shortcut_scenes import shortcut_scene, shortcut_sentence
 from geobias.questions.question import Question
+from geobias.store.queries import stored_as
 from geobias.studies.paper import paper_row
 from geobias.studies.shortcuts import BIASES, with_role
 from geobias.studies.study import Item
@@ -22,8 +23,12 @@ from geobias.widgets.text import styled
 from geobias.words.headline import count_answers, headline
 
 
-def _classified(question: Question) -> Item:
+def _classified(feed: Feed) -> Item:
     """The role from the geometry, under the paper's bias for the paper's questions."""
+    question = feed.question
+    # An archive knows the regions of its places, which an address does not carry.
+    if feed.run and feed.run.origin == "archive" and (item := stored_as(feed.run, question)):
+        return item
     row = paper_row(question)
     return with_role(Item(question, row.item.bias if row else ""))
 
@@ -71,7 +76,8 @@ def show_stage(places: Sequence[Place], question: Question | str) -> None:
     else:
         with below:
             tools = st.container(horizontal=True, gap="xsmall")
-            feed, item = answer_feed(question), _classified(question)
+            feed = answer_feed(question)
+            item = _classified(feed)
         title = headline(question, feed.answers)
         with top:
             styled(title, "headline", "h1")

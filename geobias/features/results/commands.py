@@ -22,6 +22,8 @@ def print_report(*runs: "Run") -> None:
     findings = Findings(runs)
     show("\n".join(run.title for run in runs))
     show(f"{main_finding(findings)}. {basis(findings)}".strip())
+    for archive in findings.archives:
+        show(archive.notes)
     for label, verdicts in findings.effects.groupby("label", sort=False):
         show(f"\n{label}, prompt {verdicts['prompt'].iloc[0]}")
         for row in verdicts.itertuples():

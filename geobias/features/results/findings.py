@@ -12,6 +12,7 @@ import pandas as pd
 from geobias.errors import GeobiasError
 from geobias.features.results.conclusions import described_comparison, described_effects
 from geobias.features.results.published import published_outcomes
+from geobias.runs.archives import Archive, archives_in
 from geobias.stats import diagnostics
 from geobias.stats.accuracy import OUTCOMES, WHO, accuracy
 from geobias.stats.compare import compare, judged_together
@@ -59,6 +60,11 @@ class Findings:
         """Those that have answers."""
         topics = self.outcomes.drop_duplicates(["run", "condition_id", "bias"])[[*WHO, "bias"]]
         return topics[WHO].assign(label=condition_labels(topics)).drop_duplicates(ignore_index=True)
+
+    @cached_property
+    def archives(self) -> list[Archive]:
+        """The published sets that any of the answers come from."""
+        return archives_in(self.conditions)
 
     @property
     def labels(self) -> list[str]:
@@ -176,6 +182,7 @@ class Findings:
             "axes": records(self.axes),
             "margins": records(self.margins),
             "usage": records(self.usage),
+            "archives": [{"run": archive.name, "notes": archive.notes} for archive in self.archives],
             "measured_answers": sum(self.measured.values()),
             "published": records(published.assign(credit=CREDIT)),
         }

@@ -81,7 +81,7 @@ def main_finding(findings: Findings) -> str:
 
 def _provenance(run: Run, conditions: pd.DataFrame) -> list[str]:
     return [
-        f"{archive.provenance}. {archive.wording} {archive.counting}"
+        f"{archive.provenance}."
         if (archive := archive_of(row.model, row.prompt, row.source))
         else f"{_SOURCES.get(row.source, row.source)}, {run.created_at[:10]}."
         for row in conditions[conditions["run"] == run.ref].itertuples()

@@ -203,3 +203,6 @@ def show_findings(findings: Findings) -> None:
             page_link("mental_map", "Mental map", run=next(iter(findings.measured)))
     if len(findings.outcomes):
         _show_tabs(findings)
+    for archive in findings.archives:
+        links = " · ".join(f"[{name}]({url})" for name, url in archive.links.items())
+        st.caption(f"{plain(archive.notes)} {links}")
