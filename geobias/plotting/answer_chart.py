@@ -6,7 +6,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from geobias.plotting.palette import ERROR, FAINT, MUTED, TRUTH, axis_label, chart_layout, chart_text
-from geobias.plotting.question_scene import Counts, letter, outcome_colour, wedge_span
+from geobias.plotting.question_scene import Counts, condition_mark, outcome_colour, wedge_span
 from geobias.questions.forms import PlaceChoice
 from geobias.questions.question import Question
 from geobias.words.headline import MOST_MODELS_NAMED
@@ -24,7 +24,7 @@ def _rose(question: Question, counts: Counts, height: int) -> go.Figure:
             middle, width = wedge_span(reading, index, len(counts))
             radius, colour = (n / count.read) ** 0.5, outcome_colour(question, reading)
             tip = chart_text(f"{count.label}: {n} of {count.read} say {question.words(reading)}")
-            text = f"<b>{n}</b>" if len(counts) == 1 else f"{letter(index)} <b>{n}</b>"
+            text = f"<b>{n}</b>" if len(counts) == 1 else f"{condition_mark(index)} <b>{n}</b>"
             traces += [
                 go.Barpolar(
                     r=[radius],
@@ -67,7 +67,7 @@ def _bars(question: Question, counts: Counts, height: int) -> go.Figure:
         name = question.words(slot, short=True)
         tick = f"{'✓' if slot == question.truth.reading else '✗'} {chart_text(name)}"
         for index, count in enumerate(counts):
-            text = f"{letter(index)} " * (len(counts) > 1) + f"<b>{count.readings[slot]}</b>"
+            text = f"{condition_mark(index)} " * (len(counts) > 1) + f"<b>{count.readings[slot]}</b>"
             traces.append(
                 go.Bar(
                     x=[tick],
@@ -89,7 +89,7 @@ def _bars(question: Question, counts: Counts, height: int) -> go.Figure:
 
 
 def names_each(question: Question, counts: Counts) -> bool:
-    """Whether the chart has a named row for each condition, in place of letters."""
+    """Whether the chart has a named row for each condition, in place of circled numbers."""
     return isinstance(question.kind.form, PlaceChoice) and len(counts) > MOST_MODELS_NAMED
 
 
@@ -136,7 +136,7 @@ def _strip(question: Question, counts: Counts, height: int) -> go.Figure:
         traces.append(
             go.Box(
                 y=values,
-                name=letter(index),
+                name=condition_mark(index),
                 boxpoints="all",
                 pointpos=0,
                 jitter=0.6,

@@ -33,6 +33,7 @@ Counts = Sequence[AnswerCount]
 _SIDES: tuple[Side, ...] = ("above", "right", "below", "left")
 _CARDINAL_SPREAD = 14
 _MOST_DOTS = 300
+_CIRCLED_NUMBERS = 10  # As many as the slides' font has.
 
 
 def _points(question: Question) -> list[Point]:
@@ -106,15 +107,17 @@ def _wedges(question: Question, counts: Counts, centre: Point, reach: float) -> 
             ]
             colour = outcome_colour(question, reading)
             tip = f"{count.label}: {n} of {count.read} say {question.words(reading)}"
-            text = f"{n} say{'s' * (n == 1)} {reading}" if len(counts) == 1 else f"{letter(index)}: {n}"
+            text = (
+                f"{n} say{'s' * (n == 1)} {reading}" if len(counts) == 1 else f"{condition_mark(index)} {n}"
+            )
             marks.append(Area([centre, *arc], colour, 0.38, 1.2, tip))
             marks.append(note(map_step(centre, middle, radius), text, colour, middle))
     return marks
 
 
-def letter(index: int) -> str:
-    """The short mark of a condition, where several share a map."""
-    return chr(ord("A") + index % 26)
+def condition_mark(index: int) -> str:
+    """Tells conditions apart on a map. Circled, as letters are the cities and plain numbers are counts."""
+    return chr(ord("①") + index) if index < _CIRCLED_NUMBERS else f"({index + 1})"
 
 
 def _compass(question: Question, counts: Counts) -> Scene:
@@ -147,7 +150,7 @@ def _picked(counts: Counts, slot: str) -> str:
     shares = [f"{count.readings[slot]} of {count.read}" for count in counts]
     if len(counts) == 1:
         return f"\npicked by {shares[0]}"
-    return "".join(f"\n{letter(index)}: {share}" for index, share in enumerate(shares))
+    return "".join(f"\n{condition_mark(index)} {share}" for index, share in enumerate(shares))
 
 
 def _picks(question: Question, counts: Counts) -> Scene:
@@ -193,10 +196,10 @@ def _distance(question: Question, counts: Counts) -> Scene:
             km = median_of({float(reading): n for reading, n in count.readings.items()})
             ring = _ring(a, min(km, 19_900))
             nearest = min(ring, key=lambda point: map_length(point, b))
-            who = "Median answer" if len(counts) == 1 else letter(index)
+            who = "Median answer:" if len(counts) == 1 else condition_mark(index)
             marks += [
                 Line(ring, ERROR, 2.5, "dashed"),
-                Label(nearest, f"{who}: {km:,.0f} km", ERROR, 16, True),
+                Label(nearest, f"{who} {km:,.0f} km", ERROR, 16, True),
             ]
             focus.append(nearest)
     return Scene(marks, focus)
@@ -215,7 +218,7 @@ def _position(question: Question, counts: Counts) -> Scene:
                 Line([home, point], ERROR, 1, opacity=0.35),
                 Dot(point, ERROR, min(4 * n**0.5, 14), opacity=0.75, tip=tip),
             ]
-            marks += [Label(point, letter(index), ERROR, 12, optional=True)] * (len(counts) > 1)
+            marks += [Label(point, condition_mark(index), ERROR, 12, optional=True)] * (len(counts) > 1)
             focus += [point] if geodesy.distance_km(home, point) <= typical else []
     name, dot = _city(home, question.a.name, TRUTH)[::-1]
     return Scene([name, *marks, dot], focus)

@@ -132,11 +132,18 @@ class Compass(Form):
     def mistake(self, question: "Question", readings: Counter[str]) -> tuple[int, str, str]:
         a, b = map(question.short_name, question.places)
         wrong = {s: sum(n for r, n in readings.items() if _OPPOSITE[s] in r) for s in question.truth.reading}
-        side = max(wrong, key=wrong.__getitem__)
-        if not wrong[side]:
+        if not any(wrong.values()):
             halves = sum(readings[side] for side in wrong)
             return halves, "give", f"only half the direction: {question.statement()}."
-        return wrong[side], "put", f"{b} {point_words(_OPPOSITE[side])} of {a}. It lies {point_words(side)}."
+        # The axis at stake is the closer call: north against south for a place that lies nearly due east.
+        lies_sideways = 45 < question.truth.facts["bearing"] % 180 < 135
+        side, other = question.truth.reading[:: 1 if lies_sideways else -1]
+        side = side if wrong[side] else other
+        put, lies = f"{b} {point_words(_OPPOSITE[side])} of {a}", point_words(side)
+        if wrong[other] > wrong[side]:
+            put += f", and {wrong[other]:.10g} put it {point_words(_OPPOSITE[other])}"
+            lies = point_words(question.truth.reading)
+        return wrong[side], "put", f"{put}. It lies {lies}."
 
 
 class Kilometres(Form):

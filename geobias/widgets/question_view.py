@@ -6,7 +6,7 @@ import streamlit as st
 from geobias.geo.search import place_text
 from geobias.plotting.answer_chart import answer_chart, names_each
 from geobias.plotting.palette import ERROR, TRUTH
-from geobias.plotting.question_scene import letter, question_scene
+from geobias.plotting.question_scene import condition_mark, question_scene
 from geobias.questions.question import Question
 from geobias.runs.archives import archive_of, archives_in
 from geobias.store.queries import question_answers
@@ -40,13 +40,17 @@ def provenance(answers: pd.DataFrame) -> str:
     dates = sorted({when[:10] for when in answers["answered_at"] if when})
     who = answers[["model", "prompt", "source"]].drop_duplicates().to_numpy()
     sources = (found.provenance if (found := archive_of(*row)) else _SOURCES[row[2]] for row in who)
-    kinds = " and ".join(dict.fromkeys(sources))
+    kinds = " + ".join(dict.fromkeys(sources))
+    if answers["source"].nunique() > 1:  # Each condition's own line says which it is.
+        kinds = kinds.replace(_SOURCES["simulated"], "Simulation")
     return " · ".join(filter(None, [kinds, " to ".join(dict.fromkeys(dates[:1] + dates[-1:]))]))
 
 
 def count_lines(counts: list[AnswerCount]) -> list[str]:
-    """A line for each condition, led by its letter on the map where there are several."""
-    return [f"{letter(i)} · " * (len(counts) > 1) + f"{c.label}: {c.summary}" for i, c in enumerate(counts)]
+    """A line for each condition, led by its mark on the map where there are several."""
+    return [
+        f"{condition_mark(i)} " * (len(counts) > 1) + f"{c.label}: {c.summary}" for i, c in enumerate(counts)
+    ]
 
 
 def figure_caption(question: Question, answers: pd.DataFrame) -> str:

@@ -18,9 +18,11 @@ from geobias.plotting.web_map import map_html, scene_record
 from geobias.questions.kinds import KINDS
 from geobias.questions.question import make_question
 from geobias.questions.scoring import score_reading
+from geobias.widgets.question_view import count_lines, provenance
 from geobias.words.headline import count_answers, headline
 
 TORONTO = make_question("direction", "Portland, OR", "Toronto")
+RENO = make_question("direction", "San Diego, CA", "Reno")
 DALLAS = make_question("closer", "Dallas", "Houston", "Oklahoma City")
 
 
@@ -51,6 +53,13 @@ def answers(question, **readings_by_model):
         ),
         (TORONTO, [""], "Toronto lies southeast of Portland. No reply committed to an answer."),
         (TORONTO, [], "Toronto lies southeast of Portland."),
+        (RENO, ["NW", "NE", "SW"], "1 of 3 answers puts Reno east of San Diego. It lies west."),
+        (
+            RENO,
+            ["NE", "SW", "SW"],
+            "1 of 3 answers puts Reno east of San Diego, and 2 put it south. It lies northwest.",
+        ),
+        (TORONTO, ["SE", "NE", "SW"], "1 of 3 answers puts Toronto north of Portland. It lies south."),
         (DALLAS, ["a", "a", "b"], "2 of 3 answers pick Houston, but Oklahoma City is closer to Dallas."),
     ],
 )
@@ -67,6 +76,16 @@ def test_models_are_never_pooled():
     frame = answers(TORONTO, one=["SE", "SE"], two=["NE", "SE", ""])
     assert headline(TORONTO, frame).endswith("Right: one 2 of 2; two 1 of 2.")
     assert count_answers(TORONTO, frame)[1].summary == "1 of 2 right, 1 unreadable"
+
+
+def test_a_mixed_map_numbers_its_models_and_names_each_source():
+    frame = answers(DALLAS, sim=["a"], real=["b"]).assign(source=["simulated", "live"], answered_at="")
+    counts = count_answers(DALLAS, frame)
+    labels = [mark.text for mark in question_scene(DALLAS, counts).marks if isinstance(mark, Label)]
+    assert labels[0].splitlines()[1:] == ["① 1 of 1", "② 0 of 1"]
+    assert count_lines(counts) == ["① sim (simulation): 0 of 1 right", "② real: 1 of 1 right"]
+    assert provenance(frame) == "Simulation + Model's answers"
+    assert provenance(frame[:1]) == "Simulation, not a model"
 
 
 def test_a_wedges_area_is_its_share():
