@@ -7,7 +7,6 @@ import plotly.graph_objects as go
 
 from geobias.plotting.palette import ERROR, FAINT, MUTED, TRUTH, axis_label, chart_layout, chart_text
 from geobias.plotting.question_scene import Counts, condition_mark, outcome_colour, wedge_span
-from geobias.questions.forms import PlaceChoice
 from geobias.questions.question import Question
 from geobias.words.headline import MOST_MODELS_NAMED
 from geobias.words.labels import without_shared_note
@@ -90,7 +89,7 @@ def _bars(question: Question, counts: Counts, height: int) -> go.Figure:
 
 def names_each(question: Question, counts: Counts) -> bool:
     """Whether the chart has a named row for each condition, in place of circled numbers."""
-    return isinstance(question.kind.form, PlaceChoice) and len(counts) > MOST_MODELS_NAMED
+    return question.kind.form.names_options and len(counts) > MOST_MODELS_NAMED
 
 
 def _rows(question: Question, counts: Counts) -> go.Figure:

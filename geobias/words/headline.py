@@ -7,7 +7,6 @@ from typing import Any
 
 import pandas as pd
 
-from geobias.questions.forms import PlaceChoice
 from geobias.questions.kinds import Outcome
 from geobias.questions.question import Question
 from geobias.stats.counts import median_of, whole
@@ -130,7 +129,7 @@ def headline(question: Question, answers: pd.DataFrame) -> str:
     if not question.kind.options:
         nearest = min(read, key=lambda count: count.median_error_km)
         return f"{truth}. Nearest is {nearest.label}, {nearest.median_error_km:,.0f} km off."
-    if isinstance(question.kind.form, PlaceChoice) and len(read) > MOST_MODELS_NAMED:
+    if question.kind.form.names_options and len(read) > MOST_MODELS_NAMED:
         wrong = "b" if question.truth.reading == "a" else "a"
         if misled := sum(count.mostly(wrong) for count in read):
             picked = f"mostly pick{'s' * (misled == 1)} {question.short_name(question.place(wrong))}"
