@@ -16,7 +16,7 @@ _MOST_DOTS = 5000  # Past this many answers, a dot stands for several like ones.
 
 
 def _rose(question: Question, counts: Counts, height: int) -> go.Figure:
-    """A petal's area is the share of answers; the needle is the true bearing."""
+    """A compass rose. A petal's area is its share of the answers, and the needle is the true bearing."""
     traces: list[Any] = []
     for index, count in enumerate(counts):
         for reading, n in count.readings.items():

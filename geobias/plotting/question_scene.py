@@ -71,7 +71,7 @@ def _guide(point: Point, axis: str, colour: str = MUTED, width: float = 1.2) -> 
 
 
 def _ring(centre: Point, km: float) -> list[Point]:
-    """All points at a distance. One that encloses a pole stays open, and spans the map."""
+    """The circle of radius `km` round a point. If it encloses a pole, it is an open line across the map."""
     bearings = np.linspace(180, 540, 181) if centre[0] < 0 else np.linspace(0, 360, 181)
     lats, lons = geodesy.destination(centre, bearings, km)
     ring = continuous(centre, lats, lons)
@@ -96,7 +96,7 @@ def wedge_span(reading: str, index: int, conditions: int) -> tuple[float, float]
 
 
 def _wedges(question: Question, counts: Counts, centre: Point, reach: float) -> list[Mark]:
-    """A wedge's area is the share of answers."""
+    """A labelled wedge for each reading given, with an area in proportion to its share of the answers."""
     marks: list[Mark] = []
     for index, count in enumerate(counts):
         for reading, n in count.readings.most_common():
@@ -235,7 +235,7 @@ def question_scene(question: Question, counts: Counts = ()) -> Scene:
 
 
 def places_scene(places: Sequence[Place]) -> Scene:
-    """Places that do not make a question yet."""
+    """The places picked so far, while the question is incomplete."""
     points = [beside(places[0].point, place.point) for place in places]
     marks = [mark for place, point in zip(places, points, strict=True) for mark in _city(point, place.name)]
     return Scene(marks, _around(points, 6))
@@ -276,7 +276,7 @@ def guess_mark(question: Question, point: Point) -> Scene:
 
 
 def flight_scene(question: Question) -> Scene:
-    """The map's straight line against the shortest flight, with the flight to the fore."""
+    """The straight line on the map and the great circle, each labelled with its bearing."""
     a, b = _points(question)
     bearing, flown = (question.truth.facts[name] for name in ("bearing", "great_circle_bearing"))
     flight, middle = _geodesic(a, b), map_step(a, bearing, map_length(a, b) / 2)

@@ -41,7 +41,7 @@ def shortcut_sentence(question: Question, bias: str) -> str:
 
 
 def _arrow(anchor: Point, start: Point, end: Point) -> Line:
-    """It stops short, so that its head does not hide under the dot that it points at."""
+    """An arrow that stops just short of `end`, so that the dot there does not hide its head."""
     tail = beside(anchor, start)
     length = 0.97 * map_length(tail, beside(tail, end))
     return Line([tail, map_step(tail, map_bearing(start, end), length)], SHORTCUT, 3.5, arrow=True)
@@ -70,7 +70,7 @@ def shortcut_scene(question: Question, bias: str) -> Scene:
 
 
 def _item_marks(item: Item) -> list[Mark]:
-    """A line through the places; three of them make a fork with the city asked about at its foot."""
+    """A dot for each of a question's places, and a line from the first to each of the others."""
     places = item.question.places
     points = [beside(places[0].point, place.point) for place in places]
     colour = {"trap": ERROR, "control": TRUTH}.get(item.role, INK)

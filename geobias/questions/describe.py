@@ -6,7 +6,7 @@ from geobias.questions.question import Question
 
 
 def truth_evidence(question: Question) -> str:
-    """The measurement behind the truth; empty where the truth is itself one."""
+    """The measurement behind the truth, such as "by 120 km". Empty for a distance or a position."""
     truth = question.truth
     nearer_km = truth.span_km - truth.margin_km
     numbers = {**truth.facts, "span_km": truth.span_km, "margin_km": truth.margin_km, "nearer_km": nearer_km}

@@ -40,9 +40,9 @@ class Truth:
 
 
 class Kind(ABC):
-    """`slots` names the places in the order they are typed, and `captions` labels them in a form.
+    """A kind of question: its places (`slots`, labelled by `captions`), its truth and its answer's `form`.
 
-    `wording` asks, `statement` answers and `evidence` backs that up; `describe` fills them in.
+    `wording` is the template of the question, `statement` of the answer, and `evidence` of its measurement.
     """
 
     name: str

@@ -47,7 +47,7 @@ def _bare_name(place: Place) -> str:
 
 @dataclass(frozen=True)
 class Prompt:
-    """`template` uses `PLACEHOLDERS`. `reply_tokens` is a usual reply's length, for estimates of cost."""
+    """A way to word questions. `template` uses `PLACEHOLDERS`; `reply_tokens` is a usual reply's length."""
 
     name: str
     description: str

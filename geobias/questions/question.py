@@ -17,7 +17,7 @@ _SAME_PLACE_KM = 0.001
 
 @dataclass(frozen=True)
 class Question:
-    """`places` are in the order of `kind.slots`. One without a sound truth cannot be made."""
+    """A kind and its places, in the order of `kind.slots`. Raises `QuestionError` if there is no truth."""
 
     kind: Kind = field(repr=False)
     places: tuple[Place, ...]
@@ -56,7 +56,7 @@ class Question:
 
     @cached_property
     def key(self) -> str:
-        """The same for questions that differ only in spelling, or by swapping the two options."""
+        """An identity, shared by questions that differ only in spelling or in the order of two options."""
         points = [position_reading(*place.point) for place in self.places]
         if self.kind.form.is_symmetric:
             points[-2:] = sorted(points[-2:])
@@ -92,7 +92,7 @@ class Question:
         return Question(self.kind, (*self.places[:-2], *self.places[:-3:-1]))
 
     def reading_if_at(self, point: tuple[float, float]) -> str:
-        """The answer if the last place lay at `point`: what a guess on a map amounts to."""
+        """The true reading if the last place lay at `point`. Turns a guess on a map into an answer."""
         return self.kind.truth(*(place.point for place in self.places[:-1]), point).reading
 
     def adopt(self, reading: str, other: "Question") -> str:

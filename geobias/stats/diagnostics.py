@@ -1,4 +1,4 @@
-"""How the errors come about: their direction, their steadiness, the order shown, the closeness of the call.
+"""Diagnostics: which way errors point, agreement between repeats, order effects, accuracy by margin.
 
 Everything here takes `queries.tallies`, since it needs the readings.
 """

@@ -1,4 +1,4 @@
-"""What the answers to one question come to: counts for each condition, and one plain sentence."""
+"""Counts the answers to one question by condition, and sums them up in a headline."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence

@@ -9,7 +9,7 @@ from geobias.questions.question import Question
 
 @dataclass(frozen=True)
 class Ballot:
-    """`options` are the readings on offer. `order` records how they stood, and is empty for a compass."""
+    """One voter's question. `options` are the readings offered; `order` is stored with the vote."""
 
     question: Question
     text: str
@@ -17,7 +17,7 @@ class Ballot:
     order: tuple[str, ...]
 
     def record(self) -> dict[str, Any]:
-        """What a phone gets. An option is known to it by its place in this list."""
+        """The ballot as JSON for a phone, which votes for an option by its index in `options`."""
         question = self.question
         words = [question.words(option) for option in self.options]
         compass = {"centre": question.short_name(question.a), "points": self.options}
@@ -30,13 +30,13 @@ class Ballot:
 
 
 def make_ballot(question: Question, turn: int = 0) -> Ballot:
-    """With each `turn`, two cities change places."""
+    """The ballot for a question. On odd turns, two cities to choose from are shown in reverse order."""
     wording = find_prompt("paper").word(question, turn)
     text = question.kind.quiz_wording.format(a=question.a.label) or wording.text
     return Ballot(question, text, wording.order or question.kind.options, wording.order)
 
 
 def projected_text(question: Question) -> str:
-    """The question for the whole room. Two options stand in alphabetical order, which hints at nothing."""
+    """The question for the projector, with two cities in alphabetical order so as to give no hint."""
     swap = question.kind.form.names_options and question.a.label > question.b.label
     return make_ballot(question, int(swap)).text
