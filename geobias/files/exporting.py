@@ -2,14 +2,13 @@
 
 import json
 from collections.abc import Iterator
-from itertools import pairwise
-from math import copysign
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from geobias.geo.place import Place
+from geobias.geo.geojson import line_geometry
 from geobias.questions.question import Question
 from geobias.stats.counts import whole
 from geobias.store.runs import Run, run_conditions, run_items
@@ -49,28 +48,13 @@ def _answers(run: Run) -> Iterator[tuple[Question, tuple[Any, ...]]]:
         yield question, (*who[row[0]], *cells, question.to_cell(row[2]), *row[3:-1], whole(row[-1]))
 
 
-def _lines(places: list[Place]) -> list[list[tuple[float, float]]]:
-    """The (lon, lat) path through the places, the short way round, cut at the antimeridian (RFC 7946)."""
-    lines = [[(places[0].lon, places[0].lat)]]
-    for start, end in pairwise(places):
-        if abs(end.lon - start.lon) > 180:
-            edge = copysign(180, start.lon)
-            span = end.lon + 2 * edge - start.lon
-            lat = start.lat + (end.lat - start.lat) * ((edge - start.lon) / span if span else 0)
-            lines[-1].append((edge, lat))
-            lines.append([(-edge, lat)])
-        lines[-1].append((end.lon, end.lat))
-    return lines
-
-
+@lru_cache(maxsize=4096)
 def _geometry(question: Question) -> dict[str, Any]:
     """A lone place as a point; otherwise a line from a to b, by way of x where there is one."""
     places = [question.place(slot) for slot in "axb" if slot in question.kind.slots]
     if len(places) == 1:
         return {"type": "Point", "coordinates": (places[0].lon, places[0].lat)}
-    if len(lines := _lines(places)) == 1:
-        return {"type": "LineString", "coordinates": lines[0]}
-    return {"type": "MultiLineString", "coordinates": lines}
+    return line_geometry([[(place.lon, place.lat) for place in places]])
 
 
 def _write_geojson(run: Run, path: Path) -> None:

@@ -9,26 +9,10 @@ import numpy as np
 from geobias.features.mental_maps.figures.sheet import Sheet
 from geobias.features.mental_maps.records import fit_record, place_records, who_record
 from geobias.geo.basemap import CREDIT
+from geobias.geo.geojson import line_geometry
 
 _WARPED = ("coasts", "borders", "states", "graticule")
-
-
-def _cut(lat: Sequence[float], lon: Sequence[float]) -> list[list[list[float]]]:
-    """A line as lists of [lon, lat], cut wherever it crosses the antimeridian."""
-    points, lines, start, head = np.column_stack([lon, lat]), [], 0, np.empty((0, 2))
-    for end in np.flatnonzero(abs(np.diff(lon)) > 180) + 1:
-        (x, y), (next_x, next_y) = points[end - 1 : end + 1]
-        edge = np.copysign(180, x)
-        crossing = y + (next_y - y) * (edge - x) / (next_x + 2 * edge - x or 1)
-        lines.append(np.vstack([head, points[start:end], (edge, crossing)]))
-        start, head = int(end), np.array([[-edge, crossing]])
-    return [line.round(5).tolist() for line in (*lines, np.vstack([head, points[start:]]))]
-
-
-def _line_geometry(lines: list[list[list[float]]]) -> dict[str, Any]:
-    if len(lines) == 1:
-        return {"type": "LineString", "coordinates": lines[0]}
-    return {"type": "MultiLineString", "coordinates": lines}
+_DECIMALS = 5
 
 
 def _features(sheet: Sheet) -> Iterator[dict[str, Any]]:
@@ -37,15 +21,14 @@ def _features(sheet: Sheet) -> Iterator[dict[str, Any]]:
         return {"type": "Feature", "geometry": geometry, "properties": properties}
 
     for place in place_records(sheet.mental):
-        lat, lon = (place["lat"], place["believed_lat"]), (place["lon"], place["believed_lon"])
-        yield feature("arrow", _line_geometry(_cut(lat, lon)), **place)
-        yield feature("believed", {"type": "Point", "coordinates": (lon[1], lat[1])}, **place)
+        true, believed = (place["lon"], place["lat"]), (place["believed_lon"], place["believed_lat"])
+        yield feature("arrow", line_geometry([np.round([true, believed], _DECIMALS)]), **place)
+        yield feature("believed", {"type": "Point", "coordinates": believed}, **place)
     for layer in _WARPED:
         lines = sheet.layers[layer]
-        if parts := [
-            p for line in lines.split(lines.believed) for p in _cut(*sheet.mental.plane.points(line))
-        ]:
-            yield feature(layer, _line_geometry(parts))
+        if lines.lengths:
+            lat, lon = sheet.mental.plane.points(lines.believed)
+            yield feature(layer, line_geometry(lines.split(np.column_stack([lon, lat]).round(_DECIMALS))))
 
 
 def mental_geojson(sheets: Sequence[Sheet]) -> str:

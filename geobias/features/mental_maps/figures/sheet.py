@@ -60,8 +60,9 @@ class Lines:
     believed: Positions
     lengths: list[int]
 
-    def split(self, positions: Positions) -> list[Positions]:
-        return np.split(positions, np.cumsum(self.lengths))[:-1]
+    def split(self, points: np.ndarray) -> list[np.ndarray]:
+        """An array with a row for each point, as one array for each line."""
+        return np.split(points, np.cumsum(self.lengths))[:-1]
 
 
 @dataclass(frozen=True)
