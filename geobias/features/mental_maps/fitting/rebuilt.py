@@ -11,7 +11,7 @@ from geobias.features.mental_maps.fitting.belief import MIN_PLACES, Belief, NoMa
 from geobias.features.mental_maps.fitting.plane import Plane, Positions, unit_vectors, vector_points
 from geobias.features.mental_maps.fitting.regression import similarity
 from geobias.features.mental_maps.fitting.rigidity import MIN_PARTNERS, held_places
-from geobias.features.mental_maps.fitting.scaling import Pairs, arcs, laid_over, scale_places, settle
+from geobias.features.mental_maps.fitting.scaling import Pairs, arcs, fit_places, laid_over, scale_places
 from geobias.geo.place import Place
 from geobias.stats.counts import counted_median, counted_medians, whole
 
@@ -101,10 +101,10 @@ def rebuilt_belief(answers: pd.DataFrame, asked: Sequence[Place], plane: Plane) 
     truth = unit_vectors(tuple(np.array([place.point for place in places]).T))
     stretch = counted_median((answers["km"] / answers["true_km"]).to_numpy(), answers["n"].to_numpy())
     every = _problem(answers, truth, stretch)
-    resistant = scale_places(replace(every, wanted=np.minimum(every.wanted, np.pi)), truth)
-    wild, ratio = _wild_answers(answers, resistant, truth, stretch)
-    points = settle(_problem(answers[~wild], truth, stretch), resistant, resistant=False)
-    unfiltered = settle(every, points, resistant=False) if wild.any() else points
+    robust = scale_places(replace(every, wanted=np.minimum(every.wanted, np.pi)), truth)
+    wild, ratio = _wild_answers(answers, robust, truth, stretch)
+    points = fit_places(_problem(answers[~wild], truth, stretch), robust, robust=False)
+    unfiltered = fit_places(every, points, robust=False) if wild.any() else points
     named = tuple(
         Wild(
             f"{places[row.a].label} – {places[row.b].label}",

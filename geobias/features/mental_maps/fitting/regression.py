@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import least_squares
 from scipy.special import stdtrit
 
 from geobias.features.mental_maps.fitting.plane import Plane, Positions
@@ -103,20 +104,22 @@ def regress(ground: Ground, believed: Positions) -> Fit:
     plain = similarity(ground.true, believed)
     if plain.r2 < RESEMBLANCE or not _can_tell_pull(ground) or not ground.homeward.any():
         return plain
-    weights, ones = _pull_weights(ground.homeward), np.ones(len(believed))
-    shift, slope, pull = plain.shift, plain.slope, 0.0
-    for _ in range(12):  # Gauss-Newton on five real numbers.
-        pulled = ground.true + pull * ground.homeward
-        slopes = weights * np.array([ones, 1j * ones, pulled, 1j * pulled, slope * ground.homeward])
-        miss = weights * (believed - shift - slope * pulled)
-        inverse = np.linalg.pinv(np.hstack([slopes.real, slopes.imag]).T)
-        solver = inverse[:, : len(ones)] + 1j * inverse[:, len(ones) :]
-        step = (solver.conj() @ miss).real
-        shift, slope, pull = shift + complex(*step[:2]), slope + complex(*step[2:4]), pull + float(step[4])
-    leverage = (solver.conj() * slopes).real.sum(axis=0) / 2
-    influence = (solver[4].conj() * miss).real / np.maximum(1 - leverage, 0.05)
-    share = abs(solver[4]) ** 2 / (abs(solver[4]) ** 2).sum()
-    reach = stdtrit(max(1 / (share**2).sum(), 2), 1 - ALPHA / 2) * np.linalg.norm(influence)
+    weights = _pull_weights(ground.homeward)
+
+    def misses(terms: np.ndarray) -> np.ndarray:
+        shift, slope = complex(*terms[:2]), complex(*terms[2:4])
+        miss = weights * (shift + slope * (ground.true + terms[4] * ground.homeward) - believed)
+        return np.concatenate([miss.real, miss.imag])
+
+    start = plain.shift.real, plain.shift.imag, plain.slope.real, plain.slope.imag, 0
+    found = least_squares(misses, start, x_scale="jac")
+    shift, slope, pull = complex(*found.x[:2]), complex(*found.x[2:4]), float(found.x[4])
+    # A sandwich interval (HC3), with each city's east and north taken together.
+    solver = np.linalg.pinv(found.jac)
+    terms = (solver.T * found.jac).sum(axis=1) / 2, solver[4] * found.fun, solver[4] ** 2
+    leverage, influence, share = np.reshape(terms, (3, 2, -1)).sum(axis=1)
+    influence /= np.maximum(1 - leverage, 0.05)
+    reach = stdtrit(max(share.sum() ** 2 / (share**2).sum(), 2), 1 - ALPHA / 2) * np.linalg.norm(influence)
     return Fit(shift, slope, plain.r2, Interval(pull, pull - reach, pull + reach))
 
 

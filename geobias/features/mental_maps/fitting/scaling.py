@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+from scipy.optimize import least_squares
 from scipy.sparse.csgraph import shortest_path
 
 from geobias.stats.counts import counted_median
 
-_STEPS = 60
+_ROUNDS = 12
+_STOP = {"ftol": 2e-4, "max_nfev": 60}
 _LEAST_SCATTER = 0.01
 _CAUCHY = 2.4
 _CLEARLY_BETTER = 0.8
@@ -22,7 +24,7 @@ def arcs(points: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarra
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12))
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12))
 
 
 @dataclass(frozen=True)
@@ -62,38 +64,29 @@ def _blind_start(pairs: Pairs) -> np.ndarray:
     return _unit(vectors[:, -3:] * np.sqrt(np.maximum(values[-3:], 1e-12)))
 
 
-def _normal_equations(pairs: Pairs, points: np.ndarray, tolerance: float) -> tuple[np.ndarray, ...]:
-    """For moves along two directions at each point: the matrix, the right side, and those directions."""
-    across = _unit(np.cross(points, (0.48, 0.6, 0.64)))
-    directions = np.stack([across, np.cross(points, across)], axis=1)
+def fit_places(pairs: Pairs, start: np.ndarray, *, robust: bool) -> np.ndarray:
+    """The points nearest to `start` with the least stress: Cauchy's if `robust`, and else plain squares."""
     ends = np.stack([pairs.first, pairs.second], axis=1)
-    toward = np.einsum("pedk,pek->ped", directions[ends], points[ends[:, ::-1]])
-    toward /= np.maximum(np.linalg.norm(toward, axis=2, keepdims=True), 1e-12)
-    slopes = -toward.reshape(-1, 4) / pairs.leeway[:, None]
-    unknowns, size = (2 * ends[:, :, None] + (0, 1)).reshape(-1, 4), 2 * pairs.count
-    misses = pairs.misses(points)
-    weighted = slopes / (1 + (misses / tolerance) ** 2)[:, None]
-    cells = (unknowns[:, :, None] * size + unknowns[:, None, :]).ravel()
-    matrix = np.bincount(cells, (weighted[:, :, None] * slopes[:, None, :]).ravel(), size * size)
-    right = np.bincount(unknowns.ravel(), (weighted * misses[:, None]).ravel(), size)
-    return matrix.reshape(size, size), right, directions
+    columns, rows = (3 * ends[:, :, None] + range(3)).ravel(), np.arange(0, 3 * ends.size + 1, 6)
 
+    def misses(flat: np.ndarray) -> np.ndarray:
+        return pairs.misses(_unit(flat.reshape(-1, 3)))
 
-def settle(pairs: Pairs, points: np.ndarray, *, resistant: bool) -> np.ndarray:
-    """Levenberg-Marquardt steps from `points` to the nearest least stress: Cauchy's, or plain squares."""
-    damping = 0.01
-    for _ in range(_STEPS):
-        tolerance = _CAUCHY * pairs.scatter(points) if resistant else 1e4
-        matrix, right, directions = _normal_equations(pairs, points, tolerance)
-        matrix[np.diag_indices_from(matrix)] += damping * np.median(matrix.diagonal()) + 1e-9
-        move = np.linalg.solve(matrix, right).reshape(-1, 2)
-        moved = _unit(points + np.einsum("nd,ndk->nk", move, directions))
-        before, after = pairs.stress(points, tolerance), pairs.stress(moved, tolerance)
-        if after < before:
-            points, damping = moved, max(damping / 5, 1e-7)
-        else:
-            damping *= 10
-        if abs(before - after) <= 2e-4 * before:
+    def jacobian(flat: np.ndarray) -> sparse.csr_array:
+        """An arc shortens as either end moves along the globe toward the other."""
+        vectors = flat.reshape(-1, 3)
+        here, there = _unit(vectors)[ends], _unit(vectors)[ends[:, ::-1]]
+        toward = _unit(there - here * np.vecdot(here, there)[..., None])
+        slopes = toward / (np.linalg.norm(vectors, axis=1)[ends] * pairs.leeway[:, None])[..., None]
+        return sparse.csr_array((slopes.ravel(), columns, rows), shape=(len(ends), flat.size))
+
+    points, loss = start, "cauchy" if robust else "linear"
+    # The loss's scale follows the scatter down as the fit improves.
+    for _ in range(_ROUNDS):
+        scatter = pairs.scatter(points)
+        found = least_squares(misses, points.ravel(), jacobian, loss=loss, f_scale=_CAUCHY * scatter, **_STOP)
+        points = _unit(found.x.reshape(-1, 3))
+        if not robust or pairs.scatter(points) > 0.95 * scatter:
             break
     return points
 
@@ -104,7 +97,7 @@ def scale_places(pairs: Pairs, truth: np.ndarray) -> np.ndarray:
     Scaling can get stuck with part of the map folded over. A second try starts from the true map, and is
     taken only if it fits the answers clearly better, so that the truth does not flatter poor answers.
     """
-    blind, guided = (settle(pairs, start, resistant=True) for start in (_blind_start(pairs), truth))
+    blind, guided = (fit_places(pairs, start, robust=True) for start in (_blind_start(pairs), truth))
     tolerance = _CAUCHY * min(pairs.scatter(blind), pairs.scatter(guided))
     better = pairs.stress(guided, tolerance) < _CLEARLY_BETTER * pairs.stress(blind, tolerance)
     return guided if better else blind
