@@ -1,4 +1,4 @@
-"""What to draw on a map, apart from how. `web_map` draws a scene with folium and `map_image` as a picture.
+"""The marks on a map, whatever draws them. `web_map` puts a scene on the screen, `map_image` on a slide.
 
 Points are (lat, lon). Longitudes in one scene must be continuous, running past ±180 if need be: pass each
 point through `beside`. Widths, radii and text sizes are pixels. All text is plain and stays so.
@@ -15,8 +15,12 @@ from geobias.geo.geodesy import wrap
 from geobias.plotting.palette import INK
 
 Point = tuple[float, float]
+Box = tuple[float, float, float, float]
+"""(left, bottom, right, top)."""
 Dash = Literal["solid", "dashed", "dotted"]
-Side = Literal["above", "below", "left", "right", "centre"]
+Side = Literal[
+    "above", "below", "left", "right", "centre", "above left", "above right", "below left", "below right"
+]
 
 MAP_LAT_LIMIT = 85.0
 _SMALLEST_VIEW_DEGREES = 0.15
@@ -56,7 +60,10 @@ class Dot:
 
 @dataclass(frozen=True)
 class Label:
-    """Set on the first of `sides` where it covers no earlier label; an `optional` one is left out if none."""
+    """Text `gap` pixels from its point, on the first of `sides` where it covers no earlier label.
+
+    If no side is free it takes the first, or is left out if it is `optional`.
+    """
 
     point: Point
     text: str
@@ -65,6 +72,16 @@ class Label:
     bold: bool = False
     sides: Sequence[Side] = ("above", "below", "right", "left")
     optional: bool = False
+    gap: float = 10
+
+
+@dataclass(frozen=True)
+class Style:
+    """A basemap layer is filled if `width` is 0, and else stroked that many pixels wide."""
+
+    colour: str
+    width: float = 0
+    opacity: float = 1
 
 
 Mark = Line | Area | Dot | Label
@@ -109,6 +126,11 @@ class Scene:
         grow = np.maximum(_SMALLEST_VIEW_DEGREES - (high - low), 0) / 2
         (south, west), (north, east) = (low - grow).tolist(), (high + grow).tolist()
         return south, west, north, east
+
+
+def side_step(side: Side) -> tuple[int, int]:
+    """The way from a point to a label on that side, as (right, up): each is -1, 0 or 1."""
+    return ("right" in side) - ("left" in side), ("above" in side) - ("below" in side)
 
 
 def beside(anchor: Point, point: Point) -> Point:

@@ -98,14 +98,12 @@ window.geobias = (() => {
     for (const element of labelLayer.children) {
       const label = element.mark, { x, y } = map.latLngToContainerPoint(shifted(label.point));
       element.style.fontSize = `${label.size * scale}px`;
-      const w = element.offsetWidth, h = element.offsetHeight, gap = 10;
-      const corners = {
-        above: [x - w / 2, y - h - gap], below: [x - w / 2, y + gap], centre: [x - w / 2, y - h / 2],
-        left: [x - w - gap, y - h / 2], right: [x + gap, y - h / 2],
-      };
+      const w = element.offsetWidth, h = element.offsetHeight;
       const boxes = label.sides.map((side) => {
-        const left = Math.max(3, Math.min(corners[side][0], size.x - w - 3));
-        const top = Math.max(2, Math.min(corners[side][1], size.y - h - 2));
+        const right = side.includes("right") - side.includes("left"), up = side.includes("above") - side.includes("below");
+        const gap = label.gap / Math.max(1, Math.hypot(right, up));
+        const left = Math.max(3, Math.min(x + right * (w / 2 + gap) - w / 2, size.x - w - 3));
+        const top = Math.max(2, Math.min(y - up * (h / 2 + gap) - h / 2, size.y - h - 2));
         return [left, top, left + w, top + h];
       });
       const free = boxes.find((box) => ![...taken, ...dots].some((other) => overlaps(box, other)));

@@ -1,16 +1,12 @@
-"""Mental maps as a slide."""
+"""Mental maps as a slide: their layers, marks and figures, for `plotting.map_image` to draw."""
 
 import textwrap
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, get_args
 
 import numpy as np
-from matplotlib import patheffects
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.patches import PathPatch, Polygon
-from matplotlib.path import Path
-from matplotlib.transforms import Bbox
 
 from geobias.features.mental_maps import wording
 from geobias.features.mental_maps.figures.sheet import (
@@ -18,99 +14,46 @@ from geobias.features.mental_maps.figures.sheet import (
     GHOST_STYLES,
     KEY,
     MARK_COLOURS,
-    Box,
     Sheet,
-    Style,
     view_boxes,
 )
-from geobias.features.mental_maps.fitting.plane import Positions
-from geobias.plotting.map_image import ImageFormat, figure_bytes, slide
+from geobias.plotting.map_image import ImageFormat, draw_layer, draw_marks, figure_bytes, fit_view, slide
 from geobias.plotting.palette import INK, MUTED, PAPER
+from geobias.plotting.scene import Area, Box, Dot, Label, Mark, Point, Side, side_step
 
 _MARGINS_ALONE, _MARGINS_PAIRED = (200, 4, 20, 4), (12, 26, 12, 46)
 _MAX_LABELS = 80
-_ACROSS, _DOWN = ((1, "left"), (-1, "right")), ((1, "bottom"), (-1, "top"))
-_SIDES = (
-    ((6, 0), "left", "center"),
-    ((-6, 0), "right", "center"),
-    ((0, 5), "center", "bottom"),
-    ((0, -6), "center", "top"),
-    *(((4 * x, 4 * y), across, down) for x, across in _ACROSS for y, down in _DOWN),
-)
-_TRUE_DOT: dict[str, Any] = {"marker": "o", "ls": "", "mfc": PAPER, "mec": MARK_COLOURS["true"], "mew": 1.4}
-_BELIEVED_DOT: dict[str, Any] = {
-    "marker": "o",
-    "ls": "",
-    "mfc": MARK_COLOURS["believed"],
-    "mec": PAPER,
-    "mew": 0.8,
-}
+_SIDES = [side for side in get_args(Side) if side != "centre"]
 
 
-def _xy(positions: Positions) -> np.ndarray:
-    return np.column_stack([positions.real, positions.imag])
+def _xy(positions: Any) -> list[Point]:
+    return list(zip(positions.real, positions.imag, strict=True))
 
 
-def _frame(axes: Axes, box: Box, margins: Box) -> float:
-    """Fit the box inside margins given in points, and return the km that one point then spans."""
-    size, low, high = axes.bbox.size, np.array(margins[:2]), np.array(margins[2:])
-    km = float((np.subtract(box[2:], box[:2]) / (size - low - high)).max())
-    x, y = np.add(box[:2], box[2:]) / 2 - km * (size + low - high) / 2
-    axes.set(xlim=(x, x + km * size[0]), ylim=(y, y + km * size[1]))
-    axes.set_axis_off()
-    return km
-
-
-def _draw_layer(axes: Axes, lines: list[Positions], style: Style) -> None:
-    if lines:
-        path = Path.make_compound_path(*(Path(_xy(line)) for line in lines))
-        look: dict[str, Any] = {"fill": not style.width, "lw": style.width, "alpha": style.opacity}
-        axes.add_artist(PathPatch(path, color=style.colour, joinstyle="round", **look))
-
-
-def _arrow(tail: complex, tip: complex, km: float, size: float) -> Positions:
-    """An arrow that swells toward its head, and stops at the rim of the dot. morph.js draws the same."""
-    length = abs(tip - tail) / km - 3.5 * size
-    neck = length - min(8 * size, 0.7 * length)
-    side = np.array([0.4j * size, neck + 1.3j * size, neck + 0.48j * (length - neck)])
+def _arrow(tail: complex, tip: complex, km: float) -> list[Point]:
+    """The outline of an arrow that swells toward its head, as in morph.js. `km` is one point's length."""
+    length = abs(tip - tail) / km - 3.5
+    neck = length - min(8, 0.7 * length)
+    side = np.array([0.4j, neck + 1.3j, neck + 0.48j * (length - neck)])
     outline = np.concatenate([side, [length], side.conj()[::-1]])
-    return np.asarray(tail + outline * km * (tip - tail) / abs(tip - tail))
+    return _xy(tail + outline * km * (tip - tail) / abs(tip - tail))
 
 
-def _draw_cities(axes: Axes, sheet: Sheet, km: float) -> None:
-    true, kept = sheet.mental.ground.true, sheet.mental.belief.kept
+def _marks(sheet: Sheet, km: float, text_size: float) -> Iterator[Mark]:
+    """Each city's arrow and dots, then the names: the furthest out first, each away from its arrow."""
+    true, kept, names = sheet.mental.ground.true, sheet.mental.belief.kept, sheet.names
     size = 1 if len(true) <= _MAX_LABELS else 0.65
     for tail, tip, tame in zip(true, sheet.tips, kept, strict=True):
         if abs(tip - tail) > 8 * km * size:
-            colour = MARK_COLOURS["believed" if tame else "wild"]
-            axes.add_artist(Polygon(_xy(_arrow(tail, tip, km, size)), fc=colour, lw=0, alpha=0.85, zorder=3))
-    axes.plot(true.real, true.imag, ms=5.5 * size, zorder=4, **_TRUE_DOT)
-    axes.plot(*_xy(sheet.tips[kept]).T, ms=7.5 * size, zorder=5, **_BELIEVED_DOT)
-
-
-def _draw_names(axes: Axes, sheet: Sheet, size: float) -> None:
-    """As many names as fit, the furthest out first, each on the side away from its arrow if there is room."""
-    true, kept, names = sheet.mental.ground.true, sheet.mental.belief.kept, sheet.names
-    anchors = np.where(kept, sheet.tips, true)
-    taken = [Bbox([dot - 2, dot + 2]) for dot in axes.transData.transform(_xy(np.r_[anchors, true]))]
-    halo = [patheffects.withStroke(linewidth=2.8, foreground=PAPER, alpha=0.85)]
+            yield Area(_arrow(tail, tip, km * size), MARK_COLOURS["believed" if tame else "wild"], 0.85, 0)
+    yield from (Dot(point, MARK_COLOURS["true"], 2.75 * size, hollow=True) for point in _xy(true))
+    yield from (Dot(point, MARK_COLOURS["believed"], 3.75 * size) for point in _xy(sheet.tips[kept]))
+    anchors, away = _xy(np.where(kept, sheet.tips, true)), _xy((sheet.tips - true) * np.where(kept, 1, -1))
     named = np.argsort(kept, kind="stable")[:_MAX_LABELS]
     for city in named[np.argsort(-sheet.mental.error_km[named], kind="stable")]:
-        text = axes.annotate(
-            names[city], tuple(_xy(anchors)[city]), (0, 0), textcoords="offset points", size=size, zorder=6,
-            color=MARK_COLOURS["label" if kept[city] else "wild"], path_effects=halo, parse_math=False,
-        )  # fmt: skip
-        away = (sheet.tips[city] - true[city]) * (1 if kept[city] else -1)
-        for offset, across, down in sorted(_SIDES, key=lambda s: -(complex(*s[0]).conjugate() * away).real):
-            text.set(position=offset, horizontalalignment=across, verticalalignment=down)
-            box = text.get_window_extent()
-            if not box.count_overlaps(taken) and all(
-                axes.bbox.contains(*corner) for corner in box.get_points()
-            ):
-                taken.append(box)
-                break
-        else:
-            text.remove()
+        sides = sorted(_SIDES, key=lambda s: -np.dot(side_step(s), away[city]) / np.hypot(*side_step(s)))
+        colour = MARK_COLOURS["label" if kept[city] else "wild"]
+        yield Label(anchors[city], names[city], colour, text_size, sides=sides, optional=True, gap=5.3)
 
 
 def _write(axes: Axes, text: str, down: float, size: float, colour: str, weight: str = "normal") -> None:
@@ -134,13 +77,12 @@ def _write_above(axes: Axes, sheet: Sheet) -> None:
 
 
 def _draw_panel(axes: Axes, sheet: Sheet, box: Box, *, alone: bool) -> None:
-    km = _frame(axes, box, _MARGINS_ALONE if alone else _MARGINS_PAIRED)
-    for name, style in BELIEVED_STYLES.items():
-        _draw_layer(axes, sheet.layers[name].split(sheet.layers[name].believed), style)
-    for name, style in GHOST_STYLES.items():
-        _draw_layer(axes, sheet.layers[name].split(sheet.layers[name].true), style)
-    _draw_cities(axes, sheet, km)
-    _draw_names(axes, sheet, 11.5 if alone else 9.5)
+    km = fit_view(axes, box, _MARGINS_ALONE if alone else _MARGINS_PAIRED)
+    for styles, which in ((BELIEVED_STYLES, "believed"), (GHOST_STYLES, "true")):
+        for name, style in styles.items():
+            layer = sheet.layers[name]
+            draw_layer(axes, layer.split(np.array(_xy(getattr(layer, which)))), style)
+    draw_marks(axes, list(_marks(sheet, km, 11.5 if alone else 9.5)), np.array)
     (_write_beside if alone else _write_above)(axes, sheet)
 
 
@@ -152,8 +94,8 @@ def mental_image(sheets: Sequence[Sheet], image_format: ImageFormat = "png") -> 
         _draw_panel(axes, sheet, box, alone=alone)
     ghost = GHOST_STYLES["coasts"]
     samples = [
-        Line2D([], [], ms=6, **_TRUE_DOT),
-        Line2D([], [], ms=8, **_BELIEVED_DOT),
+        Line2D([], [], ls="", marker="o", ms=6, mfc=PAPER, mec=MARK_COLOURS["true"], mew=1.4),
+        Line2D([], [], ls="", marker="o", ms=8, mfc=MARK_COLOURS["believed"], mec=PAPER, mew=0.8),
         Line2D([], [], color=ghost.colour, alpha=ghost.opacity, lw=1.4),
     ]
     figure.legend(

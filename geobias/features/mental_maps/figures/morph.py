@@ -16,13 +16,13 @@ from geobias.features.mental_maps.figures.sheet import (
     GHOST_STYLES,
     KEY,
     MARK_COLOURS,
-    Box,
     Sheet,
     view_boxes,
 )
 from geobias.features.mental_maps.fitting.plane import Positions
 from geobias.geo.basemap import CREDIT
 from geobias.plotting.palette import FONT
+from geobias.plotting.scene import Box
 
 _FOLDER = Path(__file__).parent
 _UNITS = 20_000

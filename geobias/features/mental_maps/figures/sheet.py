@@ -12,19 +12,7 @@ from geobias.features.mental_maps.maps import Finding, MentalMap
 from geobias.geo.basemap import LAYERS, Bounds, basemap_lines
 from geobias.geo.geodesy import KM_PER_DEGREE, wrap
 from geobias.plotting.palette import BASEMAP_COLOURS, ERROR, INK, MUTED, TRUTH
-
-Box = tuple[float, float, float, float]
-"""(left, bottom, right, top) on the plane, in km."""
-
-
-@dataclass(frozen=True)
-class Style:
-    """A layer is filled if `width` is 0, and else stroked that many pixels wide."""
-
-    colour: str
-    width: float = 0
-    opacity: float = 1
-
+from geobias.plotting.scene import Box, Style
 
 BELIEVED_STYLES = {
     "sheet": Style("#d7e5ee"),
