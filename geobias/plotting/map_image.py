@@ -153,7 +153,7 @@ def figure_bytes(figure: Figure, image_format: ImageFormat) -> bytes:
 def map_image(scene: Scene, title: str = "", caption: str = "", image_format: ImageFormat = "png") -> bytes:
     """A scene as a slide."""
     figure, (axes,) = slide(title, caption)
-    across, up = axes.bbox.size * _MARGIN_SHARES
+    across, up = np.multiply(axes.bbox.size, _MARGIN_SHARES)
     fit_view(axes, tuple(_mercator(scene.bounds).ravel()), (across, up, across, up))
     _draw_basemap(axes)
     draw_marks(axes, scene.marks)

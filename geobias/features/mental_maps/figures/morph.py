@@ -1,79 +1,59 @@
-"""The morph from the real map to the believed one: one page that runs wholly in the browser."""
+"""The morph: one page that moves the slide's layers and marks from the real map to the believed one."""
 
-import html
-import json
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
-from string import Template
 from typing import Any
 
 import numpy as np
+from jinja2 import Environment, FileSystemLoader
 
 from geobias.features.mental_maps import wording
-from geobias.features.mental_maps.figures.sheet import (
-    BELIEVED_STYLES,
-    GHOST_STYLES,
-    KEY,
-    MARK_COLOURS,
-    Sheet,
-    view_boxes,
-)
-from geobias.features.mental_maps.fitting.plane import Positions
+from geobias.features.mental_maps.figures.marks import city_marks
+from geobias.features.mental_maps.figures.sheet import BELIEVED_STYLES, GHOST_STYLES, KEY, Sheet, view_boxes
 from geobias.geo.basemap import CREDIT
-from geobias.plotting.palette import FONT
-from geobias.plotting.scene import Box
+from geobias.plotting import palette
+from geobias.plotting.scene import Area, Box, Label, side_step
 
-_FOLDER = Path(__file__).parent
+_TEMPLATES = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True)
 _UNITS = 20_000
+_MARKS_TRUE_TO_SIZE_AT = 560
+"""The pixels on each side of a square as large as the map."""
 
 
 def _panel(sheet: Sheet, box: Box) -> dict[str, Any]:
-    """Positions become whole numbers from the top left of the view: [x, y, x, y, ...]."""
+    """What morph.js paints. Positions become whole numbers from the view's top left: [x, y, x, y, ...]."""
     per_km = _UNITS / (box[2] - box[0])
+    height = (box[3] - box[1]) * per_km
+    pixel = (_UNITS * height) ** 0.5 / _MARKS_TRUE_TO_SIZE_AT
 
-    def flat(positions: Positions) -> list[int]:
-        xy = np.column_stack([positions.real - box[0], box[3] - positions.imag])
-        return list(np.round(xy * per_km).astype(int).ravel().tolist())
+    def record(look: object, real: Sequence[Any], believed: Sequence[Any]) -> dict[str, Any]:
+        ends = {
+            end: ((np.vstack([np.empty((0, 2)), *lines]) - (box[0], box[3])) * (per_km, -per_km)).round()
+            for end, lines in (("real", real), ("believed", believed))
+        }
+        fields = {name: value for name, value in vars(look).items() if name not in ("point", "points")}
+        flat = {end: points.astype(int).ravel().tolist() for end, points in ends.items()}
+        return {**fields, **flat, "lengths": [len(line) for line in real]}
 
-    mental = sheet.mental
-    return {
-        "name": wording.map_name(sheet.finding),
-        "measures": [measure._asdict() for measure in wording.measures(mental)],
-        "description": f"The map {wording.verdict(mental)}.",
-        "width": _UNITS,
-        "height": (box[3] - box[1]) * per_km,
-        "layers": {
-            name: {"real": flat(lines.true), "believed": flat(lines.believed), "lengths": lines.lengths}
-            for name, lines in sheet.layers.items()
-        },
-        "cities": {
-            "real": flat(mental.ground.true),
-            "believed": flat(sheet.tips),
-            "names": sheet.names,
-            "kept": mental.belief.kept.tolist(),
-            "errors": [round(km) for km in mental.error_km.tolist()],
-        },
-    }
+    panel: dict[str, list[Any]] = {"areas": [], "dots": [], "labels": []}
+    for group, styles in (("layers", BELIEVED_STYLES), ("ghosts", GHOST_STYLES)):
+        panel[group] = [record(style, *map(sheet.layers[name].at, (0, 1))) for name, style in styles.items()]
+    for start, end in zip(*(city_marks(sheet, pixel / per_km, 12.5, share) for share in (0, 1)), strict=True):
+        found = record(end, *([m.points if isinstance(m, Area) else [m.point]] for m in (start, end)))
+        if isinstance(end, Label):
+            found["sides"] = [side_step(side) for side in end.sides]
+        panel[f"{type(end).__name__.lower()}s"].append(found)
+    return {**panel, "width": _UNITS, "height": height, "pixel": pixel}
 
 
 def morph_html(sheets: Sequence[Sheet], *, titled: bool = True) -> str:
     """One map, or two side by side. Without `titled` it has no title or caption, to sit in another page."""
-    findings = [sheet.finding for sheet in sheets]
-    content = {
-        "panels": [_panel(sheet, box) for sheet, box in zip(sheets, view_boxes(sheets), strict=True)],
-        "styles": {name: asdict(style) for name, style in BELIEVED_STYLES.items()},
-        "ghosts": {name: asdict(style) for name, style in GHOST_STYLES.items()},
-        "colours": MARK_COLOURS,
-    }
-    return Template((_FOLDER / "morph.html").read_text("utf-8")).substitute(
-        title=html.escape(wording.headline(findings)),
-        caption=html.escape(f"{wording.caption(findings)} {CREDIT}"),
-        mode="titled" if titled else "embedded",
-        font=FONT,
-        **{f"{name}_colour": colour for name, colour in MARK_COLOURS.items()},
-        **{f"{name}_key": words for name, words in KEY.items()},
-        # With no "<" in it, nothing in a name can end the script element.
-        content=json.dumps(content, separators=(",", ":")).replace("<", "\\u003c"),
-        script=(_FOLDER / "morph.js").read_text("utf-8"),
+    return _TEMPLATES.get_template("morph.html").render(
+        panels=zip(sheets, map(_panel, sheets, view_boxes(sheets)), strict=True),
+        findings=[sheet.finding for sheet in sheets],
+        titled=titled,
+        key=KEY,
+        credit=CREDIT,
+        palette=palette,
+        wording=wording,
     )

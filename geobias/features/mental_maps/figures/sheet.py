@@ -11,7 +11,7 @@ from geobias.features.mental_maps.fitting.warp import map_warp
 from geobias.features.mental_maps.maps import Finding, MentalMap
 from geobias.geo.basemap import LAYERS, Bounds, basemap_lines
 from geobias.geo.geodesy import KM_PER_DEGREE, wrap
-from geobias.plotting.palette import BASEMAP_COLOURS, ERROR, INK, MUTED, TRUTH
+from geobias.plotting.palette import BASEMAP_COLOURS, TRUTH
 from geobias.plotting.scene import Box, Style
 
 BELIEVED_STYLES = {
@@ -27,7 +27,6 @@ BELIEVED_STYLES = {
 """The layers in the order drawn."""
 GHOST_STYLES = {"coasts": Style(TRUTH, 0.8, 0.38), "edge": Style(TRUTH, 0.8, 0.38)}
 """The real map, left faintly in place."""
-MARK_COLOURS = {"true": TRUTH, "believed": ERROR, "wild": MUTED, "label": INK}
 KEY = {"true": "Real position", "believed": "Believed position", "ghost": "Real coast"}
 
 _MARGIN = 0.11
@@ -51,6 +50,11 @@ class Lines:
     def split(self, points: np.ndarray) -> list[np.ndarray]:
         """An array with a row for each point, as one array for each line."""
         return np.split(points, np.cumsum(self.lengths))[:-1]
+
+    def at(self, share: float) -> list[np.ndarray]:
+        """Each line's (x, y) at `share` of the way from the real map (0) to the believed one (1)."""
+        positions = self.true + share * (self.believed - self.true)
+        return self.split(np.column_stack([positions.real, positions.imag]))
 
 
 @dataclass(frozen=True)
