@@ -12,7 +12,7 @@ import psutil
 
 from geobias.models.base import Request, Settings
 from geobias.models.local import DEFAULT_MODEL, LocalModel, worker
-from geobias.models.local.weights import PREFIX, download_aloud
+from geobias.models.local.weights import PREFIX, download_with_progress
 from geobias.questions.prompts import PROMPTS
 from geobias.questions.question import Question
 from geobias.studies.paper import paper_study
@@ -36,7 +36,7 @@ def main() -> None:
     parser.add_argument("--questions", type=int, default=5, help="of each kind")
     arguments = parser.parse_args()
     model_id = arguments.model.removeprefix(PREFIX)
-    download_aloud(model_id)
+    download_with_progress(model_id)
     started = time.perf_counter()
     hardware = worker.warm_up(model_id).result()
     show(f"{arguments.model} ({hardware}) was warm after {time.perf_counter() - started:.1f} s.")

@@ -60,13 +60,13 @@ def test_repeats_are_separate_draws_from_one_pass_for_each_order(passes):
 def test_a_reused_cache_gives_the_distribution_of_a_fresh_one():
     first, second = (request.wording for request in requests(PORTLANDS, range(2)))
 
-    def weigh_both_ways(engine):
-        engine.weigh(first.text, first.choices)
-        reused = engine.weigh(second.text, second.choices)
+    def score_both_ways(engine):
+        engine.score_options(first.text, first.choices)
+        reused = engine.score_options(second.text, second.choices)
         engine._cache = None
-        return reused.distribution, engine.weigh(second.text, second.choices).distribution
+        return reused.distribution, engine.score_options(second.text, second.choices).distribution
 
-    reused, fresh = worker.submit(TINY, weigh_both_ways).result()
+    reused, fresh = worker.submit(TINY, score_both_ways).result()
     assert reused.probabilities == pytest.approx(fresh.probabilities, abs=0.04)
     assert abs(fresh.probabilities[0] - 0.5) > 0.1
 
@@ -149,12 +149,12 @@ def test_damaged_weights_are_an_error_with_a_cause(tmp_path):
 def test_the_quicker_multiplication_gives_the_same_logits():
     import torch
 
-    from geobias.models.local.loading import load_network, multiply_with_onednn
+    from geobias.models.local.loading import load_network, use_onednn_linear
 
     network, tokenizer = load_network(TINY, torch.float32)
     network.lm_head.bias = torch.nn.Parameter(torch.linspace(-1, 1, network.config.vocab_size))
     tokens = tokenizer(["Toronto lies south of"] * 2, return_tensors="pt").to(network.device)
     with torch.inference_mode():
         plain = network(**tokens).logits
-        multiply_with_onednn(network)
+        use_onednn_linear(network)
         torch.testing.assert_close(network(**tokens).logits, plain, atol=1e-3, rtol=0)

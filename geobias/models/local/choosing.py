@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 LEAD_IN = "Answer:"
-"""The reply is begun for the model. Left to itself, a small one opens a sentence ("The direction..."), and a
-word with no space before it falls into unlike pieces ("n|ort|heast", "north|west"), which is unfair."""
+"""The start of the reply, filled in for the model. Otherwise a small one opens a sentence ("The direction…"),
+and options with no space before them split into unlike tokens ("n|ort|heast", "north|west")."""
 
 Tokens = tuple[int, ...]
 Spelling = tuple[int, Tokens]

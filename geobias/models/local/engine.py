@@ -1,8 +1,7 @@
-"""A loaded model's two jobs: weighing options and writing replies. For one thread at a time."""
+"""A loaded model, which scores a question's options or generates free replies. For one thread at a time."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -15,14 +14,13 @@ from geobias.models.local.loading import (
     best_device,
     chat_text,
     encode,
+    fastest_dtype,
     load_network,
-    multiply_with_onednn,
-    quick_dtype,
+    use_onednn_linear,
 )
 
 
-@dataclass(frozen=True)
-class Weighing:
+class OptionScores(NamedTuple):
     """The distribution over options, the prompt's length in tokens, and the tokens of each option."""
 
     distribution: Distribution
@@ -30,9 +28,8 @@ class Weighing:
     option_tokens: tuple[Tokens, ...]
 
 
-@dataclass(frozen=True)
-class Writing:
-    """A free reply. `cut_off` means that it reached the limit on tokens."""
+class Generation(NamedTuple):
+    """A freely generated reply. `cut_off` means that it reached the limit on tokens."""
 
     text: str
     input_tokens: int
@@ -48,8 +45,8 @@ def _shared_length(one: Tokens, other: Tokens) -> int:
 class Engine:
     def __init__(self, model_id: str) -> None:
         self.device = best_device()
-        self.network, self.tokenizer = load_network(model_id, quick_dtype(self.device))
-        multiply_with_onednn(self.network)
+        self.network, self.tokenizer = load_network(model_id, fastest_dtype(self.device))
+        use_onednn_linear(self.network)
         self.hardware = f"{self.device.type}, {str(self.network.dtype).removeprefix('torch.')}"
         config = self.network.config.get_text_config()
         self._context: int = getattr(config, "max_position_embeddings", None) or 4096
@@ -59,13 +56,13 @@ class Engine:
         self._seen: Tokens = ()
         self._cache: Any = None
 
-    def _checked(self, tokens: Tokens) -> Tokens:
+    def _within_context(self, tokens: Tokens) -> Tokens:
         if len(tokens) >= self._context:
             raise ModelError(f"The prompt has {len(tokens):,} tokens; this model takes {self._context:,}.")
         return tokens
 
-    def _rewind(self, tokens: Tokens) -> tuple[Any, int]:
-        """The last pass's cache, cut back to what `tokens` shares with it, and that length."""
+    def _reusable_cache(self, tokens: Tokens) -> tuple[Any, int]:
+        """The last pass's KV cache, cropped to the prefix that `tokens` shares with it, and that length."""
         cache, seen = self._cache, self._seen
         self._cache, self._seen = None, ()  # A pass that fails must not leave a half-written cache.
         shared = _shared_length(seen, tokens[:-1])
@@ -77,40 +74,40 @@ class Engine:
         return cache, shared
 
     def _next_token(self, tokens: Tokens) -> NDArray[np.float64]:
-        cache, shared = self._rewind(tokens)
+        cache, shared = self._reusable_cache(tokens)
         new = torch.tensor([tokens[shared:]], device=self.device)
         with torch.inference_mode():
             output = self.network(input_ids=new, cache=cache, use_cache=True, logits_to_keep=1)
         self._cache, self._seen = output.get("cache"), tokens
         return np.asarray(output.logits[0, -1].cpu().double().softmax(-1))
 
-    def weigh(self, prompt: str, choices: Sequence[str]) -> Weighing:
+    def score_options(self, prompt: str, choices: Sequence[str]) -> OptionScores:
         """The model's distribution over the choices, usually from one pass over the prompt's new tokens."""
         message = [{"role": "user", "content": prompt}]
         start = chat_text(self.tokenizer, message, enable_thinking=False) + LEAD_IN
-        opening = self._checked(encode(self.tokenizer, start))
+        opening = self._within_context(encode(self.tokenizer, start))
         written = [[encode(self.tokenizer, start + text) for text in spellings(c)] for c in choices]
         distribution = option_distribution(
             [(option, tokens) for option, ways in enumerate(written) for tokens in ways], self._next_token
         )
         replies = tuple(ways[0][_shared_length(opening, ways[0]) :] for ways in written)
-        return Weighing(distribution, len(opening), replies)
+        return OptionScores(distribution, len(opening), replies)
 
     def decode(self, tokens: Sequence[int]) -> str:
         """Tokens as text."""
         return str(self.tokenizer.decode(list(tokens), skip_special_tokens=True)).strip()
 
-    def write(
+    def generate(
         self,
         prompts: Sequence[str],
         seeds: Sequence[int],
         temperature: float,
         max_tokens: int,
         abandoned: Callable[[], bool],
-    ) -> list[Writing]:
-        """Free replies, written side by side, each with its own random numbers. Stops once `abandoned()`."""
+    ) -> list[Generation]:
+        """Sample a batch of replies, each from its own seed. Stops early once `abandoned()` is true."""
         texts = [chat_text(self.tokenizer, [{"role": "user", "content": prompt}]) for prompt in prompts]
-        rows = [self._checked(encode(self.tokenizer, text)) for text in texts]
+        rows = [self._within_context(encode(self.tokenizer, text)) for text in texts]
         width, pad = max(map(len, rows)), self._ends[0]
         generators = [np.random.default_rng(seed) for seed in seeds]
 
@@ -136,10 +133,10 @@ class Engine:
             stopping_criteria=[stop],
         )
         return [
-            self._writing(len(row), new) for row, new in zip(rows, output[:, width:].tolist(), strict=True)
+            self._generation(len(row), new) for row, new in zip(rows, output[:, width:].tolist(), strict=True)
         ]
 
-    def _writing(self, input_tokens: int, tokens: list[int]) -> Writing:
+    def _generation(self, input_tokens: int, tokens: list[int]) -> Generation:
         end = next((i for i, token in enumerate(tokens) if token in self._ends), None)
         length = len(tokens) if end is None else end + 1
-        return Writing(self.decode(tokens[:end]), input_tokens, length, cut_off=end is None)
+        return Generation(self.decode(tokens[:end]), input_tokens, length, cut_off=end is None)

@@ -1,4 +1,4 @@
-"""From files to a network on the best device. Importing this module imports PyTorch."""
+"""Loading a model's network and tokenizer. Importing this module imports PyTorch."""
 
 from functools import partial
 from pathlib import Path
@@ -19,21 +19,22 @@ def best_device() -> Any:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
-def quick_dtype(device: Any) -> Any:
+def fastest_dtype(device: Any) -> Any:
     """bfloat16 where the hardware has it; emulated, it is many times slower than float32."""
     if device.type == "cpu":
-        native = torch.cpu._is_avx512_bf16_supported()
+        native = torch.cpu.get_capabilities().get("avx512_bf16")
     else:
         native = device.type != "cuda" or torch.cuda.is_bf16_supported(including_emulation=False)
     return torch.bfloat16 if native else torch.float32
 
 
 def _onednn_linear(weight: Any, bias: Any, rows: Any) -> Any:
+    """PyTorch has no public name for this, so pyproject.toml pins its version and a test calls it."""
     return torch.ops.mkldnn._linear_pointwise(rows, weight, bias, "none", [], "")
 
 
-def multiply_with_onednn(network: Any) -> None:
-    """For inference only. In float32 on x86, PyTorch's default, MKL, is slow on a few rows at a time."""
+def use_onednn_linear(network: Any) -> None:
+    """Run linear layers on oneDNN, for inference: in float32 on x86 the default, MKL, is slow on few rows."""
     if network.device.type == "cpu" and network.dtype == torch.float32 and torch.backends.mkl.is_available():
         for layer in network.modules():
             if type(layer) is torch.nn.Linear:

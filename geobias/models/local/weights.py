@@ -165,7 +165,7 @@ def download(repository: str, on_bytes: Callable[[int], object]) -> None:
         raise ModelError(f"{repository} is not a model that transformers can load.")
 
 
-def download_aloud(model_id: str) -> None:
+def download_with_progress(model_id: str) -> None:
     """Download whatever the model lacks, stating the size first and showing progress, on stderr."""
     from tqdm import tqdm
 
@@ -183,4 +183,4 @@ def download_models(specs: list[str]) -> None:
     """Fetch the local models among these that are not here yet, saying their size first."""
     for spec in dict.fromkeys(specs):
         if spec.startswith(PREFIX):
-            download_aloud(spec.removeprefix(PREFIX))
+            download_with_progress(spec.removeprefix(PREFIX))

@@ -1,4 +1,8 @@
-"""A network with a LoRA adapter and its optimiser. Importing this module imports PyTorch."""
+"""A network with a LoRA adapter and its optimiser. Importing this module imports PyTorch.
+
+The loop is ours because it packs each batch. transformers' Trainer pads it, and takes three times the CPU
+time a step (benchmarks/training_step.py).
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,7 +17,7 @@ from geobias.features.mitigation.tuning.data import Conversation
 from geobias.features.mitigation.tuning.packing import Tokenized, pack
 from geobias.features.mitigation.tuning.record import Recipe
 from geobias.features.mitigation.tuning.unrelated import UNRELATED
-from geobias.models.local.loading import best_device, chat_text, encode, load_network, quick_dtype
+from geobias.models.local.loading import best_device, chat_text, encode, fastest_dtype, load_network
 from geobias.models.local.weights import own_folder
 from geobias.tabular.writing import replacing
 
@@ -24,9 +28,9 @@ _ATTENTION_LAYERS = {"full_attention", "sliding_attention"}
 
 def _training_dtype(device: Any) -> Any:
     """bfloat16 pays on AMD's processors, and on Intel's only where they have matrix units (AMX)."""
-    is_amd = torch.cpu.get_capabilities().get("cpu_name", "").startswith("AMD")
-    slow = device.type == "cpu" and not (is_amd or torch.cpu._is_amx_tile_supported())
-    return torch.float32 if slow else quick_dtype(device)
+    cpu = torch.cpu.get_capabilities()
+    slow = device.type == "cpu" and not (cpu.get("cpu_name", "").startswith("AMD") or cpu.get("amx_tile"))
+    return torch.float32 if slow else fastest_dtype(device)
 
 
 class Learner:

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 from geobias.errors import FileError, ModelError
 from geobias.features.mitigation.tuning.data import Conversation, read_conversations
 from geobias.features.mitigation.tuning.record import RECORD_FILE, Recipe, Record, read_record
-from geobias.models.local.weights import PREFIX, base_of, download_aloud, folder_of, require_extra
+from geobias.models.local.weights import PREFIX, base_of, download_with_progress, folder_of, require_extra
 
 if TYPE_CHECKING:
     from geobias.features.mitigation.tuning.learner import Learner
@@ -33,7 +33,7 @@ def _batches(examples: int, recipe: Recipe) -> Iterator[list[int]]:
 
 
 def _rate_share(step: int, steps: int) -> float:
-    """Up, level, then down to nothing: the descent is what settles the close calls."""
+    """The share of the learning rate at a step: linear warm-up, a plateau, then linear decay to 0."""
     return min(1, (step + 1) / (_WARM_UP_SHARE * steps), (steps - step) / (_DECAY_SHARE * steps))
 
 
@@ -44,26 +44,20 @@ def _base_id(recipe: Recipe) -> str:
         )
     require_extra("tune")
     model_id = recipe.model.removeprefix(PREFIX)
-    download_aloud(model_id)
+    download_with_progress(model_id)
     if (folder := folder_of(model_id)) and (base := base_of(folder)):
         raise ModelError(f"{model_id} is an adapter already. Tune its base, hf:{base}.")
     return model_id
 
 
-def _claim(folder: Path, wanted: Record) -> Record:
-    """The record to go on with. Another training's files, or a model's, are never written over."""
-    if not (folder / RECORD_FILE).exists():
-        if any(folder.glob("*.safetensors")) or (folder / CHECKPOINT_FILE).exists():
-            raise FileError(f"{folder} already holds a model. Choose another output folder.")
-        wanted.write(folder / RECORD_FILE)
-        return wanted
-    found = read_record(folder / RECORD_FILE)
-    if (found.recipe, found.data_sha256) == (wanted.recipe, wanted.data_sha256):
+def _resume_or_start(folder: Path, wanted: Record) -> Record:
+    """The folder's record if it is of the same training, or else `wanted`. Refuses to overwrite weights."""
+    found = read_record(folder / RECORD_FILE) if (folder / RECORD_FILE).exists() else None
+    if found and (found.recipe, found.data_sha256) == (wanted.recipe, wanted.data_sha256):
         return found if (folder / "adapter_model.safetensors").exists() else wanted
     if any(folder.glob("*.safetensors")) or (folder / CHECKPOINT_FILE).exists():
-        raise FileError(
-            f"{folder} holds a training with other data or options. Choose another output folder."
-        )
+        holds = "holds a training with other data or options" if found else "already holds a model"
+        raise FileError(f"{folder} {holds}. Choose another output folder.")
     wanted.write(folder / RECORD_FILE)
     return wanted
 
@@ -129,7 +123,7 @@ def train(
     digest = hashlib.sha256(json.dumps(conversations).encode()).hexdigest()
     try:
         with FileLock(folder / ".lock", timeout=0):
-            record = _claim(folder, Record(recipe, digest, len(conversations)))
+            record = _resume_or_start(folder, Record(recipe, digest, len(conversations)))
             if record.unrelated_after is None:
                 _train(model_id, conversations, record, folder, on_step)
             return record
