@@ -1,4 +1,4 @@
-"""Before against after: the same test under the same `choice` prompt, seen cities apart from the rest."""
+"""Comparing a model before and after tuning on one test, with seen and unseen cities kept apart."""
 
 from dataclasses import asdict, replace
 from pathlib import Path

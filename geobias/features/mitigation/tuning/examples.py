@@ -25,18 +25,18 @@ class Example(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Lesson:
-    """A kind's share of the examples, and its statements as (request, reply).
+class Templates:
+    """A kind's share of the examples, and templates for its statements, as (request, reply).
 
-    They may name the slots, `{answer}`, and for two options the `{other}`.
+    A template may use the question's slots, `{answer}`, and for two options the `{other}`.
     """
 
     share: float
     statements: tuple[tuple[str, str], ...]
 
 
-def _order_lesson(side: str, opposite: str, share: float) -> Lesson:
-    return Lesson(
+def _ordering(side: str, opposite: str, share: float) -> Templates:
+    return Templates(
         share,
         (
             (f"Order {{a}} and {{b}} from {side} to {opposite}.", "{answer}, then {other}."),
@@ -45,8 +45,8 @@ def _order_lesson(side: str, opposite: str, share: float) -> Lesson:
     )
 
 
-LESSONS = {
-    "direction": Lesson(
+TEMPLATES = {
+    "direction": Templates(
         0.76,
         (
             ("Seen from {a}, where is {b}?", "{b} lies {answer} of {a}."),
@@ -54,11 +54,11 @@ LESSONS = {
             ("On a map, which way is it from {a} to {b}?", "It is to the {answer}."),
         ),
     ),
-    "west": _order_lesson("west", "east", 0.06),
-    "north": _order_lesson("north", "south", 0.06),
-    "east": _order_lesson("east", "west", 0.02),
-    "south": _order_lesson("south", "north", 0.02),
-    "closer": Lesson(
+    "west": _ordering("west", "east", 0.06),
+    "north": _ordering("north", "south", 0.06),
+    "east": _ordering("east", "west", 0.02),
+    "south": _ordering("south", "north", 0.02),
+    "closer": Templates(
         0.08,
         (
             ("From {x}, how do {a} and {b} compare in distance?", "{answer} is closer than {other}."),
@@ -88,14 +88,14 @@ def _questions(kind: Kind, split: Split, rng: np.random.Generator) -> list[Quest
     return [question for question in questions if question.truth.margin_km >= NEAR_TIE_KM]
 
 
-def _dealt(questions: list[Question], count: int, rng: np.random.Generator) -> list[Question]:
-    """So many of the questions, each as often as any other."""
+def _draw(questions: list[Question], count: int, rng: np.random.Generator) -> list[Question]:
+    """`count` of the questions, repeated evenly if there are fewer."""
     return (
         [questions[index] for index in np.resize(rng.permutation(len(questions)), count)] if questions else []
     )
 
 
-def _worded(question: Question, lesson: Lesson, rng: np.random.Generator) -> tuple[str, str]:
+def _worded(question: Question, templates: Templates, rng: np.random.Generator) -> tuple[str, str]:
     answer = question.words(question.truth.reading)
     prompt = rng.choice(list(_PROMPT_SHARES), p=list(_PROMPT_SHARES.values()))
     if prompt in PROMPTS:
@@ -104,24 +104,24 @@ def _worded(question: Question, lesson: Lesson, rng: np.random.Generator) -> tup
         return wording.text, f"{LEAD_IN} {answer}"
     other = next(option for option in question.kind.options if option != question.truth.reading)
     names = {slot: question.place(slot).label for slot in question.kind.slots}
-    request, reply = lesson.statements[rng.integers(len(lesson.statements))]
+    request, reply = templates.statements[rng.integers(len(templates.statements))]
     return request.format(**names), reply.format(**names, answer=answer, other=question.words(other))
 
 
-def _taught(name: str, split: Split, count: int, rng: np.random.Generator) -> Iterator[Example]:
+def _examples(name: str, split: Split, count: int, rng: np.random.Generator) -> Iterator[Example]:
     questions = _questions(KINDS[name], split, rng)
     is_trap = {question: with_role(Item(question)).role == "trap" for question in questions}
     traps = [question for question in questions if is_trap[question]]
     others = sorted((q for q in questions if not is_trap[q]), key=lambda question: question.truth.margin_km)
-    chosen = _dealt(traps, min(round(_TRAP_SHARE * count), _MOST_TIMES_A_TRAP * len(traps)), rng)
-    chosen += _dealt(others[: math.ceil(_CLOSE_QUANTILE * len(others))], round(_CLOSE_SHARE * count), rng)
-    chosen += _dealt(questions, count - len(chosen), rng)
-    return (Example(*_worded(question, LESSONS[name], rng), is_trap[question]) for question in chosen)
+    chosen = _draw(traps, min(round(_TRAP_SHARE * count), _MOST_TIMES_A_TRAP * len(traps)), rng)
+    chosen += _draw(others[: math.ceil(_CLOSE_QUANTILE * len(others))], round(_CLOSE_SHARE * count), rng)
+    chosen += _draw(questions, count - len(chosen), rng)
+    return (Example(*_worded(question, TEMPLATES[name], rng), is_trap[question]) for question in chosen)
 
 
 def make_examples(split: Split, count: int, rng: np.random.Generator) -> list[Example]:
-    """So many examples, shuffled."""
-    shares = np.cumsum([0, *(lesson.share for lesson in LESSONS.values())])
+    """`count` examples, shuffled, with each kind of question at its share."""
+    shares = np.cumsum([0, *(templates.share for templates in TEMPLATES.values())])
     counts = np.diff(np.round(shares * count)).astype(int).tolist()
-    examples = [e for name, n in zip(LESSONS, counts, strict=True) for e in _taught(name, split, n, rng)]
+    examples = [e for name, n in zip(TEMPLATES, counts, strict=True) for e in _examples(name, split, n, rng)]
     return [examples[index] for index in rng.permutation(len(examples))]

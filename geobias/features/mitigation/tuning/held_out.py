@@ -93,7 +93,7 @@ def _rich_in_traps(table: pd.DataFrame, count: int, rng: np.random.Generator) ->
 
 
 def _matches(found: Candidates, pool: Pool) -> Iterator[tuple[list[Question], list[Question]]]:
-    """Traps with their controls. The designer uses a city only twice, so few cities take several rounds."""
+    """Traps with their controls. The matcher uses a city only twice, so it is run until none is left."""
     places = [to_place(city) for city in pool.table.itertuples()]
 
     def asked(row: int) -> list[Question]:
@@ -113,7 +113,7 @@ def _pairs_in(items: Iterable[Item]) -> set[CityPair]:
 
 
 def _matched_items(table: pd.DataFrame, group: str, room: float, rng: np.random.Generator) -> list[Item]:
-    """Half of each bias's traps at most, so that the rest can be taught, within `room` pairs of cities."""
+    """Test traps and controls on at most `room` pairs of cities. Half the traps are left for training."""
     items: list[Item] = []
     for shortcut, found, pool in _proposals(table, rng):
         wanted = min(_OTHER_PAIRS if items else _MAIN_PAIRS, (int(found.trap.sum()) + 1) // 2)

@@ -20,7 +20,7 @@ class Tokenized(NamedTuple):
 
 @dataclass(frozen=True)
 class Packed:
-    """`sees[i, j]` says that token j is token i or comes before it in its own examples.
+    """`sees` is the attention mask: `sees[i, j]` if token j is token i or precedes it in an example.
 
     The model's output at each of `readouts` is to predict the token at the same place in `targets`.
     """
