@@ -22,7 +22,7 @@ def outcomes_of(items: Sequence[Item], readings: np.ndarray) -> pd.DataFrame:
     right = readings == [item.question.truth.reading for item in items]
     model, question = np.indices(right.shape).reshape(2, -1)
     outcome = np.where(right.ravel(), "correct", "wrong")
-    return rows.iloc[question].assign(model=model.astype(str), outcome=outcome)
+    return rows.iloc[question].assign(model=model.astype(str), outcome=outcome, reading=readings.ravel())
 
 
 def judged_alone(outcomes: pd.DataFrame) -> pd.DataFrame:

@@ -115,12 +115,12 @@ class SimulatedModel(Model):
         return say(reading or shown[0])
 
 
-def simulate(name: str, questions: Sequence[Question], seeds: Iterable[int]) -> np.ndarray:
+def simulate(name: str | Simulation, questions: Sequence[Question], seeds: Iterable[int]) -> np.ndarray:
     """The readings that `SimulatedModel` gives on a first repeat: a row a seed, a column a question.
 
     For calibration, where hundreds of respondents answer a whole study. Takes kinds that have options.
     """
-    simulation, numbers = find_simulation(name), _seed_array(seeds)
+    simulation, numbers = find_simulation(name) if isinstance(name, str) else name, _seed_array(seeds)
     places = {place for question in questions for place in question.places}
     believed = {place: simulation.believed(place, numbers) for place in places}
     columns = []

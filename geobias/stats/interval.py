@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from geobias.stats.links import Floats
+from geobias.stats.links import Floats, Links
 from geobias.stats.sample import MIN_UNITS, Sample
 
 ALPHA = 0.05
@@ -63,17 +63,23 @@ def _respondent_excess(sample: Sample, influence: Floats, shares: Sequence[Float
     return _Spread(max(0, by_person.variance - min(counted_twice, known)), by_person.clusters)
 
 
-def _variance(sample: Sample, influence: Floats, shares: Sequence[Floats]) -> tuple[float, float, float]:
-    """The variance, its degrees of freedom, and the number of units that the evidence is worth."""
+def clustered_variance(
+    sample: Sample, influence: Floats, shares: Sequence[Floats], areas: Sequence[Links] = ()
+) -> tuple[float, float, float]:
+    """The variance, its degrees of freedom, and the number of units that the evidence is worth.
+
+    `areas` are the ways in which errors may be shared beyond a city; by default, within regions.
+    """
     by_unit = _spread(_within(sample.unit), influence, shares)
     items = sample.by_item(influence), [sample.by_item(share) for share in shares]
     by_city = _spread(sample.city_links.cross_sum, *items)
-    by_region = _spread(sample.region_links.cross_sum, *items)
     if by_city.clusters < 2:
         return np.nan, np.nan, np.nan
     parts = [_Spread(max(by_unit.variance, by_city.variance), by_city.clusters)]
-    if by_region.clusters >= _MIN_REGION_CLUSTERS:
-        parts.append(_Spread(max(0, by_region.variance - parts[0].variance), by_region.clusters))
+    by_area = [_spread(links.cross_sum, *items) for links in areas or [sample.region_links]]
+    if by_area := [spread for spread in by_area if spread.clusters >= _MIN_REGION_CLUSTERS]:
+        widest = max(by_area)
+        parts.append(_Spread(max(0, widest.variance - parts[0].variance), widest.clusters))
     parts.append(_respondent_excess(sample, influence, shares, sum(part.variance for part in parts)))
     variance = sum(part.variance for part in parts)
     # Satterthwaite's rule, which never grants more freedom than the cities do.
@@ -92,7 +98,7 @@ def student_interval(
     sample: Sample, estimate: float, influence: Floats, shares: Sequence[Floats]
 ) -> Interval:
     """The t interval of any estimate, given each row's influence on it and its share of each side."""
-    variance, freedom, _ = _variance(sample, influence, shares)
+    variance, freedom, _ = clustered_variance(sample, influence, shares)
     return Interval(estimate) if np.isnan(variance) else _student(estimate, variance, freedom)
 
 
@@ -127,7 +133,7 @@ def interval(sample: Sample, terms: Sequence[Term]) -> Interval:
     ]
     if min(counts) < MIN_UNITS:
         return Interval(estimate)
-    variance, freedom, units = _variance(sample, influence, shares)
+    variance, freedom, units = clustered_variance(sample, influence, shares)
     if np.isnan(variance):
         return Interval(estimate)
     lowest, highest = sum(min(sign, 0) for sign, _ in terms), sum(max(sign, 0) for sign, _ in terms)

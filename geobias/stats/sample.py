@@ -10,6 +10,7 @@ from geobias.stats.links import Floats, Links, Members
 
 MIN_UNITS = 6
 """The fewest pairs or questions that can carry an interval: five agree by luck more than 1 time in 20."""
+NEIGHBOURHOOD_DEGREES = 5
 
 
 def _hashes(values: np.ndarray) -> Members:
@@ -28,6 +29,11 @@ def _region_hashes(rows: pd.DataFrame, slot: str) -> Members:
     codes, found = pd.factorize(rows[f"{slot}_region"])
     names = found.to_numpy(object)
     return np.asarray(np.where(names == "", np.uint64(0), _hashes(names))[codes])
+
+
+def _neighbourhood_hashes(rows: pd.DataFrame, slot: str) -> Members:
+    lat, lon = (rows[f"{slot}_{name}"].to_numpy(float) // NEIGHBOURHOOD_DEGREES for name in ("lat", "lon"))
+    return np.where(np.isnan(lat), np.uint64(0), _hashes(lat * 1000 + lon + 0.5))
 
 
 def complete_pairs(rows: pd.DataFrame) -> pd.DataFrame:
@@ -69,9 +75,12 @@ class Sample:
         return np.where(names == "", -1, pd.factorize(names)[0])
 
     @cached_property
+    def _places(self) -> pd.DataFrame:
+        return self.rows.filter(regex="^[abx]_").iloc[np.unique(self.item, return_index=True)[1]]
+
+    @cached_property
     def _members(self) -> tuple[Members, Members, Members]:
-        first = np.unique(self.item, return_index=True)[1]
-        items = self.rows.filter(regex="^[abx]_").iloc[first]
+        first, items = np.unique(self.item, return_index=True)[1], self._places
         cities = np.column_stack([_city_hashes(items, slot) for slot in "abx"])
         regions = np.column_stack([_region_hashes(items, slot) for slot in "abx"])
         return _hashes(self.unit[first] + 1), cities, np.where(regions == 0, cities, regions)
@@ -87,6 +96,12 @@ class Sample:
         """Items of one unit, or with a state or country in common."""
         units, _, regions = self._members
         return Links(np.column_stack([units, regions]))
+
+    @cached_property
+    def neighbourhood_links(self) -> Links:
+        """Items of one unit, or with places in one cell of a grid that ignores borders."""
+        cells = [_neighbourhood_hashes(self._places, slot) for slot in "abx"]
+        return Links(np.column_stack([self._members[0], *cells]))
 
     @cached_property
     def cities(self) -> int:

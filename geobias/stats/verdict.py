@@ -37,10 +37,10 @@ class Verdict(StrEnum):
     NO_DATA = "no_data"
 
 
-def _at_chance(row: Any) -> bool:
+def is_at_chance(accuracy: float, low: float, high: float, chance: float) -> bool:
     """Not clearly better than guessing, and surely nearer to guessing than to knowing."""
-    guessing = row.accuracy_low <= row.chance or row.accuracy < row.chance + NEAR_CHANCE
-    return bool(guessing and row.accuracy_high < (1 + row.chance) / 2)
+    guessing = low <= chance or accuracy < chance + NEAR_CHANCE
+    return bool(guessing and high < (1 + chance) / 2)
 
 
 def conclude(row: Any) -> Verdict:
@@ -52,7 +52,7 @@ def conclude(row: Any) -> Verdict:
         return Verdict.UNMATCHED
     if row.p_adjusted < ALPHA:
         return Verdict.FOUND if row.effect > 0 else Verdict.REVERSED
-    if _at_chance(row):
+    if is_at_chance(row.accuracy, row.accuracy_low, row.accuracy_high, row.chance):
         return Verdict.AT_CHANCE
     return Verdict.NONE if row.ci_low <= 0 and row.ci_high <= LARGEST_USEFUL_BOUND else Verdict.TOO_FEW
 

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 import sqlalchemy as sa
 
+from geobias.questions.kinds import KINDS, Direction
 from geobias.questions.question import Question
 from geobias.stats.accuracy import CONDITION
 from geobias.stats.counts import whole_column
@@ -53,8 +54,14 @@ def outcomes(run: Run) -> pd.DataFrame:
     count ends in a half. Further columns: `run` (its ref), those in `CONDITION`, `key`, `kind`, `bias`,
     `role`, `pair`, and `a_lat`, `a_lon`, `a_region` (likewise `b_`, `x_`).
     Group by `key`: rows with swapped options share it.
+
+    A run with directions is split by `reading` too, which tells the axis of an error; otherwise it is empty.
     """
-    return _counts(run, ["respondent", "outcome"])
+    compass = [name for name, kind in KINDS.items() if isinstance(kind, Direction)]
+    asked = sa.select(_questions.c.id).where(_questions.c.run_id == run.id, _questions.c.kind.in_(compass))
+    if _frame(run.db, asked.limit(1)).empty:
+        return _counts(run, ["respondent", "outcome"]).assign(reading="")
+    return _counts(run, ["respondent", "outcome", "reading"])
 
 
 def tallies(run: Run) -> pd.DataFrame:

@@ -43,3 +43,17 @@ def signed_points(share: float) -> str:
     if math.isnan(share):
         return MISSING
     return f"{round(share * 100):+d}".replace("-", "−") if round(share * 100) else "0"
+
+
+def signed_percent(share: float) -> str:
+    """A share that may be negative: '30%', '−4%'."""
+    return MISSING if math.isnan(share) else f"{round(share * 100)}%".replace("-", "−")
+
+
+def share_bounds(low: float, high: float) -> tuple[str, str]:
+    """The ends of an interval, rounded outward: ('−3%', '12%'). An end that is not finite is empty."""
+    first, last = (
+        f"{_outward(end, rounding)}%" if math.isfinite(end) else ""
+        for end, rounding in ((low, math.floor), (high, math.ceil))
+    )
+    return first, last

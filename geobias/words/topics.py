@@ -1,6 +1,8 @@
 """Names for what a verdict or a comparison is about."""
 
+from geobias.geo.regions import region_name, regions
 from geobias.studies.shortcuts import BIASES
+from geobias.studies.shortcuts.base import WORLD
 
 
 def topic_name(bias: str, scope: str = "") -> str:
@@ -13,6 +15,20 @@ def topic_title(bias: str, scope: str = "") -> str:
     """As a heading: 'Proximity', 'Alignment: Europe and North America'."""
     title = BIASES[bias].title if bias in BIASES else bias or "No bias named"
     return f"{title}: {scope}" if scope else title
+
+
+def pull_name(bias: str, scope: str) -> str:
+    """Within a sentence: 'hierarchical bias within the United States', 'rotation bias worldwide'."""
+    if scope == WORLD:
+        return f"{topic_name(bias)} worldwide"
+    if scope not in regions():
+        return topic_name(bias, scope)
+    return f"{topic_name(bias)} within {'the ' * (scope == 'US')}{region_name(scope)}"
+
+
+def pull_title(bias: str, scope: str) -> str:
+    """As a heading: 'Hierarchical: United States', 'Rotation: World'."""
+    return topic_title(bias, WORLD.title() if scope == WORLD else region_name(scope))
 
 
 MEASURES = {"gap": "Gap", "trap": "Traps", "control": "Controls", "accuracy": "All questions"}

@@ -12,14 +12,17 @@ import pandas as pd
 from geobias.errors import GeobiasError
 from geobias.features.results.conclusions import described_comparison, described_effects
 from geobias.features.results.published import published_outcomes
+from geobias.features.results.pull_sentences import described_pulls
 from geobias.runs.archives import Archive, archives_in
 from geobias.stats import diagnostics
 from geobias.stats.accuracy import OUTCOMES, WHO, accuracy
 from geobias.stats.compare import compare, judged_together
 from geobias.stats.counts import whole
+from geobias.stats.pull import pulls
 from geobias.stats.scopes import SCORED_KINDS, TOPIC, in_topic_order
 from geobias.stats.verdict import effects
 from geobias.store import queries
+from geobias.store.probabilities import with_probabilities
 from geobias.store.runs import Run
 from geobias.studies.paper import CREDIT
 from geobias.words.labels import condition_labels
@@ -102,6 +105,19 @@ class Findings:
     def effects(self) -> pd.DataFrame:
         return self._labelled(described_effects(effects(self.outcomes)))
 
+    @cached_property
+    def _weighed(self) -> pd.DataFrame:
+        """`scorable`, with option probabilities in place of drawn answers where a model gave them."""
+        parts = [with_probabilities(self.scorable[self.scorable["run"] == run.ref], run) for run in self.runs]
+        return pd.concat(parts, ignore_index=True)
+
+    @cached_property
+    def pulls(self) -> pd.DataFrame:
+        """`pull.pulls`, with each row's `sentence`, and whether its model gave option `probabilities`."""
+        table = self._labelled(described_pulls(pulls(self._weighed)))
+        giving = self._weighed.loc[self._weighed["is_probability"], WHO].drop_duplicates()
+        return table.assign(probabilities=table.set_index(WHO).index.isin(giving.set_index(WHO).index))
+
     @property
     def has_intervals(self) -> bool:
         return bool(self.effects["ci_low"].notna().any())
@@ -177,6 +193,7 @@ class Findings:
                 for run in self.runs
             ],
             "effects": records(self.effects.astype(dict.fromkeys(TOPIC, str)).merge(details, "left", on=who)),
+            "pulls": records(self.pulls),
             "accuracy": records(self.accuracy),
             "yes_no": records(self.yes_no),
             "axes": records(self.axes),

@@ -15,6 +15,7 @@ from geobias.geo.regions import outlines
 from geobias.questions.question import Question
 from geobias.studies.shortcuts.base import Shortcut, reading_at
 from geobias.studies.shortcuts.candidates import Candidates, Pool, distinct
+from geobias.studies.shortcuts.choices import EAST, NORTH, Choices, Places
 from geobias.studies.shortcuts.geometry import offset_km
 from geobias.studies.shortcuts.sketch import Note, Path, Sketch, rings
 
@@ -45,6 +46,9 @@ class Landmass:
     def holds(self, place: Place) -> bool:
         return self.spans(*place.point) and _continents().get(place.region) == self.name
 
+    def holds_each(self, places: Places) -> np.ndarray:
+        return np.asarray(self.spans(*places.point) & (places.look_up(pd.Series(_continents())) == self.name))
+
     def rows(self, table: pd.DataFrame) -> np.ndarray:
         """`holds`, for a table of cities."""
         on_continent = table["region"].map(_continents()) == self.name
@@ -66,7 +70,19 @@ class Lineup:
         """The coordinate that is misremembered: 0 for latitude, 1 for longitude."""
         return int(self.shift[0] == 0)
 
-    def shifted(self, point: Point, share: float = 1) -> Point:
+    @property
+    def scope(self) -> str:
+        return f"{self.mover.name} and {self.anchor.name}"
+
+    def moves(self, choices: Choices) -> np.ndarray:
+        """How the shift moves `b` against `a`: +1 or -1 across these landmasses on its own axis, else 0."""
+        b_moves, a_moves = (
+            self.mover.holds_each(one) & self.anchor.holds_each(other)
+            for one, other in ((choices.b, choices.a), (choices.a, choices.b))
+        )
+        return np.asarray((b_moves.astype(int) - a_moves) * (choices.axis == (NORTH, EAST)[self.axis]))
+
+    def shifted(self, point: Point, share: Any = 1) -> Point:
         return point[0] + share * self.shift[0], point[1] + share * self.shift[1]
 
 
@@ -123,6 +139,8 @@ class Alignment(Shortcut):
         "North America) or one above the other (South America and North America)."
     )
     close_call_km = 300
+    pull, cue = "moves the landmasses {share} of the way into line", "the landmasses"
+    pools_scopes = False  # Each pair of landmasses has its own offset.
     precedence = 1  # Across an ocean people think in continents, not in states.
 
     def _predict(self, question: Question) -> str:
@@ -130,6 +148,18 @@ class Alignment(Shortcut):
         if lineup is None or question.kind.name not in ("direction", *lineup.sides):
             return ""
         return reading_at(question, *(self.distort(place, 1) for place in question.places))
+
+    def _seen_gap(self, choices: Choices) -> np.ndarray:
+        """The gap once the landmasses are lined up."""
+        gap = np.full(len(choices.axis), np.nan)
+        for lineup in LINEUPS:
+            moves = lineup.moves(choices)
+            gap = np.where(moves, choices.gap(choices.a.point, lineup.shifted(choices.b.point, moves)), gap)
+        return gap
+
+    def pull_scopes(self, choices: Choices) -> np.ndarray:
+        across = [lineup.moves(choices) != 0 for lineup in LINEUPS]
+        return np.select(across, [lineup.scope for lineup in LINEUPS], "")
 
     def reason(self, question: Question) -> str:
         lineup = _lineup(question.a, question.b)
@@ -162,7 +192,7 @@ class Alignment(Shortcut):
 
     def scope(self, a: Place, b: Place) -> str:
         lineup = _lineup(a, b)
-        return f"{lineup.mover.name} and {lineup.anchor.name}" if lineup else ""
+        return lineup.scope if lineup else ""
 
     def usable(self, cities: pd.DataFrame) -> pd.DataFrame:
         """Cities that have the other landmass in line with them, the two landmasses taking turns."""

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 
+import numpy as np
 import pandas as pd
 
 from geobias.errors import QuestionError
@@ -9,7 +10,11 @@ from geobias.geo.geodesy import Point
 from geobias.geo.place import Place
 from geobias.questions.question import Question
 from geobias.studies.shortcuts.candidates import Candidates, Pool
+from geobias.studies.shortcuts.choices import Choices
 from geobias.studies.shortcuts.sketch import Sketch
+
+WORLD = "world"
+"""The scope of a pull that is not limited to one country or one pair of landmasses."""
 
 
 class Shortcut(ABC):
@@ -25,6 +30,12 @@ class Shortcut(ABC):
     """What a part of the world must have for a study to be designed there."""
     close_call_km: float
     """The widest margin that the designer wants. Far beyond it nobody errs, and a question tells nothing."""
+    pull: str
+    """What a pull of some `{share}` does, after a model's name: "places each city {share} of the way to"."""
+    cue: str
+    """What agrees with the truth or misleads, as the subject of a sentence: "the regions"."""
+    pools_scopes = True
+    """Whether a scope with few questions may count toward the world's pull."""
     precedence = 0
     """Where several shortcuts give a question the same role, it is filed under the highest."""
 
@@ -34,6 +45,22 @@ class Shortcut(ABC):
 
     @abstractmethod
     def _predict(self, question: Question) -> str: ...
+
+    def seen_gap(self, choices: Choices) -> np.ndarray:
+        """Each choice's gap in km as the rule sees it, signed like `true_gap`; NaN where it is silent.
+
+        This is the second term of the pull. A map distorted with some strength has gaps about that share of
+        the way from the true ones to these.
+        """
+        applies = np.isin(choices.kind, self.kinds)
+        return np.where(applies, self._seen_gap(choices), np.nan) if applies.any() else applies * np.nan
+
+    @abstractmethod
+    def _seen_gap(self, choices: Choices) -> np.ndarray: ...
+
+    def pull_scopes(self, choices: Choices) -> np.ndarray:
+        """For each choice that the rule speaks on, the part of the world whose pull it counts toward."""
+        return np.full(len(choices.axis), WORLD)
 
     @abstractmethod
     def reason(self, question: Question) -> str:

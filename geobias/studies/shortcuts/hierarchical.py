@@ -8,8 +8,18 @@ from geobias.geo.regions import region_name, regions
 from geobias.questions.question import Question
 from geobias.studies.shortcuts.base import Shortcut, reading_at
 from geobias.studies.shortcuts.candidates import Candidates, Pool, distinct
+from geobias.studies.shortcuts.choices import Choices
 from geobias.studies.shortcuts.geometry import offset_km
-from geobias.studies.shortcuts.homes import STATES_NOTE, home_centre, home_outline, pulled_home
+from geobias.studies.shortcuts.homes import (
+    PULL_HOME,
+    STATES_NOTE,
+    home_centre,
+    home_centres,
+    home_outline,
+    pulled_home,
+    same_region,
+    shared_country,
+)
 from geobias.studies.shortcuts.sketch import Note, Sketch
 
 _SPAN_KM = (150, 2000)
@@ -31,10 +41,19 @@ class Hierarchical(Shortcut):
         f"A trap needs cities in two states or countries that overlap in latitude or longitude. {STATES_NOTE}"
     )
     close_call_km = 200
+    pull, cue = PULL_HOME, "the regions"
 
     def _predict(self, question: Question) -> str:
         a, b = (home_centre(place.region, *place.point) for place in question.places)
         return reading_at(question, a, b) if a and b else ""
+
+    def _seen_gap(self, choices: Choices) -> np.ndarray:
+        """The gap between the centres of the two regions."""
+        gap = choices.gap(home_centres(choices.a), home_centres(choices.b))
+        return np.where(same_region(choices.a, choices.b), np.nan, gap)
+
+    def pull_scopes(self, choices: Choices) -> np.ndarray:
+        return shared_country(choices.a, choices.b)
 
     def reason(self, question: Question) -> str:
         names = {slot: region_name(question.place(slot).region) for slot in question.kind.slots}

@@ -2,11 +2,14 @@
 
 from functools import cache
 
+import numpy as np
 import pandas as pd
 
 from geobias.geo.geodesy import Point, eastward, wrap
 from geobias.geo.place import Place
-from geobias.geo.regions import outlines, region_centre
+from geobias.geo.regions import outlines, region_centre, regions
+from geobias.studies.shortcuts.base import WORLD
+from geobias.studies.shortcuts.choices import Places
 from geobias.studies.shortcuts.geometry import GEODATA
 from geobias.studies.shortcuts.sketch import Path, rings
 
@@ -14,6 +17,7 @@ STATES_NOTE = (
     "States count only in the United States, Canada, Australia, Brazil, India and China; any other country, "
     "like a single state, is one region with no border inside it."
 )
+PULL_HOME = "places each city {share} of the way to the centre of its state or country"
 _OFFSHORE_DEGREES = 2
 
 
@@ -32,6 +36,35 @@ def home_centre(region: str, lat: float, lon: float) -> Point | None:
         return None
     south, west, north, east = _extents()[region]
     return region_centre(region) if south <= lat <= north and west <= lon <= east else None
+
+
+@cache
+def _homes() -> pd.DataFrame:
+    """By region: its padded bounding box, and its centre."""
+    rows = {code: (*box, *(region_centre(code) or (np.nan, np.nan))) for code, box in _extents().items()}
+    return pd.DataFrame.from_dict(rows, orient="index")
+
+
+def home_centres(places: Places) -> Point:
+    """`home_centre` for many places, with NaN where there is none."""
+    south, west, north, east, lat, lon = places.look_up(_homes()).T
+    at_home = (south <= places.lat) & (places.lat <= north) & (west <= places.lon) & (places.lon <= east)
+    return np.where(at_home, lat, np.nan), np.where(at_home, lon, np.nan)
+
+
+def same_region(one: Places, other: Places) -> np.ndarray:
+    return np.asarray(np.asarray(one.region) == np.asarray(other.region))
+
+
+@cache
+def _countries_of_states() -> pd.Series:
+    return pd.Series({code: code[:2] for code, region in regions().items() if region.level == "state"})
+
+
+def shared_country(one: Places, other: Places) -> np.ndarray:
+    """The country's code where both places lie in states of one country, and otherwise `WORLD`."""
+    first, second = one.look_up(_countries_of_states()), other.look_up(_countries_of_states())
+    return np.where(first == second, first, WORLD)
 
 
 def pulled_home(place: Place, share: float) -> Point:

@@ -8,7 +8,16 @@ from geobias.geo.regions import region_name
 from geobias.questions.question import Question
 from geobias.studies.shortcuts.base import Shortcut
 from geobias.studies.shortcuts.candidates import Candidates, Pool, distinct
-from geobias.studies.shortcuts.homes import STATES_NOTE, home_outline, pulled_home
+from geobias.studies.shortcuts.choices import Choices
+from geobias.studies.shortcuts.homes import (
+    PULL_HOME,
+    STATES_NOTE,
+    home_centres,
+    home_outline,
+    pulled_home,
+    same_region,
+    shared_country,
+)
 from geobias.studies.shortcuts.sketch import Note, Sketch
 
 _SPAN_KM = (80, 800)
@@ -21,12 +30,21 @@ class Proximity(Shortcut):
     speaks_on = "which city is closer, where just one of the two shares the third's state or country"
     needs = f"It needs two cities in one state or country and a third over the border. {STATES_NOTE}"
     close_call_km = 150
+    pull, cue = PULL_HOME, "the borders"
 
     def _predict(self, question: Question) -> str:
         x, a, b = (place.region for place in question.places)
         if not (x and a and b) or (a == x) == (b == x):
             return ""
         return "a" if a == x else "b"
+
+    def _seen_gap(self, choices: Choices) -> np.ndarray:
+        """The option at home is no distance away, and the other as far as its region's centre."""
+        gap = choices.gap(*map(home_centres, (choices.a, choices.b, choices.x)))
+        return np.where(same_region(choices.a, choices.x) != same_region(choices.b, choices.x), gap, np.nan)
+
+    def pull_scopes(self, choices: Choices) -> np.ndarray:
+        return shared_country(choices.a, choices.b)
 
     def _options(self, question: Question) -> tuple[Place, Place]:
         """The option at home, and the one over the border."""

@@ -10,6 +10,7 @@ from geobias.geo.place import Place
 from geobias.questions.question import Question
 from geobias.studies.shortcuts.base import Shortcut, reading_at
 from geobias.studies.shortcuts.candidates import Candidates, Pool, distinct
+from geobias.studies.shortcuts.choices import Choices
 from geobias.studies.shortcuts.coasts import STEP_KM, STRETCH_KM, TILTS, coasts
 from geobias.studies.shortcuts.geometry import moved, offset_km
 from geobias.studies.shortcuts.sketch import Note, Sketch
@@ -53,6 +54,7 @@ class Rotation(Shortcut):
         "north–south, as those of California, Brazil and Italy do."
     )
     close_call_km = 200
+    pull, cue = "turns a tilted coast {share} of the way to north–south", "the coasts"
 
     def _predict(self, question: Question) -> str:
         points = [place.point for place in question.places]
@@ -61,6 +63,19 @@ class Rotation(Shortcut):
             return ""
         pivot, tilt = coasts().point(station), coasts().tilt[station]
         return reading_at(question, *(_turned(point, pivot, tilt) for point in points))
+
+    def _seen_gap(self, choices: Choices) -> np.ndarray:
+        """The gap across the coast, which the rule takes for east and west."""
+        a, b = choices.a.point, choices.b.point
+        gap = np.full(len(choices.axis), np.nan)
+        # Finding the coast is the slow step, and places far apart share no stretch of it.
+        near = np.hypot(*offset_km(a, b)) <= STRETCH_KM + 2 * INLAND_KM
+        a, b = ((lat[near], lon[near]) for lat, lon in (a, b))
+        station = coasts().nearest_each(a, b)
+        pivot, tilt = coasts().point(station), coasts().tilt[station]
+        across = _turned_offset(b, pivot, tilt)[0] - _turned_offset(a, pivot, tilt)[0]
+        gap[near] = np.where(_is_beside(a, station) & _is_beside(b, station), across, np.nan)
+        return gap
 
     def reason(self, question: Question) -> str:
         tilt = coasts().tilt[coasts().nearest(question.a.point, question.b.point)]

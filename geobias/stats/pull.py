@@ -1,0 +1,230 @@
+"""The pull: how far answers follow the gap that a shortcut sees, in place of the true gap.
+
+The log-odds of a right answer are slope × true gap + pull × (seen gap - true gap). So `pull` is the log-odds
+for each 100 km of the seen gap, and pull ÷ slope is the share of the way from the true map to the shortcut's,
+whatever the noise. docs/method.md gives the reasons for each step.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr
+
+from geobias.stats.accuracy import WHO
+from geobias.stats.interval import ALPHA, Interval, clustered_variance, holm_adjusted
+from geobias.stats.links import Floats
+from geobias.stats.psychometric import SLOPE_PRIORS, Curve, fit_curve
+from geobias.stats.scopes import TOPIC, in_topic_order
+from geobias.stats.shares import Share, critical_value
+from geobias.stats.trials import MIN_QUESTIONS, Trials, topics
+from geobias.stats.verdict import LARGEST_USEFUL_BOUND, Verdict, is_at_chance
+
+UNIT_KM = 100
+_LEAST_INFORMATION = 0.025
+"""With less, the standard error of the log-odds would pass 6, and tell only of the prior."""
+_COLUMNS = [
+    *(*WHO, *TOPIC, "questions", "misleading", "accuracy", "accuracy_low", "accuracy_high"),
+    *("tail", "log_odds", "ci_low", "ci_high", "p_value", "share", "share_low", "share_high"),
+]
+
+
+@dataclass(frozen=True)
+class Pull:
+    """The fit to one condition's trials."""
+
+    trials: Trials
+
+    @cached_property
+    def _gaps(self) -> Floats:
+        true, seen = self.trials.true_gap, self.trials.seen_gap
+        return np.asarray(np.column_stack([true, seen - true]) / UNIT_KM)
+
+    @cached_property
+    def curve(self) -> Curve:
+        return fit_curve(self._gaps, self.trials.right, self.trials.weights)
+
+    @cached_property
+    def _unbiased(self) -> Curve:
+        return fit_curve(self._gaps[:, :1], self.trials.right, self.trials.weights)
+
+    def _variance(self, loadings: Floats, residuals: Floats, least: float) -> tuple[float, float]:
+        """The variance of loadings · residuals, which is at least `least`, and its degrees of freedom."""
+        if not (total := float(loadings @ loadings)) > 0:
+            return np.nan, np.nan
+        sample, leverage = self.trials.sample, loadings**2 / total
+        areas = [sample.region_links, sample.neighbourhood_links]
+        variance, freedom, _ = clustered_variance(sample, loadings * residuals, [leverage], areas)
+        return float(np.maximum(variance, least)), freedom
+
+    @cached_property
+    def test(self) -> Interval:
+        """The score test of no pull, with the estimate and bounds of one step from the curve without it.
+
+        Whatever the true gap, the axis and the distance between the places could explain is first taken out
+        of the second term, so that a curve of the wrong shape does not pass for a pull.
+        """
+        curve = self._unbiased
+        true, extra = (self._gaps * curve.steepness[:, None]).T
+        settings = [np.ones(len(true)), self.trials.east_west, np.log(self.trials.span_km)]
+        shapes = [column * setting for column in (curve.steepness, true) for setting in settings]
+        known = np.column_stack([*shapes, np.sqrt(curve.information)])
+        both = np.column_stack([extra, curve.residuals])
+        extra, residuals = (both - known @ np.linalg.lstsq(known, both)[0]).T
+        information = extra @ extra
+        if information < _LEAST_INFORMATION * curve.mean_flattening**2:
+            return Interval()
+        step = extra @ residuals / information
+        variance, freedom = self._variance(
+            extra / information, residuals - step * extra, curve.dispersion / information
+        )
+        reach = critical_value(freedom) * np.sqrt(variance)
+        return Interval(step, step - reach, step + reach, 2 * stdtr(freedom, -abs(step) / np.sqrt(variance)))
+
+    @cached_property
+    def _linearised(self) -> tuple[Floats, Floats]:
+        """The two slopes' loadings on the residuals, a column each, and their covariance in the model.
+
+        The tail is held still: it trades against both slopes alike, and leaves their ratio be.
+        """
+        design = self._gaps * self.curve.steepness[:, None]
+        inverse = np.linalg.inv(design.T @ design + np.diag(SLOPE_PRIORS**-2))
+        return design @ inverse, inverse * self.curve.dispersion
+
+    @cached_property
+    def log_odds(self) -> Interval:
+        """For each 100 km of the seen gap, averaged over the questions in doubt, with the test's p-value."""
+        pull = float(self.curve.slopes[1])
+        flattening = self.curve.mean_flattening
+        if np.isnan(self.test.p_value):
+            return Interval()
+        loadings, covariance = self._linearised
+        variance, freedom = self._variance(loadings[:, 1], self.curve.residuals, covariance[1, 1])
+        if np.isnan(variance):  # The fit hangs on one city's questions, though the test does not.
+            variance, freedom = covariance[1, 1], 1
+        reach = critical_value(freedom) * np.sqrt(variance)
+        p_value = self.test.p_value if pull * self.test.estimate > 0 else 1.0
+        low, high = self._agreeing(pull, pull - reach, pull + reach, 1)
+        return Interval(pull * flattening, low * flattening, high * flattening, p_value)
+
+    def _agreeing(self, estimate: float, low: float, high: float, scale: float) -> tuple[float, float]:
+        """Bounds that leave out zero just when the test does: near zero, the test is the more exact."""
+        side, test = np.sign(estimate), self.test
+        near = min(side * test.low, side * test.high)
+        if (near > 0) == (low > 0 or high < 0):
+            return low, high
+        near = estimate * near / abs(test.estimate) if near > 0 else side * near / scale
+        return (near, high) if side > 0 else (low, near)
+
+    def _doubt_of_slope(self) -> float:
+        """1 ÷ t² in the score test that answers ignore the true map.
+
+        With few errors the fit cannot tell a steep slope from a steeper, which is no sign that it may be 0.
+        """
+        root = np.sqrt(self.trials.weights)
+        design, excess = self._gaps * root[:, None], (self.trials.right - 0.5) * root
+        loadings = np.linalg.pinv(design)
+        slopes = loadings @ excess
+        variance = self._variance(loadings[0], excess - design @ slopes, 0)[0]
+        return float(variance / slopes[0] ** 2) if slopes[0] > 0 else np.nan
+
+    @cached_property
+    def share_influence(self) -> Floats:
+        """Each trial's influence on the share, up to a positive factor."""
+        loadings = self._linearised[0]
+        return np.asarray(loadings @ [-self.share.estimate, 1] * self.curve.residuals)
+
+    @cached_property
+    def share(self) -> Share:
+        slope, pull = map(float, self.curve.slopes)
+        ratio = pull / slope if slope > 0 else 0
+        # The slope, and the pull beyond `ratio` times it, which is what bounds the share.
+        turn = np.array([[1, -ratio], [0, 1]])
+        loadings, covariance = self._linearised
+        loadings, covariance = loadings @ turn, turn.T @ covariance @ turn
+        (of_slope, _), (of_rest, freedom) = (
+            self._variance(loadings[:, i], self.curve.residuals, covariance[i, i]) for i in (0, 1)
+        )
+        of_slope = np.fmin(of_slope, slope**2 * self._doubt_of_slope())
+        both = covariance[0, 1] * np.sqrt(of_slope * of_rest / (covariance[0, 0] * covariance[1, 1]))
+        of_pull = of_rest + 2 * ratio * both + ratio**2 * of_slope
+        return Share(pull, slope, of_pull, of_slope, both + ratio * of_slope, freedom)
+
+    @cached_property
+    def share_bounds(self) -> tuple[float, float]:
+        """Infinite where the answers set no bound."""
+        if np.isnan(self.log_odds.p_value + self.share.estimate + self.share.part_variance):
+            return -np.inf, np.inf
+        low, high = self.share.bounds(critical_value(self.share.freedom))
+        if np.isinf(low) and np.isinf(high):
+            return low, high
+        return self._agreeing(self.share.estimate, low, high, self.share.whole)
+
+    @cached_property
+    def accuracy(self) -> Interval:
+        """The share of choices made right."""
+        shares = self.trials.weights / self.trials.weights.sum()
+        mean = float(shares @ self.trials.right)
+        variance, freedom, _ = clustered_variance(
+            self.trials.sample, shares * (self.trials.right - mean), [shares]
+        )
+        reach = critical_value(freedom) * np.sqrt(variance)
+        return Interval(mean, max(mean - reach, 0), min(mean + reach, 1))
+
+
+def _measure(trials: Trials) -> dict[str, Any]:
+    counts = {
+        "questions": trials.questions,
+        "misleading": len(np.unique(trials.sample.key[trials.seen_gap < 0])),
+    }
+    if trials.questions < MIN_QUESTIONS:
+        return counts | {"accuracy": np.average(trials.right, weights=trials.weights)}
+    pull = Pull(trials)
+    low, high = (bound if np.isfinite(bound) else np.nan for bound in pull.share_bounds)
+    return {
+        **counts,
+        **dict(zip(("accuracy", "accuracy_low", "accuracy_high"), pull.accuracy, strict=False)),
+        "tail": pull.curve.tail,
+        **dict(zip(("log_odds", "ci_low", "ci_high", "p_value"), pull.log_odds, strict=True)),
+        "share": np.nan if np.isnan(low + high) else pull.share.estimate,
+        "share_low": low,
+        "share_high": high,
+    }
+
+
+def conclude(row: Any) -> Verdict:
+    if np.isnan(row.p_value):
+        return Verdict.TOO_FEW
+    if row.p_adjusted < ALPHA:
+        return Verdict.FOUND if row.log_odds > 0 else Verdict.REVERSED
+    if is_at_chance(row.accuracy, row.accuracy_low, row.accuracy_high, 0.5):
+        return Verdict.AT_CHANCE
+    return Verdict.NONE if row.ci_low <= 0 and row.share_high <= LARGEST_USEFUL_BOUND else Verdict.TOO_FEW
+
+
+def pulls(outcomes: pd.DataFrame) -> pd.DataFrame:
+    """One row for each condition, bias and `scope` with enough questions for a curve.
+
+    Takes `queries.outcomes`. NaN stands where the data carry no figure. Beside `WHO`, `bias` and `scope`:
+
+        questions, misleading               those answered, and those on which the shortcut is wrong
+        accuracy, accuracy_low, accuracy_high    of two-way choices; a direction is two of them
+        log_odds, ci_low, ci_high           for each 100 km of the shortcut's gap, with its 95% interval
+        tail                                of the curve: 0 for a plain logit, up to 2 with many lapses
+        p_value, p_adjusted                 the latter corrected for all rows of this table
+        share, share_low, share_high        of the way to the shortcut's map; `share` needs both bounds
+        verdict                             a `Verdict`
+    """
+    conditions, found = topics(outcomes)
+    names = conditions.to_dict("index")
+    records = [
+        {**names[who], "bias": topic.bias, "scope": topic.scope, **_measure(topic.trials(counts))}
+        for topic in found
+        for who, counts in topic.counts.groupby("who")
+    ]
+    table = in_topic_order(pd.DataFrame(records, columns=_COLUMNS))
+    table["p_adjusted"] = holm_adjusted(table["p_value"].to_numpy())
+    table["verdict"] = [conclude(row).value for row in table.itertuples()]
+    return table

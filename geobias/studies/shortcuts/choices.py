@@ -1,0 +1,79 @@
+"""Questions as two-way choices, in arrays, so that a shortcut can measure thousands of gaps at once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from geobias.geo.geodesy import Point, distance_km
+from geobias.questions.kinds import KINDS, Closer, Direction, Further
+from geobias.studies.shortcuts.geometry import offset_km
+
+NORTH, EAST, NEARER = "north", "east", "nearer"
+
+
+def axes_of(kind: str) -> tuple[str, ...]:
+    """The choices that a question of this kind asks for. A direction makes two; a distance makes none."""
+    match KINDS[kind]:
+        case Direction():
+            return NORTH, EAST
+        case Further(axis=axis):
+            return (NORTH if axis == "lat" else EAST,)
+        case Closer():
+            return (NEARER,)
+    return ()
+
+
+@dataclass(frozen=True)
+class Places:
+    """Many places, an entry each. A slot that a question does not use has NaN for its position."""
+
+    lat: np.ndarray
+    lon: np.ndarray
+    region: pd.Categorical
+
+    @property
+    def point(self) -> Point:
+        return self.lat, self.lon
+
+    def look_up(self, by_region: pd.Series | pd.DataFrame) -> np.ndarray:
+        """Each place's entry in a table that is indexed by region; NaN for a region that is not in it."""
+        return np.asarray(by_region.reindex(self.region.categories).to_numpy()[self.region.codes])
+
+
+@dataclass(frozen=True)
+class Choices:
+    """Does `b` lie further north or east than `a`, or nearer to `x`? `axis` says which, choice by choice."""
+
+    kind: np.ndarray
+    axis: np.ndarray
+    a: Places
+    b: Places
+    x: Places
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame) -> "Choices":
+        """From the columns `kind`, `axis`, and `a_lat`, `a_lon`, `a_region` (likewise `b_`, `x_`)."""
+        a, b, x = (
+            Places(
+                rows[f"{slot}_lat"].to_numpy(float),
+                rows[f"{slot}_lon"].to_numpy(float),
+                pd.Categorical(rows[f"{slot}_region"]),
+            )
+            for slot in "abx"
+        )
+        return cls(rows["kind"].to_numpy(str), rows["axis"].to_numpy(str), a, b, x)
+
+    def gap(self, a: Point, b: Point, x: Point | None = None) -> np.ndarray:
+        """The km by which `b` would lead on each choice's axis if the places lay at these points."""
+        east, north = offset_km(a, b)
+        km = np.select([self.axis == NORTH, self.axis == EAST], [north, east], np.nan)
+        if x is not None and (held := self.axis == NEARER).any():
+            a, b, x = ((lat[held], lon[held]) for lat, lon in (a, b, x))
+            km[held] = distance_km(x, a) - distance_km(x, b)
+        return np.asarray(km)
+
+    @cached_property
+    def true_gap(self) -> np.ndarray:
+        return self.gap(self.a.point, self.b.point, self.x.point)

@@ -1,0 +1,112 @@
+"""Simulated respondents and studies for calibrating the pull."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from geobias.geo.gazetteer import to_place
+from geobias.geo.geodesy import KM_PER_DEGREE, Point
+from geobias.geo.place import Place
+from geobias.models.simulated import Simulation, simulate
+from geobias.questions.kinds import KINDS
+from geobias.questions.question import Question
+from geobias.stats.interval import ALPHA
+from geobias.stats.pull import pulls
+from geobias.stats.trials import Topic
+from geobias.studies.askable import askable_cities
+from geobias.studies.shortcuts import with_role
+from geobias.studies.shortcuts.choices import Choices
+from geobias.studies.shortcuts.geometry import moved, on_sphere
+from geobias.studies.study import Item
+from harness.calibration import outcomes_of
+
+_WAVES = 40
+
+
+@cache
+def _waves(seeds: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+    draws = [np.random.default_rng(seed) for seed in seeds]
+    frequencies = np.array([draw.normal(size=(2, _WAVES, 3)) for draw in draws])
+    return frequencies, np.array([draw.uniform(0, 2 * np.pi, (2, _WAVES)) for draw in draws])
+
+
+@dataclass(frozen=True)
+class Warped(Simulation):
+    """A map whose errors are smooth over space: neighbours within about `reach_km` are misplaced alike.
+
+    `warp_km` is that error on each axis, and comes on top of each city's own `blur_km`.
+    """
+
+    warp_km: float = 0
+    reach_km: float = 300
+
+    def believed(self, place: Place, seeds: np.ndarray) -> Point:
+        frequencies, phases = _waves(tuple(seeds.tolist()))
+        position = on_sphere(place.point) * np.degrees(KM_PER_DEGREE) / self.reach_km
+        field = np.cos(frequencies @ position + phases).sum(axis=-1) * np.sqrt(2 / _WAVES)
+        return moved(super().believed(place, seeds), *(self.warp_km * field.T))
+
+
+@dataclass(frozen=True)
+class Patchy(Simulation):
+    """A map with some places known far better than others: `blur_km` is the median of a log-normal."""
+
+    def believed(self, place: Place, seeds: np.ndarray) -> Point:
+        spread = np.exp(np.random.default_rng(zlib.crc32(place.label.encode())).normal(0, 1.3))
+        return Simulation.believed(replace(self, blur_km=self.blur_km * spread), place, seeds)
+
+
+def respondent(blur_km: float, bias: str = "", pull: float = 0) -> Simulation:
+    return Simulation("", blur_km, bias, pull)
+
+
+def warped(km: float, reach_km: float) -> Simulation:
+    """Unbiased and `km` off on each axis, with four fifths of the variance smooth over space."""
+    return Warped("", km * 0.2**0.5, warp_km=km * 0.8**0.5, reach_km=reach_km)
+
+
+def unmatched_study(pairs: int, seed: int = 0, gaps_km: tuple[float, float] = (10, 700)) -> list[Item]:
+    """Which is further north, or west, of pairs drawn at random from the 600 best-known US cities."""
+    places = list(map(to_place, askable_cities().query("country == 'US'")[:600].itertuples()))
+    draws, items = np.random.default_rng(seed), {}
+    while len(items) < pairs:
+        a, b = (places[i] for i in draws.choice(len(places), 2, replace=False))
+        if a.lat != b.lat and a.lon != b.lon:
+            question = Question(KINDS[("north", "west")[len(items) % 2]], (a, b))
+            if gaps_km[0] <= question.truth.margin_km <= gaps_km[1]:
+                items[question.key] = with_role(Item(question))
+    return list(items.values())
+
+
+def answers(items: Sequence[Item], simulation: Simulation, seeds: range, lapses: float = 0) -> pd.DataFrame:
+    """The outcomes of a respondent for each seed, who guesses on a share `lapses` of the questions."""
+    readings = simulate(simulation, [item.question for item in items], seeds)
+    draws = np.random.default_rng(seeds.start)
+    guesses = np.column_stack([draws.choice(item.question.kind.options, len(seeds)) for item in items])
+    return outcomes_of(items, np.where(draws.random(readings.shape) < lapses, guesses, readings))
+
+
+def pulls_alone(outcomes: pd.DataFrame, bias: str = "hierarchical") -> pd.DataFrame:
+    """Each model's pull on its largest scope, with the `alarm` and `found` that it would get by itself."""
+    rows = pulls(outcomes).query("bias == @bias")
+    rows = rows[rows["scope"] == rows.loc[rows["questions"].idxmax(), "scope"]]
+    alarm = rows["p_value"] < ALPHA
+    return rows.assign(alarm=alarm, found=alarm & (rows["log_odds"] > 0))
+
+
+def with_made_up_regions(topic: Topic, seed: int) -> Topic:
+    """The same answers, with the cells of a random grid, about as large as US states, in place of regions."""
+    draws = np.random.default_rng(seed)
+    size, corner = draws.uniform((3, 4), (5, 7)), draws.uniform(0, 7, 2)
+    choices, centres = topic.choices.copy(), []
+    for slot in "ab":
+        cell = (choices[[f"{slot}_lat", f"{slot}_lon"]].to_numpy() - corner) // size
+        choices[f"{slot}_region"] = [f"{row} {column}" for row, column in cell]
+        centres.append(tuple((corner + (cell + 0.5) * size).T))
+    choices["seen_gap"] = Choices.of(choices).gap(*centres)
+    choices = choices[choices["a_region"] != choices["b_region"]]
+    return Topic(topic.bias, topic.scope, choices, topic.counts[topic.counts["choice"].isin(choices.index)])
