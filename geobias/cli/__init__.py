@@ -1,5 +1,6 @@
 """The command line. Each module in `commands`, and each feature, adds its own commands to `app`."""
 
+import gc
 import importlib
 import pkgutil
 
@@ -19,6 +20,7 @@ def load_commands() -> typer.Typer:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # At Python's 700, scanning the libraries' objects takes a tenth of a report.
     try:
         load_commands()(prog_name="geobias")
     except GeobiasError as error:

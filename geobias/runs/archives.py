@@ -97,6 +97,12 @@ def archives_in(frame: pd.DataFrame) -> list[Archive]:
     return [archive for archive in archives() if archive in found]
 
 
+def _columns(path: Path) -> dict[str, list[Any]]:
+    table = pq.ParquetFile(path).read()
+    # By way of NumPy, which is several times quicker. SQLite stores its NaN as NULL.
+    return {name: table[name].to_numpy().tolist() for name in table.column_names}
+
+
 def _insert_columns(connection: sa.Connection, table: sa.Table, columns: dict[str, Any]) -> None:
     """Insert rows from lists of values. Columns left out get their defaults once, not for each row."""
     defaults = {c.name: c.default.arg for c in table.c if isinstance(c.default, sa.ColumnDefault)}
@@ -111,9 +117,7 @@ def _insert_columns(connection: sa.Connection, table: sa.Table, columns: dict[st
 def load_archive(connection: sa.Connection, archive: Archive) -> None:
     """Add an archive's run to a SQLite database, inside the caller's transaction."""
     try:
-        questions, answers = (
-            pq.ParquetFile(file).read().to_pydict() for file in (archive.questions_file, archive.answers_file)
-        )
+        questions, answers = _columns(archive.questions_file), _columns(archive.answers_file)
     except (OSError, pa.ArrowException):
         raise StoreError(f"The archive {archive.folder} is damaged. Install geobias again.") from None
     run = insert_run(connection, archive.title, "archive", name=archive.name, created_at=archive.published)

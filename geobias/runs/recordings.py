@@ -53,7 +53,7 @@ def _recorded(model: str, prompt: str, settings: str, source: Source) -> Conditi
 def _load(connection: sa.Connection, path: Path) -> None:
     """Unlike an import, this trusts the file and its readings, which is what keeps a first launch quick."""
     try:
-        rows = [json.loads(line) for line in gzip.decompress(path.read_bytes()).splitlines()]
+        rows = json.loads(b"[%b]" % b",".join(gzip.decompress(path.read_bytes()).splitlines()))
     except (ValueError, OSError, EOFError, zlib.error):
         raise StoreError(f"The recording {path} is damaged. Install geobias again.") from None
     date = min(row["answered_at"] for row in rows)
@@ -66,11 +66,12 @@ def _load(connection: sa.Connection, path: Path) -> None:
     condition_ids = dict(
         zip(conditions, insert_conditions(connection, run, conditions.values()), strict=True)
     )
+    reading = cache(lambda asked, cell: items[asked].question.from_cell(cell))
     for row in rows:
         asked = _question_cells(row)
         row.setdefault("count", 1)
         row["question_id"], row["condition_id"] = question_ids[asked], condition_ids[_condition_cells(row)]
-        row["reading"] = items[asked].question.from_cell(row["reading"])
+        row["reading"] = reading(asked, row["reading"])
     names = [column.name for column in tables.answers.c if not column.primary_key]
     insert = tables.answers.insert().compile(connection, column_keys=names)
     connection.exec_driver_sql(str(insert), list(map(itemgetter(*names), rows)))

@@ -70,14 +70,11 @@ def diagnostics(tallies: pd.DataFrame) -> pd.DataFrame:
     """
     rows = _facts(spread_outcomes(traps_and_controls(tallies[tallies["outcome"].isin(SCORED)])))
     n, known, listed = rows["n"], rows["lure"].notna(), rows["first"] != ""
-    lured = [
-        known and choice in lure
-        for known, choice, lure in zip(known, rows["choice"], rows["lure"], strict=True)
-    ]
+    lured = np.char.find(rows["lure"].fillna("").to_numpy(str), rows["choice"].to_numpy(str)) >= 0
     truth_first = rows["first"] == rows["truth"]
     parts = rows[[*WHO, *TOPIC]].assign(
         errors=rows["wrong"] * known,
-        lured=rows["wrong"] * np.array(lured, dtype=bool),
+        lured=rows["wrong"] * lured,
         listed=n * listed,
         picked_first=n * (rows["choice"] == rows["first"]),
         first_blindly=n * listed / rows["options"],

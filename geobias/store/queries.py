@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
@@ -29,12 +30,19 @@ def _frame(db: sa.Engine, query: sa.Select[Any]) -> pd.DataFrame:
         return pd.DataFrame(rows, columns=list(result.keys()))
 
 
+def _plain_frame(db: sa.Engine, query: sa.Select[Any]) -> pd.DataFrame:
+    """Like `_frame` and quicker, for columns of text and numbers, which the driver gives as they are."""
+    with db.connect() as connection, connection.execute(query) as result:
+        columns = np.array(result.cursor.fetchall(), dtype=object).reshape(-1, len(result.keys())).T
+        return pd.DataFrame(dict(zip(result.keys(), columns, strict=True)))
+
+
 def _counts(run: Run, by: list[str]) -> pd.DataFrame:
     """A run's answers counted by condition, question and `by`, with the columns of both."""
     conditions = run_conditions(run)
     columns = [_answers.c[name] for name in ("condition_id", "question_id", *by)]
     query = sa.select(*columns, sa.func.sum(_count).label("n")).where(_answers.c.condition_id.in_(conditions))
-    counts = _frame(run.db, query.group_by(*columns))
+    counts = _plain_frame(run.db, query.group_by(*columns))
     counts = counts.astype({"condition_id": int, "question_id": int, **dict.fromkeys(by, str)})
     counts["n"] = whole_column(counts["n"])
     who = pd.DataFrame(
@@ -42,7 +50,7 @@ def _counts(run: Run, by: list[str]) -> pd.DataFrame:
         columns=["condition_id", "run", *CONDITION],
     )
     asked = sa.select(_questions.c.id.label("question_id"), *(_questions.c[name] for name in _ASKED))
-    items = _frame(run.db, asked.where(_questions.c.run_id == run.id))
+    items = _plain_frame(run.db, asked.where(_questions.c.run_id == run.id))
     items = items.astype({"question_id": int, **_ASKED})
     return counts.merge(who.astype({"condition_id": int}), on="condition_id").merge(items, on="question_id")
 
