@@ -24,8 +24,8 @@ UNSTATED_PROMPT = "unstated"
 """The prompt of answers whose file does not say how they were asked for."""
 MAX_COUNT = 1_000_000_000
 """The most answers that one row can stand for. The sum over a file of the most rows is then still exact."""
-# Three digits after the mark could be thousands.
-_COUNT = re.compile(r"\d+([.,][05]0?)?")
+# Three digits after the mark could be thousands, unless an exponent follows, as R and Excel write 1e+05.
+_COUNT = re.compile(r"\d+([.,]\d\d?|([.,]\d+)?[eE]\+?\d+)?")
 
 
 @dataclass(slots=True)
@@ -89,13 +89,14 @@ def _order(cell: str, kind: Kind, prompt: str) -> str:
 def _count(cell: str) -> float:
     if not cell:
         return 1
-    if not _COUNT.fullmatch(cell):
+    times = float(cell.replace(",", ".")) if _COUNT.fullmatch(cell) else None
+    if times is not None and times > MAX_COUNT:
+        raise FileError(f"count can be at most {MAX_COUNT:,}, not {quoted(cell)}.")
+    if times is None or times % 0.5:
         raise FileError(
             "count must be a whole or half number from 0, without separators, such as 1200 or 6.5, "
             f"not {quoted(cell)}."
         )
-    if (times := float(cell.replace(",", "."))) > MAX_COUNT:
-        raise FileError(f"count can be at most {MAX_COUNT:,}, not {quoted(cell)}.")
     return times
 
 

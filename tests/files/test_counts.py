@@ -105,6 +105,12 @@ def test_a_bad_count_is_refused_with_its_cause(db, write, cell, cause):
         import_answers(db, write([WEST | {"text": "Reno", "count": cell}]))
 
 
+def test_counts_read_as_spreadsheets_write_them(db, write):
+    cells = ["1e+05", "1.2E+01", "3.0", "4,50", " 5 "]
+    run = import_answers(db, write([ROWS[1] | {"count": cell} for cell in cells]))
+    assert outcome_counts(run) == {"correct": 100_024.5}
+
+
 def test_a_count_of_zero_is_no_answer(db, write):
     run = import_answers(db, write([ROWS[0] | {"count": 0}, ROWS[1]]))
     assert outcome_counts(run) == {"correct": 3}

@@ -7,10 +7,12 @@ import pytest
 import sqlalchemy as sa
 
 from geobias.errors import QuestionError, StoreError
+from geobias.files.importing import import_answers
 from geobias.questions.question import make_question
 from geobias.questions.scoring import score_reply
 from geobias.store import tables
 from geobias.store.answers import Answer, correct_reading, insert_answers, rescore
+from geobias.store.progress import totals
 from geobias.store.queries import question_answers, tallies, usage
 from geobias.store.runs import (
     Condition,
@@ -171,3 +173,16 @@ def test_a_reader_and_a_writer_do_not_wait_for_each_other(db):
         assert tallies(run)["n"].sum() == 2
     assert tallies(run)["n"].sum() == 3
     assert list(reading) == [(1,)]
+
+
+def test_every_total_multiplies_by_the_count(db, tmp_path):
+    rows = [
+        "kind,a,b,model,text,count,output_tokens",
+        "west,Reno,Oslo,m,Reno,6.5,2",
+        "west,Reno,Oslo,m,Oslo,3.5,2",
+    ]
+    (path := tmp_path / "counts.csv").write_text("\n".join(rows))
+    run = import_answers(db, path)
+    assert tallies(run).set_index("outcome")["n"].to_dict() == {"correct": 6.5, "wrong": 3.5}
+    assert usage(run).loc[0, ["answers", "output_tokens"]].tolist() == [10, 20]
+    assert [(total.done, total.output_tokens) for total in totals(run).values()] == [(10, 20)]
