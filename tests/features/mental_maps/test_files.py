@@ -43,7 +43,7 @@ def test_the_warp_carries_each_city_to_its_believed_position(sheet):
 
 def test_two_cities_that_change_places_do_not_stop_the_warp_following_the_rest():
     answers = planted_tallies("US", 40, "locate", blur_km=60)
-    pair = answers.index[[question.a.name in ("Seattle", "Spokane") for question in answers.question]]
+    pair = answers.index[[question.a.name in ("Dallas", "Houston") for question in answers.question]]
     answers.loc[pair, "reading"] = answers.reading[pair].to_numpy()[::-1]
     mental = mental_maps(answers)[0].map
     misses = abs(map_warp(mental)(mental.ground.true) - mental.belief.positions)
