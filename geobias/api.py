@@ -4,12 +4,14 @@ A run is named as on the command line: by its number, by its name, or by None fo
 the dashboard's own (`GEOBIAS_DB`), so a run made here shows there. Rates run from 0 to 1.
 """
 
+import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from geobias.errors import IncompleteRunError
+from geobias.errors import IncompleteRunError, PlaceWarning
 from geobias.files.exporting import answers_table, export_run
 from geobias.files.importing import import_answers as import_file
 from geobias.questions.describe import truth_record
@@ -20,14 +22,21 @@ from geobias.runs.meter import progress_meter
 from geobias.runs.recordings import RunName, find_run
 from geobias.runs.spec import Names, RunSpec, as_list
 from geobias.runs.starting import resume_run, start_run
+from geobias.runs.stored_names import renamed_places
 from geobias.store.database import open_database
 from geobias.store.runs import list_runs as stored_runs
 from geobias.studies import designer
 from geobias.studies.catalog import load_study
+from geobias.studies.file_places import renamed_note
 from geobias.studies.files import write_study
 from geobias.studies.study import Study
 
 __all__ = ["answers", "ask", "design", "export", "import_answers", "list_runs", "resume", "run", "truth"]
+
+
+def _warn_of_renamed(renamed: Sequence[str]) -> None:
+    if renamed:
+        warnings.warn(renamed_note(renamed), PlaceWarning, stacklevel=3)
 
 
 def _finish(job: Job) -> int:
@@ -106,6 +115,7 @@ def run(
         temperature=temperature, reasoning=reasoning, max_tokens=max_tokens, seed=seed,
         concurrency=concurrency, max_cost=max_cost, rpm=rpm, timeout=timeout, batch=batch,
     )  # fmt: skip
+    _warn_of_renamed(spec.study.renamed)
     return _finish(start_run(spec))
 
 
@@ -139,5 +149,10 @@ def export(run: RunName, output: str | Path) -> None:
 
 
 def import_answers(file: str | Path, *, name: str = "") -> int:
-    """Make a run of answers collected elsewhere, and return its number."""
-    return import_file(open_database(), file, name).id
+    """Make a run of answers collected elsewhere, and return its number.
+
+    A `PlaceWarning` lists the names that were taken for cities of other names.
+    """
+    imported = import_file(open_database(), file, name)
+    _warn_of_renamed(renamed_places(imported))
+    return imported.id

@@ -37,6 +37,10 @@ class StoreError(GeobiasError):
     """A database that cannot be opened or written, or a run that is not in it."""
 
 
+class PlaceWarning(UserWarning):
+    """The library took a name for a city of another name, or would now find a stored name elsewhere."""
+
+
 class IncompleteRunError(GeobiasError):
     """A run that stopped short. Its answers so far are stored, and `run` is its number, to resume it by."""
 

@@ -20,6 +20,7 @@ from geobias.questions.scoring import score_reading
 from geobias.questions.yes_no import YesNoOrder
 from geobias.runs.archives import Archive, archives
 from geobias.store.runs import question_columns
+from geobias.studies.file_places import FilePlaces
 from geobias.studies.files import read_item, write_study
 from geobias.studies.shortcuts import with_role
 from geobias.studies.study import Item, Study
@@ -46,7 +47,7 @@ def _item(kind: str, a: tuple[str, ...], b: tuple[str, ...]) -> Item:
     cells = {
         f"{s}{part}": v for s, place in (("a", a), ("b", b)) for part, v in zip(parts, place, strict=True)
     }
-    return with_role(read_item({"kind": kind, "bias": "hierarchical", **cells}))
+    return with_role(read_item({"kind": kind, "bias": "hierarchical", **cells}, FilePlaces()))
 
 
 def chainscope(path: Path) -> Iterator[Tally]:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any, cast, get_args
 
 from geobias.errors import FileError
+from geobias.files.name_limits import check_name_lengths
 from geobias.questions.kinds import Kind, Outcome
 from geobias.questions.prompts import PROMPTS, YES_NO_PROMPT
 from geobias.questions.question import Question
@@ -15,6 +16,7 @@ from geobias.questions.scoring import Score, score_reading, score_reply
 from geobias.questions.yes_no import parse_yes_no
 from geobias.store.database import now
 from geobias.store.runs import Condition, Source, settings_text
+from geobias.studies.file_places import FilePlaces
 from geobias.studies.files import STUDY_COLUMNS, read_item
 from geobias.studies.shortcuts import with_role
 from geobias.studies.study import Item
@@ -119,12 +121,13 @@ class AnswerRows:
         self._known: dict[tuple[str | None, ...], tuple[int, Question]] = {}
         self._repeats: dict[tuple[int, int], _Repeats] = {}
         self._models: dict[str, str] = {}
+        self._places = FilePlaces(as_typed=True)
         self._now = now()
 
     def _question(self, cells: Cells) -> tuple[int, Question]:
         spelling = tuple(map(cells.get, STUDY_COLUMNS))
         if (known := self._known.get(spelling)) is None:
-            item = with_role(read_item(cells, as_typed=True))
+            item = with_role(read_item(cells, self._places))
             known = self._known[spelling] = self.items.setdefault(item, len(self.items) + 1), item.question
             self.study = self.study or word(cells, "study")
         return known
@@ -143,6 +146,7 @@ class AnswerRows:
         """
         if not (times := _count(word(cells, "count"))):
             return None
+        check_name_lengths(cells)
         question_at, question = self._question(cells)
         respondent, text = word(cells, "respondent"), cells.get("text", "")
         condition_at = self._condition(cells, respondent)

@@ -77,8 +77,8 @@ def codes_called(words: Words) -> frozenset[str]:
 
 
 def lies_in(city: Match, where: Words) -> bool:
-    """Whether the words name the city's state, its country, or the one and then the other."""
-    if not where:
+    """Whether the words name the city's continent, state or country, or its state and then its country."""
+    if not where or " ".join(where) == column("continent")[city.row].lower():
         return True
     state, country = city.homes
     return not codes_called(where).isdisjoint((state, country, _ADDRESSED_WITH.get(country))) or any(

@@ -93,6 +93,12 @@ def city_row(text: str) -> int | None:
     return None if meant is None else meant.row
 
 
+def is_other_name(text: str) -> bool:
+    """Whether the text gives a city by an alternate name, as Bombay gives Mumbai."""
+    meant = None if text in _rows_by_label() else namesakes(text).meant
+    return meant is not None and not meant.own
+
+
 def point_place(label: str, lat: float, lon: float) -> Place:
     """A place of the user's own. It takes the region of a city within 25 km, if there is one."""
     Place(label, lat, lon)  # Refuses impossible coordinates before they are searched for.

@@ -133,7 +133,16 @@ class Question:
         return flags
 
 
+def require_distinct_names(places: tuple[Place, ...]) -> None:
+    """Refuse a new question in which one name stands for two points. A stored one may hold such places."""
+    for one, other in combinations(places, 2):
+        if one.label.casefold().split() == other.label.casefold().split():
+            raise QuestionError(f'Two points are called "{one.label}". Give each a name of its own.')
+
+
 def make_question(kind: str, *places: str | Place) -> Question:
     """A question from a kind's name and places as people type them."""
     found = find_kind(kind)
-    return Question(found, tuple(find_place(p) if isinstance(p, str) else p for p in places))
+    question = Question(found, tuple(find_place(p) if isinstance(p, str) else p for p in places))
+    require_distinct_names(question.places)
+    return question

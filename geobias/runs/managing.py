@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from geobias.errors import GeobiasError, StoreError
 from geobias.runs.recordings import find_run, recordings_db
+from geobias.runs.stored_names import moved_places_warning
 from geobias.stats.counts import whole
 from geobias.store.answers import rescore
 from geobias.store.database import open_database
@@ -86,4 +87,5 @@ def read_again(run: Run) -> str:
     """Read a run's replies with today's reader, and say what came of it."""
     require_own(run)
     changed = rescore(run)
-    return f"Read run {run.ref} again: {changed:,} of {answer_count(run)} changed."
+    done = f"Read run {run.ref} again: {changed:,} of {answer_count(run)} changed."
+    return f"{done} {moved_places_warning(run, most=None)}".strip()

@@ -1,6 +1,6 @@
 """A study and its rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from geobias.questions.prompts import DEFAULT_PROMPT
 from geobias.questions.question import Question
@@ -20,9 +20,13 @@ class Item:
 
 @dataclass(frozen=True)
 class Study:
-    """A list of questions. `prompt` is the one used when the user names none."""
+    """A list of questions. `prompt` is the one used when the user names none.
+
+    `renamed` lists the names in its file that were taken for cities of other names.
+    """
 
     name: str
     items: tuple[Item, ...]
     description: str = ""
     prompt: str = DEFAULT_PROMPT
+    renamed: tuple[str, ...] = field(default=(), compare=False)

@@ -1,7 +1,7 @@
 """Files in and out of the dashboard, and renaming and deleting a run."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,8 +16,10 @@ from geobias.files.exporting import export_run
 from geobias.files.importing import import_answers, import_summary
 from geobias.files.templates import write_template
 from geobias.runs.managing import MAX_NAME_LENGTH, answer_count, read_again, remove_run, rename_run
+from geobias.runs.stored_names import renamed_places
 from geobias.store.database import open_database
 from geobias.store.runs import Run
+from geobias.studies.file_places import renamed_heading
 from geobias.studies.files import read_study
 from geobias.studies.study import Study
 from geobias.tabular.reading import BadRowsError, row_list
@@ -80,6 +82,12 @@ def _uploader(label: str, columns: str, template: str, key: str) -> UploadedFile
     return upload
 
 
+def _show_renamed(renamed: Sequence[str]) -> None:
+    if renamed:
+        st.warning(renamed_heading(renamed), icon=":material/wrong_location:")
+        st.dataframe({"Name in the file → city": renamed}, height="auto")
+
+
 def upload_study(key: str) -> Study | None:
     """An upload of a study file, with a template. The study, once a sound one is there."""
     columns = "One row a question: **kind**, **a**, **b**, and **x** for closer. Optional: bias, role, pair."
@@ -94,6 +102,7 @@ def upload_study(key: str) -> Study | None:
             result = error
         st.session_state[f"{key}_read"] = upload.file_id, result
     if isinstance(result, Study):
+        _show_renamed(result.renamed)
         return result
     _show_refusal(result)
     return None
@@ -102,19 +111,20 @@ def upload_study(key: str) -> Study | None:
 def import_panel() -> None:
     """An upload of answers collected elsewhere, which become a run."""
     # Each import gets a new uploader, so that a second click cannot import the same file again.
-    done: list[tuple[str, str]] = st.session_state.setdefault("imports_done", [])
+    done: list[tuple[str, str, list[str]]] = st.session_state.setdefault("imports_done", [])
     columns = "One row an answer: a study's columns, **model** and **text**. Optional: prompt, respondent."
     upload = _uploader("Answers from a chat window or a survey", columns, "answers", f"import_{len(done)}")
     if upload is None:
         if done:
-            ref, summary = done[-1]
+            ref, summary, renamed = done[-1]
             st.success(plain(summary), icon=":material/check:")
+            _show_renamed(renamed)
             page_link("results", "See the results", run=ref)
     elif st.button("Import answers", type="primary", key="import_start"):
         try:
             with st.spinner("Checking and storing every row…", show_time=True):
                 run = _read_upload(upload, partial(import_answers, open_database()))
-                done.append((run.ref, import_summary(run)))
+                done.append((run.ref, import_summary(run), renamed_places(run)))
         except GeobiasError as error:
             _show_refusal(error)
         else:

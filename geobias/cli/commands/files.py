@@ -18,10 +18,14 @@ def import_(
 ) -> None:
     """Make a run of answers collected elsewhere."""
     from geobias.files.importing import import_answers, import_summary
+    from geobias.runs.stored_names import renamed_places
     from geobias.store.database import open_database
+    from geobias.studies.file_places import renamed_note
 
     run = import_answers(open_database(), file, name)
     show(import_summary(run))
+    if note := renamed_note(renamed_places(run)):
+        say(note)
     say(f"See the results with `geobias report {run.ref}`.")
 
 

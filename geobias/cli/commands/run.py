@@ -50,6 +50,7 @@ def run(
     from geobias.runs.spec import RunSpec
     from geobias.runs.starting import start_run
     from geobias.studies.catalog import load_study
+    from geobias.studies.file_places import renamed_note
     from geobias.words.power import power_sentence
 
     spec = RunSpec.of(
@@ -58,6 +59,8 @@ def run(
         concurrency=concurrency, max_cost=max_cost, rpm=rpm, timeout=timeout, batch=batch,
     ).checked()  # fmt: skip
     tell = show if dry_run else say
+    if note := renamed_note(spec.study.renamed):
+        say(note)
     tell(f"Asking {', '.join(spec.models)}: {spec.estimate().sentence}")
     if power := power_sentence(spec.study, repeats, len(spec.models) * len(spec.prompts or ())):
         tell(power)

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
-from geobias.errors import GeobiasError, PlaceError, QuestionError
+from geobias.errors import GeobiasError, PlaceError, QuestionError, RegionError
 from geobias.geo.basemap import Bounds
 from geobias.geo.gazetteer import nearest_city, to_place
 from geobias.geo.place import Place
 from geobias.geo.search import find_place, place_text
 from geobias.plotting.scene import Point
 from geobias.questions.kinds import KINDS, Kind, find_kind
-from geobias.questions.question import Question
+from geobias.questions.question import Question, make_question
 from geobias.studies.paper import paper_rows
 from geobias.widgets import address
 from geobias.widgets.access import WITHHELD, is_withheld
@@ -129,7 +129,10 @@ def _place_box(draft: Draft, slot: str, caption: str) -> Place | None:
         args=(slot,),
     )
     if problem and problem.candidates:
-        st.caption(f"Which do you mean by “{plain(draft.texts[slot])}”?")
+        if isinstance(problem, RegionError):
+            st.caption(f"{plain(problem.reason)} Which city do you mean?")
+        else:
+            st.caption(f"Which do you mean by “{plain(draft.texts[slot])}”?")
         for label in problem.candidates:
             st.button(plain(label), f"{key}_{label}", on_click=_type, kwargs={slot: label}, width="stretch")
     elif problem:
@@ -202,7 +205,7 @@ def question_form() -> tuple[list[Place], Question | str]:
     ]:
         return places, f"Choose a city for “{missing[0]}”: type its name, or click the map."
     try:
-        question = Question(kind, tuple(places))
+        question = make_question(kind.name, *places)
     except QuestionError as error:
         return places, str(error)
     return ([], WITHHELD) if is_withheld(question) else (places, question)

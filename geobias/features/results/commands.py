@@ -70,6 +70,8 @@ def report(
     from geobias.runs.recordings import find_run
 
     runs = list({run.ref: run for run in map(find_run, [ref, *(others or [])])}.values())
+    for warning in Findings(runs).place_warnings:
+        say(warning)
     if output:
         _write_html(runs, output)
     if as_json:

@@ -14,6 +14,7 @@ from geobias.features.results.conclusions import described_comparison, described
 from geobias.features.results.published import published_outcomes
 from geobias.features.results.pull_sentences import described_pulls
 from geobias.runs.archives import Archive, archives_in
+from geobias.runs.stored_names import moved_places_warning
 from geobias.stats import diagnostics
 from geobias.stats.accuracy import OUTCOMES, WHO, accuracy
 from geobias.stats.compare import compare, judged_together
@@ -48,6 +49,11 @@ class Findings:
 
     def _labelled(self, table: pd.DataFrame) -> pd.DataFrame:
         return table.astype(dict.fromkeys(WHO, str)).merge(self.conditions, on=WHO)
+
+    @property
+    def place_warnings(self) -> list[str]:
+        """For each run that has any, the stored names that would now be found elsewhere."""
+        return list(filter(None, map(moved_places_warning, self.runs)))
 
     @cached_property
     def outcomes(self) -> pd.DataFrame:

@@ -1,8 +1,10 @@
 """The library's `report` and `compare`."""
 
+import warnings
+
 import pandas as pd
 
-from geobias.errors import GeobiasError
+from geobias.errors import GeobiasError, PlaceWarning
 from geobias.features.results.findings import Findings
 from geobias.runs.recordings import RunName, find_run
 
@@ -11,9 +13,10 @@ __all__ = ["compare", "report"]
 
 def report(run: RunName = None, table: str = "effects") -> pd.DataFrame:
     """One table of `geobias report --json`: by default the verdict on each model, prompt and bias."""
-    tables = {
-        name: rows for name, rows in Findings([find_run(run)]).record().items() if isinstance(rows, list)
-    }
+    findings = Findings([find_run(run)])
+    for warning in findings.place_warnings:
+        warnings.warn(warning, PlaceWarning, stacklevel=2)
+    tables = {name: rows for name, rows in findings.record().items() if isinstance(rows, list)}
     if table not in tables:
         raise GeobiasError(f'"{table}" is not a table of the report. It has {", ".join(tables)}.')
     return pd.DataFrame(tables[table])

@@ -197,6 +197,8 @@ def show_findings(findings: Findings) -> None:
     with st.container(gap="xsmall"):
         styled(main_finding(findings), "headline", "h1")
         styled(basis(findings), "standfirst")
+    for warning in findings.place_warnings:
+        st.warning(plain(warning), icon=":material/wrong_location:")
     if findings.measured:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(explanations.measured_note(findings.measured), width="content")

@@ -1,0 +1,132 @@
+"""The places in a file's rows: finding them, and noting the names taken for other cities."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from geobias.errors import GeobiasError, PlaceError
+from geobias.geo.gazetteer import nearest_city
+from geobias.geo.geodesy import distance_km
+from geobias.geo.name_index import cities_called
+from geobias.geo.names import name_key
+from geobias.geo.namesakes import namesakes
+from geobias.geo.place import Place
+from geobias.geo.regions import Region, is_well_known, regions, regions_called
+from geobias.geo.search import city_row, find_place, is_other_name, point_place
+from geobias.tabular.cells import Cells, number, quoted, word
+
+_REGION_REACH_KM = 200
+_STATE_REACH_KM = 2500
+# Some country has a province called North or Central, but in a file these are the user's own words.
+_PART_OF_ANY_COUNTRY = re.compile("north|south|east|west|mid|centr|coast")
+
+
+def _may_hold(state: Region, lat: float, lon: float) -> bool:
+    """Rules out a far namesake without the gazetteer, which is slow to load and to search."""
+    centre = state.centre or regions()[state.code[:2]].centre
+    return centre is None or bool(distance_km(centre, (lat, lon)) < _STATE_REACH_KM)
+
+
+def _region_code(text: str, lat: float, lon: float) -> str:
+    """The code of the region so called; any other word is a region of the user's own.
+
+    Where the place lies decides between namesakes: "CA" is California for Fresno and Canada for Calgary.
+    """
+    called = regions_called(name_key(text))
+    if len(called) == 1 and (called[0].level != "state" or called[0].code == text):
+        return called[0].code
+    if text in regions() and not any(r.level == "state" and _may_hold(r, lat, lon) for r in called):
+        return text
+    city = nearest_city(lat, lon, _REGION_REACH_KM) if called else None
+    around = [] if city is None else [r.code for r in called if r.code in (city.state, city.country)]
+    if text in around or (text in regions() and not around):
+        return text
+    same_country = [] if city is None else [r.code for r in called if r.code.startswith(f"{city.country}-")]
+    return next(iter(around + same_country), text)
+
+
+def name_in_region(name: str, region: str) -> str:
+    """The text by which to find a city: its name, followed by its region where that changes the outcome.
+
+    Raises `PlaceError` if several cities bear the name and none lies in the state or country given. The only
+    city of a name may be filed under any region, as Reno under California.
+    """
+    called = regions_called(name_key(region))
+    if not called or "@" in name:
+        return name
+    found = namesakes(both := f"{name}, {region}")
+    if found.cities or found.regions:
+        return name if found.meant and found.meant.row == city_row(name) else both
+    rules_out = any(r.level in ("state", "country") and is_well_known(r) for r in called) or (
+        all(r.level == "state" for r in called) and not _PART_OF_ANY_COUNTRY.match(name_key(region))
+    )
+    elsewhere = [city for city in cities_called(name_key(name)) if city.own]
+    if rules_out and len(elsewhere) > 1:
+        raise PlaceError(
+            f"No city called {quoted(name)} is known in {quoted(region)}. Give its coordinates, or name it "
+            f'in full, such as "{elsewhere[0].label}".'
+        )
+    return name
+
+
+@lru_cache(maxsize=100_000)
+def _place(name: str, lat: float | None, lon: float | None, region: str, as_typed: bool) -> Place | str:
+    """The place, or why there is none: a bad name often fills many rows, and is slow to look up."""
+    try:
+        if lat is not None and lon is not None:
+            place = Place(name, lat, lon) if region else point_place(name, lat, lon)
+        else:
+            place = find_place(name := name_in_region(name, region))
+            place = replace(place, label=name) if as_typed and "@" not in name else place
+    except GeobiasError as error:
+        return str(error)
+    return replace(place, region=_region_code(region, *place.point)) if region else place
+
+
+def forget_places() -> None:
+    """Free the places read so far, which would otherwise outlive a large file."""
+    _place.cache_clear()
+
+
+def is_export(cells: Cells) -> bool:
+    """Whether the row comes from an export, which opens whole even if a new file may not hold the like."""
+    return all(word(cells, column) for column in ("run", "truth", "outcome", "answered_at", "a_lat"))
+
+
+class FilePlaces:
+    """Reads the places of one file. With `as_typed`, a city keeps the file's spelling as its label."""
+
+    def __init__(self, *, as_typed: bool = False) -> None:
+        self._as_typed = as_typed
+        self._looked_up: dict[tuple[str, str], None] = {}
+
+    def read(self, cells: Cells, slot: str) -> Place | str:
+        """The place in slot "a", "b" or "x", or a sentence on why there is none."""
+        name, region = word(cells, slot), word(cells, f"{slot}_region")
+        lat, lon = number(cells, f"{slot}_lat"), number(cells, f"{slot}_lon")
+        if not name:
+            return f"The place {slot} is missing."
+        if (lat is None) != (lon is None):
+            return f"Give both {slot}_lat and {slot}_lon, or neither."
+        place = _place(name, lat, lon, region, self._as_typed)
+        if isinstance(place, Place) and lat is None and "@" not in name:
+            self._looked_up[name, region] = None
+        return place
+
+    def renamed(self) -> tuple[str, ...]:
+        """Each name that was taken for a city of another name, as "Bombay → Mumbai, India"."""
+        texts = (name_in_region(name, region) for name, region in self._looked_up)
+        return tuple(dict.fromkeys(f"{t} → {find_place(t).label}" for t in texts if is_other_name(t)))
+
+
+def renamed_heading(renamed: Sequence[str]) -> str:
+    """The words that lead a list of names taken for cities of other names."""
+    count = len(renamed)
+    names = f"{count:,} names were taken for cities" if count > 1 else "1 name was taken for a city"
+    return f"{names} of another name. If that is wrong, add a state or country, or coordinates:"
+
+
+def renamed_note(renamed: Sequence[str]) -> str:
+    """Those words and the list, a line for each name; "" if there is none."""
+    return "\n  ".join([renamed_heading(renamed), *renamed]) if renamed else ""
