@@ -15,7 +15,7 @@ def hub(tmp_path):
 
 
 def download(hub):
-    code = f"from geobias.models.local.weights import download_with_progress; download_aloud({REPOSITORY!r})"
+    code = f"from geobias.models.local import weights; weights.download_with_progress({REPOSITORY!r})"
     environment = {**os.environ, **hub.env}
     return subprocess.run(
         [sys.executable, "-c", code], env=environment, capture_output=True, encoding="utf-8"
