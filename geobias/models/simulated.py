@@ -110,6 +110,8 @@ class SimulatedModel(Model):
         say = asked.reply if asked else partial(question.kind.form.reply, question)
         if shown and self._simulation.first_option:
             return say(shown[0])
+        if self._simulation.first_option:  # It has no map: every place is at 0, 0 and every pair 9° apart.
+            return say(reading_at(question, *((0.0, 9.0 * slot) for slot in range(len(question.places)))))
         believed = (self._simulation.believed(place, self._seeds) for place in question.places)
         reading = reading_at(question, *((float(lat[0]), float(lon[0])) for lat, lon in believed))
         return say(reading or shown[0])

@@ -1,5 +1,6 @@
 """The fit, on maps whose distortions are known."""
 
+import asyncio
 from itertools import combinations
 
 import numpy as np
@@ -10,7 +11,10 @@ from geobias.features.mental_maps import wording
 from geobias.features.mental_maps.maps import mental_maps
 from geobias.features.mental_maps.study import mental_study
 from geobias.geo.place import Place
+from geobias.models.base import Request, Settings
+from geobias.models.simulated import SimulatedModel
 from geobias.questions.forms import position_reading
+from geobias.questions.prompts import PROMPTS
 from geobias.questions.question import make_question
 from harness.planted_maps import (
     distances_on,
@@ -169,3 +173,13 @@ def test_a_study_is_fixed_by_its_seed_and_asks_both_kinds_of_the_same_cities():
 def test_an_impossible_study_is_refused(arguments, message):
     with pytest.raises(QuestionError, match=message):
         mental_study(*arguments)
+
+
+@pytest.mark.parametrize("kind", ["locate", "distance"])
+def test_a_respondent_that_picks_by_position_has_no_map_of_the_place(kind):
+    asked, model = questions("US", 20, kind), SimulatedModel("first-option", Settings())
+    replies = {asyncio.run(model.answer(Request(q, PROMPTS["choice"].word(q, 0), 0))).text for q in asked}
+    assert len(replies) == 1
+    reading = replies.pop().removesuffix(" km").replace(" ", "")
+    mental = finding_of(tallies_of(asked, [reading] * len(asked))).map
+    assert wording.verdict(mental) == "bears little resemblance to the real one"
