@@ -48,7 +48,9 @@ class MentalMap:
 
     @property
     def rotation_deg(self) -> float | None:
-        return self.fit.rotation_deg if self.belief.oriented else None
+        """None where no turn of the true map gives the believed one: a mirror image, or little likeness."""
+        turned = self.belief.oriented and self.fit.r2 >= RESEMBLANCE and not self.mirrored
+        return self.fit.rotation_deg if turned else None
 
     @property
     def mirrored(self) -> bool | None:

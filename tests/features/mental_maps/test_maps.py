@@ -183,3 +183,16 @@ def test_a_respondent_that_picks_by_position_has_no_map_of_the_place(kind):
     reading = replies.pop().removesuffix(" km").replace(" ", "")
     mental = finding_of(tallies_of(asked, [reading] * len(asked))).map
     assert wording.verdict(mental) == "bears little resemblance to the real one"
+
+
+@pytest.mark.parametrize("answers", ["one position", "shuffled", "mirrored"])
+def test_a_map_that_is_no_turn_of_the_real_one_has_no_rotation(answers):
+    asked = questions("US", 40, "locate")
+    readings = {
+        "one position": ["40.0,-100.0"] * 40,
+        "shuffled": list(map(str, np.random.default_rng(0).permutation([q.truth.reading for q in asked]))),
+        "mirrored": positions_on(planted(places_of(asked), mirror=True), asked),
+    }
+    mental = finding_of(tallies_of(asked, readings[answers])).map
+    assert mental.rotation_deg is None
+    assert "rotation" not in wording.measures_line(mental)
