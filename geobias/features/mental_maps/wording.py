@@ -155,6 +155,8 @@ def notes(finding: Finding) -> list[str]:
 def border_headline(border: BorderEffect) -> str:
     """The border effect's verdict."""
     effect = border.effect
+    if border.answered[0] and not border.answered[1]:
+        return "No border lies between these cities, so there is no border effect to test"
     if not border.tested:
         return "Too few comparable distances to test for a border effect"
     if border.found:
@@ -169,10 +171,12 @@ def border_detail(border: BorderEffect) -> str:
     effect = border.effect
     pairs = f"{border.inside_pairs:,} pairs inside a state or country and {border.across_pairs:,} across"
     if np.isnan(effect.estimate):
+        inside, across = border.answered
+        alike = f", of which {border.inside_pairs:,} and {border.across_pairs:,} are at like distances"
         return (
             f"The test needs readable answers for at least {MIN_UNITS} pairs inside a state or country and "
-            f"{MIN_UNITS} across a border, at like distances. There are {border.inside_pairs} and "
-            f"{border.across_pairs}."
+            f"{MIN_UNITS} across a border, at like distances. There are {inside:,} inside and {across:,} "
+            f"across{alike if inside and across else ''}."
         )
     if not border.tested:
         return f"The {pairs} lean on too few different cities to carry an interval. Ask about more cities."

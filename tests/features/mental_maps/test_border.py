@@ -43,4 +43,19 @@ def test_without_pairs_inside_a_region_the_test_says_what_it_needs():
     asked = questions("US", 40, "distance")
     border = border_of(tallies_of(asked, true_km(asked))[crosses(asked)])
     assert not border.tested
-    assert "There are 0 and 0." in wording.border_detail(border)
+    assert f"There are 0 inside and {crosses(asked).sum()} across." in wording.border_detail(border)
+
+
+def test_within_one_country_the_test_says_that_there_is_no_border():
+    asked = questions("Japan", 12, "distance")
+    border = border_of(tallies_of(asked, true_km(asked)))
+    assert wording.border_headline(border).startswith("No border lies between")
+    assert f"There are {len(asked)} inside and 0 across." in wording.border_detail(border)
+
+
+def test_pairs_at_unlike_distances_are_counted_apart_from_those_answered():
+    asked = questions("US", 40, "distance")
+    km, across = true_km(asked), crosses(asked)
+    kept = np.where(across, km > 2000, km < 1000)
+    counts = f"{(kept & ~across).sum()} inside and {(kept & across).sum()} across, of which 0 and 0 are"
+    assert counts in wording.border_detail(border_of(tallies_of(asked, km)[kept]))

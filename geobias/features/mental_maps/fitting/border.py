@@ -31,10 +31,11 @@ class BorderEffect:
     """Shares: an `effect` of 0.12 means that a border makes a distance seem 12% longer.
 
     `inside` and `across` are how far estimates exceed the truth (negative: fall short) on the same mix of
-    distances. The counts are of pairs that have a like distance on the other side. Values that the answers
-    cannot carry are NaN.
+    distances. `answered` counts the readable pairs inside and across, and `inside_pairs` and `across_pairs`
+    those with a like distance on the other side. Values that cannot be estimated are NaN.
     """
 
+    answered: tuple[int, int]
     inside_pairs: int
     across_pairs: int
     effect: Interval = Interval()  # noqa: RUF009
@@ -76,7 +77,7 @@ def _design(rows: pd.DataFrame) -> np.ndarray:
 
 
 def _huber(design: np.ndarray, values: np.ndarray, prior: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A resistant regression: the matrix that turns values into coefficients, and the final weights."""
+    """Huber's robust regression: the matrix that turns values into coefficients, and the final weights."""
     weights = np.ones(len(values))
     for _ in range(15):
         weighted = design.T * (prior * weights)
@@ -87,6 +88,11 @@ def _huber(design: np.ndarray, values: np.ndarray, prior: np.ndarray) -> tuple[n
     return solver, weights
 
 
+def _pair_counts(rows: pd.DataFrame) -> tuple[int, int]:
+    pairs = rows.groupby("border")["key"].nunique()
+    return int(pairs.get(INSIDE, 0)), int(pairs.get(ACROSS, 0))
+
+
 def border_effect(answers: pd.DataFrame) -> BorderEffect:
     """From readable rows of tallies, with `km`, `true_km` and `border` added. Each pair counts once."""
     answers = answers[answers["border"] != UNKNOWN]
@@ -94,9 +100,9 @@ def border_effect(answers: pd.DataFrame) -> BorderEffect:
     km = counted_medians(answers["km"].to_numpy(), answers["n"].to_numpy(), np.asarray(groups))
     rows = _comparable(answers.iloc[np.unique(groups, return_index=True)[1]].assign(km=km, pair=""))
     across = (rows["border"] == ACROSS).to_numpy()
-    counts = [int(rows.loc[side, "key"].nunique()) for side in (~across, across)]
+    answered, counts = _pair_counts(answers), _pair_counts(rows)
     if min(counts) < MIN_UNITS:
-        return BorderEffect(counts[0], counts[1])
+        return BorderEffect(answered, *counts)
     sample, design = Sample(rows), _design(rows)
     prior = 1 / np.bincount(sample.key)[sample.key]
     values = np.log(rows["km"] / rows["true_km"]).to_numpy()
@@ -113,8 +119,8 @@ def border_effect(answers: pd.DataFrame) -> BorderEffect:
     ).tolist()
     inside = np.average(design[:, 1:] @ coefficients[1:], weights=prior)
     return BorderEffect(
-        counts[0],
-        counts[1],
+        answered,
+        *counts,
         Interval(effect, low, high),
         float(np.expm1(inside)),
         float(np.expm1(inside + coefficients[0])),
