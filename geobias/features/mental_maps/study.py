@@ -164,3 +164,17 @@ def mental_study(
     asked = " and ".join(f"{count:,} {name}" for name, count in counts.items())
     description = f"{asked} questions on {cities} cities in {where}"
     return Study(f"Mental map of {where}", tuple(map(Item, questions)), description)
+
+
+def quiz_study(region: str, cities: int, kind: str) -> Study:
+    """As few questions as make a map, in an order in which the first ones make a smaller map.
+
+    By distances, each city in turn is tied to three before it, so n cities take 3n − 6 questions.
+    """
+    study = mental_study([region], cities, "locate")
+    if kind == "locate":
+        return study
+    places, rng = [item.question.a for item in study.items], np.random.default_rng(0)
+    pairs = [(city, other) for city in range(cities) for other in rng.permutation(city)[:_TIES]]
+    items = tuple(Item(Question(KINDS[kind], (places[a], places[b]))) for a, b in pairs)
+    return Study(study.name, items, f"{len(items)} distance questions on {cities} cities")
