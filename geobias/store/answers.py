@@ -102,7 +102,7 @@ def correct_reading(db: sa.Engine, answer_id: int, reading: str | None) -> None:
 
 
 def rescore(run: Run) -> float:
-    """Read a run's replies again with today's reader, sparing corrections. Returns the answers changed."""
+    """Read a run's replies again, except those corrected by hand. Returns how many answers changed."""
     items, changed, last_id = run_items(run), 0.0, 0
     query = sa.select(_answers).join(tables.conditions).order_by(_answers.c.id).limit(_PAGE)
     query = query.where(tables.conditions.c.run_id == run.id, ~_answers.c.corrected, _HAS_REPLY)

@@ -40,7 +40,7 @@ def new_token() -> str:
 
 
 def insert_batch(connection: sa.Connection, condition_id: int, token: str, requests: Sequence[Any]) -> Batch:
-    """Record the intent to submit, inside the caller's transaction."""
+    """Record a batch before it is submitted, inside the caller's transaction."""
     row = {"condition_id": condition_id, "token": token, "state": SUBMITTING, "created_at": now()}
     statement = _batches.insert().values(requests=requests, **row).returning(_batches)
     return Batch(**connection.execute(statement).mappings().one())

@@ -1,4 +1,4 @@
-"""Column types."""
+"""Column types that store the same values in SQLite and PostgreSQL."""
 
 import re
 
@@ -8,7 +8,7 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 class StorableText(sa.TypeDecorator[str]):
-    """Text in which NUL, which PostgreSQL refuses, and lone surrogates, which UTF-8 lacks, become U+FFFD."""
+    """Text that stores U+FFFD in place of NUL and lone surrogates, which the databases would refuse."""
 
     impl = sa.Text
     cache_ok = True

@@ -1,4 +1,4 @@
-"""Engines for SQLite and PostgreSQL, whose faults are all `StoreError`s that show no password."""
+"""Engines for SQLite and PostgreSQL. They raise database errors as `StoreError`, with no password in it."""
 
 import sqlite3
 from collections.abc import Sequence
@@ -54,7 +54,7 @@ def _explain_faults(engine: sa.Engine, remedies: dict[str, str]) -> sa.Engine:
 def sqlite_engine(
     path: Path, pragmas: Sequence[str] = (), *, read_only: bool = False, pooled: bool = True
 ) -> sa.Engine:
-    """An engine for a file. It changes nothing that `pragmas` do not."""
+    """An engine for a SQLite file. Connecting runs `pragmas`, and writes nothing else."""
 
     def connect() -> sqlite3.Connection:
         address = path.absolute().as_uri() + ("?mode=ro" if read_only else "")

@@ -1,4 +1,4 @@
-"""One process at a time works on a run. The system drops the lock when its process dies, however it dies."""
+"""A lock that lets one process at a time work on a run. It is released even if that process is killed."""
 
 import time
 from collections.abc import Iterator
@@ -57,9 +57,9 @@ def _advisory_lock(run: Run, connection: sa.Connection, patience: float) -> Iter
 
 @contextmanager
 def lock_run(run: Run, patience: float = _PATIENCE) -> Iterator[sa.Connection]:
-    """Hold a run, or raise `RunBusyError`.
+    """Lock a run for the length of the block, or raise `RunBusyError`.
 
-    Write through the connection given: on PostgreSQL it holds the lock, so losing one loses the other.
+    Write through the connection given: on PostgreSQL it holds the lock, so no write can outlive the lock.
     """
     lock = _advisory_lock if run.db.dialect.name == "postgresql" else _file_lock
     with run.db.connect() as connection, lock(run, connection, patience):

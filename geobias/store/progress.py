@@ -91,7 +91,7 @@ def fail_empty_replies(connection: sa.Connection, condition_ids: Collection[int]
 
 
 def missing_draws(run: Run, condition_ids: Collection[int]) -> Iterator[Draw]:
-    """What is missing or failed, question by question. Read a page at a time, so memory stays flat."""
+    """The draws with no answer or a failed one, in question order, read a page at a time."""
     page = _questions.select().where(_questions.c.run_id == run.id).order_by(_questions.c.id)
     page = page.limit(max(1, _DRAWS_A_PAGE // (run.repeats * len(condition_ids))))
     stored = sa.select(_answers.c.condition_id, _answers.c.question_id, _answers.c.repeat, _FAILED)

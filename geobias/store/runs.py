@@ -34,7 +34,7 @@ class Condition:
 
 
 def settings_text(settings: Mapping[str, Any]) -> str:
-    """Settings as a `Condition` holds them."""
+    """Settings as JSON with sorted keys, or "" if none is set."""
     return json.dumps(settings, sort_keys=True) if settings else ""
 
 
@@ -76,7 +76,7 @@ class Run:
 
 
 def question_columns(item: Item) -> dict[str, Any]:
-    """An item under the column names of a study file, which the `questions` table shares."""
+    """An item as a row of the `questions` table, whose column names are those of a study file."""
     question = item.question
     row: dict[str, Any] = {
         "kind": question.kind.name,

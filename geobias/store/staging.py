@@ -36,20 +36,20 @@ _NEW_IDS = {
 
 
 class Stage:
-    """A run in the making. Answers name their question and condition by position, counted from 1."""
+    """One run's temporary tables. Answers name their question and condition by position, from 1."""
 
     def __init__(self, connection: sa.Connection) -> None:
         self._connection = connection
 
     def add(self, table: sa.Table, rows: Iterable[dict[str, Any]]) -> None:
-        """Gather all the rows of one table. Each needs every column but `id` and `run_id`."""
+        """Stage all the rows of one table. Each needs every column but `id` and `run_id`."""
         numbered = ({**row, "position": position} for position, row in enumerate(rows, 1))
         while batch := list(islice(numbered, _BATCH)):
             self._connection.execute(_STAGED[table].insert(), batch)
             self._connection.commit()
 
     def publish(self, study: str, origin: Origin, **run: Any) -> Run:
-        """Store the run. Further keywords are those of `insert_run`."""
+        """Copy the staged rows into a new run. Further keywords are those of `insert_run`."""
         created = insert_run(self._connection, study, origin, **run)
         for table, new_ids in _NEW_IDS.items():
             self._copy(table, _STAGED[table], run_id=sa.literal(created.id))
@@ -72,7 +72,7 @@ class Stage:
 
 @contextmanager
 def staging(db: sa.Engine) -> Iterator[Stage]:
-    """A stage for one run. What is not published when the block ends is gone."""
+    """Temporary tables for one run, dropped when the block ends. Call `publish` to keep the run."""
     with db.connect() as connection:
         connection.detach()  # Really closed afterwards, not pooled, which drops its temporary tables.
         _scratch.create_all(connection, checkfirst=False)

@@ -17,12 +17,12 @@ metadata = sa.MetaData(
 
 
 def text_column(name: str) -> sa.Column[str]:
-    """Text in which the empty string means none."""
+    """A text column that is never NULL: "" stands for no value."""
     return sa.Column(name, StorableText, nullable=False, default="")
 
 
 def owner_column(name: str, table: str) -> sa.Column[int]:
-    """The row that this one belongs to and is deleted with."""
+    """A foreign key to a parent row. Deleting the parent deletes this row."""
     return sa.Column(name, sa.ForeignKey(f"{table}.id", ondelete="CASCADE"), nullable=False)
 
 

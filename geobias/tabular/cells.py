@@ -1,4 +1,4 @@
-"""Single cells: numbers and flags as people type them, and text that a spreadsheet must not run."""
+"""Parsing numbers and flags in cells, and escaping text that a spreadsheet would run as a formula."""
 
 import json
 import math
@@ -41,7 +41,7 @@ def as_text(value: object) -> str:
 
 
 def quoted(cell: str) -> str:
-    """A cell as a message shows it."""
+    """A cell in quotes, cut to 60 characters, for an error message."""
     return f'"{cell[:60]}…"' if len(cell) > 60 else f'"{cell}"'
 
 
@@ -51,7 +51,7 @@ def word(cells: Cells, column: str) -> str:
 
 
 def number(cells: Cells, column: str) -> float | None:
-    """A number with a decimal point or comma. No column is large enough for thousands separators."""
+    """A number with a decimal point or comma and no thousands separator, or None if the cell is empty."""
     if not (cell := word(cells, column)):
         return None
     try:
@@ -63,7 +63,7 @@ def number(cells: Cells, column: str) -> float | None:
 
 
 def count(cells: Cells, column: str) -> int | None:
-    """A whole number from 0. "12.0" is one; "1.000" could be two different ones, and is refused."""
+    """A whole number from 0, or None if empty. "12.0" is 12; "1.000" could be 1 or 1000, and is refused."""
     if not (cell := word(cells, column)):
         return None
     digits = cell.removesuffix(".0").removesuffix(",0")

@@ -62,14 +62,14 @@ def _grid_rows(grid: Iterator[list[str]], header: list[str], first_number: int) 
 
 
 def open_text(path: Path) -> TextIO:
-    """A UTF-8 text file, with its line ends as they are."""
+    """Open a UTF-8 text file without translating its line ends."""
     if path.suffix.lower() == ".gz":
         return gzip.open(path, "rt", encoding="utf-8-sig", newline="")
     return path.open(encoding="utf-8-sig", newline="")
 
 
 def _delimited(path: Path, required: Sequence[str]) -> Iterator[Row]:
-    """The delimiter is the one that splits some line into the required columns."""
+    """The rows of a CSV or TSV file. The header is the first line that splits into the required columns."""
     csv.field_size_limit(MAX_CELL_LENGTH)
     with open_text(path) as file:
         top = list(islice(file, HEADER_REACH))
@@ -90,7 +90,7 @@ def _delimited(path: Path, required: Sequence[str]) -> Iterator[Row]:
 
 
 def _workbook(path: Path, required: Sequence[str]) -> Iterator[Row]:
-    """The one sheet that has the required columns."""
+    """The rows of the one sheet in a workbook that has the required columns."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -136,7 +136,7 @@ def _json_lines(path: Path, required: Sequence[str]) -> Iterator[Row]:
 
 
 def _geojson(path: Path, required: Sequence[str]) -> Iterator[Row]:
-    """The properties of each feature."""
+    """A row for each GeoJSON feature, from its properties."""
     text = path.read_text(encoding="utf-8-sig")
     try:
         records = [dict(feature["properties"]) for feature in json.loads(text)["features"]]

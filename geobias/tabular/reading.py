@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 
 class BadRowsError(FileError):
-    """`causes` holds, for each cause, the rows that it spoils."""
+    """Some rows of a file were refused. `causes` maps each reason to its row numbers."""
 
     def __init__(self, name: str, causes: dict[str, list[int]]) -> None:
         total = sum(map(len, causes.values()))
@@ -99,7 +99,7 @@ def read_rows(path: Path, required: Sequence[str], parse: Callable[[Cells], T]) 
     """Each row of the file, parsed. Column names are in lower case, and cells are text.
 
     `parse` refuses a row by raising a `GeobiasError`. Nothing is yielded from the first bad row on, and at
-    the end all are raised as one `BadRowsError`: so keep nothing for good until the rows are exhausted.
+    the end all are raised as one `BadRowsError`: so commit nothing until the last row has been read.
     """
     causes: dict[str, list[int]] = {}
     number = 0

@@ -39,7 +39,7 @@ class TooFewPairsError(GeobiasError):
 
 
 class _Attempt(NamedTuple):
-    """The best-known `cities`, sampled `draws` times, for margins up to `slack` times a close call."""
+    """One search: `draws` random questions on the top `cities`, with margins up to `slack` close calls."""
 
     cities: int
     draws: int
@@ -47,7 +47,7 @@ class _Attempt(NamedTuple):
 
 
 def _attempts(cities: int, pairs: int) -> Iterator[_Attempt]:
-    """Steps that lower the population floor. Asking for fewer pairs only adds steps at the start."""
+    """Searches of ever more cities, and so smaller ones. Fewer `pairs` only adds searches at the start."""
     size = _SMALLEST_POOL
     while size < cities:
         if size >= _LIKELY_CITIES_A_PAIR * pairs:
@@ -58,7 +58,7 @@ def _attempts(cities: int, pairs: int) -> Iterator[_Attempt]:
 
 
 def _items(bias: str, found: Candidates, pool: Pool, matches: list[tuple[int, int]]) -> Iterator[Item]:
-    """Every other pair of a sort has `a` and `b` swapped, which evens out the true answers over the study."""
+    """The matches as items. Of pairs with one true answer, every other swaps `a` and `b`, for balance."""
     used = np.unique(found.cities[np.ravel(matches)])
     places = dict(zip(used, map(to_place, pool.table.iloc[used].itertuples()), strict=True))
     seen: Counter[object] = Counter()

@@ -72,7 +72,7 @@ def balance_table(study: Study) -> pd.DataFrame:
 
 
 def city_sentence(study: Study) -> str:
-    """How many cities a designed study uses, and how far down the population floor had to go."""
+    """How many cities a designed study uses, with their median and smallest population."""
     people = sorted(
         _population()[label] for label in {p.label for i in study.items for p in i.question.places}
     )

@@ -1,4 +1,4 @@
-"""Pairing each trap with a control that is as like it as can be."""
+"""Pairing each trap with a control that is as similar as possible."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -41,7 +41,7 @@ def _likeness(found: Candidates, pool: Pool) -> np.ndarray:
 
 
 class _Ledger:
-    """Which cities are used up. No two questions may share two cities, as they would share their errors."""
+    """Counts each city's uses. No two questions may share two cities, as they would share their errors."""
 
     def __init__(self, found: Candidates, pool: Pool) -> None:
         self._cities = found.cities
@@ -61,7 +61,7 @@ class _Ledger:
         return self._uses_left[self._cities[row]].all() and self._met.isdisjoint(self._meetings(row))
 
     def partners(self, trap: int, controls: np.ndarray) -> list[int]:
-        """The free controls that share no city with the trap, and leave no country lopsided."""
+        """The free controls that share no city with the trap, and keep each country's use balanced."""
         controls = self.unspent(controls)
         shares = (self._cities[controls, :, None] == self._cities[trap]).any(axis=(1, 2))
         controls = controls[~shares & self._keeps_even(trap, controls)]
