@@ -1,13 +1,13 @@
 """Whether a mitigation lessens a bias: the change on traps, on controls and in the gap, pair by pair."""
 
 from collections.abc import Iterator, Mapping
-from enum import Enum
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from geobias.errors import GeobiasError
+from geobias.features.mitigation.judgement import CHANGES, Judgement, judge_change, judge_prompt
 from geobias.questions.prompts import PROMPTS
 from geobias.stats.accuracy import accuracy, rate, spread_outcomes
 from geobias.stats.compare import compare, judged_together
@@ -16,39 +16,7 @@ from geobias.words.labels import condition_labels, short_prompt
 from geobias.words.numbers import bounds, percent, signed_points
 from geobias.words.topics import MEASURES, topic_title
 
-CHANGES = ("trap", "control", "gap")
-_WORTH_A_WARNING = 0.05
 _RESPONDENT = ["model", "settings", "source"]
-
-
-class Judgement(Enum):
-    HELPS = "Helps on traps"
-    SPOILS = "Closes the gap by spoiling the controls"
-    MAY_SPOIL = "May be spoiling the controls"
-    HARMS = "Does harm"
-    CONTROLS_ONLY = "Helps on controls only"
-    UNCLEAR = "No clear change"
-    TOO_FEW = "Too few questions"
-    NO_GAP = "No traps with controls"
-
-
-def _judgement(rows: pd.DataFrame) -> Judgement:
-    """`rows` are one mitigation's on one bias. A narrower gap is never good news by itself."""
-    measured: dict[str, Any] = {row.measure: row for row in rows.itertuples()}
-    if "gap" not in measured:
-        return Judgement.NO_GAP
-    trap, control, gap = (measured[measure] for measure in CHANGES)
-    if control.differs and control.difference < 0:
-        return Judgement.SPOILS if gap.difference < 0 else Judgement.HARMS
-    if trap.differs and trap.difference < 0:
-        return Judgement.HARMS
-    if gap.difference <= -_WORTH_A_WARNING and -control.difference >= trap.difference:
-        return Judgement.MAY_SPOIL
-    if trap.differs:
-        return Judgement.HELPS
-    if control.differs:
-        return Judgement.CONTROLS_ONLY
-    return Judgement.TOO_FEW if np.isnan(trap.ci_low) else Judgement.UNCLEAR
 
 
 def judge(mitigations: Mapping[str, tuple[pd.DataFrame, pd.DataFrame]]) -> pd.DataFrame:
@@ -65,7 +33,7 @@ def judge(mitigations: Mapping[str, tuple[pd.DataFrame, pd.DataFrame]]) -> pd.Da
     if table.empty:
         return table.assign(judgement="")
     table = pd.concat([judged_together(rows) for _, rows in table.groupby("measure")]).sort_index()
-    found = [(*name, _judgement(rows).value) for name, rows in table.groupby(topic)]
+    found = [(*name, judge_change(rows).value) for name, rows in table.groupby(topic)]
     return table.merge(pd.DataFrame(found, columns=[*topic, "judgement"]))
 
 
@@ -94,20 +62,27 @@ def prompt_costs(outcomes: pd.DataFrame, usage: pd.DataFrame) -> pd.DataFrame:
     counts = (
         accuracy(outcomes, by=()).merge(usage, on=[*_RESPONDENT, "prompt"], how="left").set_index("prompt")
     )
-    lost = counts["unreadable"] + counts["refused"]
+    lost = counts["unreadable"] + counts["refused"] + counts["partial"]
     tokens = rate(counts["input_tokens"] + counts["output_tokens"], counts["answers"])
-    return pd.DataFrame({"tokens": tokens, "unscored": rate(lost, lost + counts["scored"])})
+    return pd.DataFrame(
+        {"tokens": tokens, "unscored": rate(lost, lost + counts["correct"] + counts["wrong"])}
+    )
 
 
 def prompt_changes(outcomes: pd.DataFrame, usage: pd.DataFrame, baseline: str) -> pd.DataFrame:
-    """`judge` for one model's prompts against the baseline, with their `prompt_costs`."""
-    by_prompt = dict(list(outcomes.groupby("prompt", sort=False)))
+    """`judge` for one model's prompts against the baseline, with their `prompt_costs`.
+
+    Partial answers are left out: a free reply of "east" is less exact than an option, but no less right.
+    """
+    by_prompt = {p: rows[rows["outcome"] != "partial"] for p, rows in outcomes.groupby("prompt", sort=False)}
     if baseline not in by_prompt:
         raise GeobiasError(
-            f'"{baseline}" is not among the prompts: {", ".join(map(short_prompt, by_prompt))}.'
+            f'"{baseline}" is not among the prompts: {", ".join(short_prompt(str(p)) for p in by_prompt)}.'
         )
     first = by_prompt.pop(baseline)
-    table = judge({prompt: (first, rows) for prompt, rows in by_prompt.items()})
+    table = judge({str(prompt): (first, rows) for prompt, rows in by_prompt.items()})
+    model, found = outcomes["model"].iloc[0], zip(table["judgement"], table["mitigation"], strict=True)
+    table["judgement"] = [judge_prompt(Judgement(words), prompt, model).value for words, prompt in found]
     return table.join(prompt_costs(outcomes, usage), on="mitigation")
 
 
@@ -123,29 +98,11 @@ def words_table(changes: pd.DataFrame) -> pd.DataFrame:
                     "Bias": topic_title(*topic),
                     **{MEASURES[measure]: words.get(measure, "–") for measure in CHANGES},
                     "Tokens an answer": "unknown" if np.isnan(first.tokens) else f"{first.tokens:,.0f}",
-                    "Unreadable or refused": percent(first.unscored),
+                    "Unreadable, refused or partial": percent(first.unscored),
                     "Judgement": first.judgement,
                 }
             )
     return pd.DataFrame(lines)
-
-
-def headline(changes: pd.DataFrame) -> str:
-    """The finding in the rows of `prompt_changes` on one bias."""
-    traps = changes[changes["measure"] == "trap"].sort_values("difference", ascending=False)
-    if len(helping := traps[traps["judgement"] == Judgement.HELPS.value]):
-        best = helping.iloc[0]
-        name, rates = (
-            short_prompt(best["mitigation"]),
-            f"{percent(best['first'])} to {percent(best['second'])}",
-        )
-        return f"The “{name}” prompt lifts accuracy on traps from {rates}"
-    if len(spoiling := traps[traps["judgement"] == Judgement.SPOILS.value]):
-        name = short_prompt(spoiling["mitigation"].iloc[0])
-        return f"The “{name}” prompt closes the gap by spoiling the controls"
-    if traps["ci_low"].isna().all():
-        return "Too few questions to tell whether a prompt helps"
-    return "No prompt clearly helps on the traps"
 
 
 def pair_table(outcomes: pd.DataFrame) -> pd.DataFrame:

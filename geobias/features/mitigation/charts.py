@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from geobias.features.mitigation.changes import CHANGES, Judgement
+from geobias.features.mitigation.judgement import CHANGES, Judgement
 from geobias.plotting.palette import (
     ERROR,
     FAINT,
@@ -26,7 +26,12 @@ from geobias.words.numbers import bounds, percent, signed_points
 
 _MARKS = {**ROLE_MARKS, "gap": (INK, "square"), "accuracy": (INK, "square")}
 _PANELS = ("◆ Change on traps", "● Change on controls", "■ Change in the gap", "Tokens an answer")
-_WARNINGS = {Judgement.SPOILS.value, Judgement.MAY_SPOIL.value, Judgement.HARMS.value}
+_WARNINGS = {
+    Judgement.SPOILS.value,
+    Judgement.MAY_SPOIL.value,
+    Judgement.HARMS.value,
+    Judgement.WORSE_WORDING.value,
+}
 _SMALL = {"size": 14, "color": MUTED}
 
 

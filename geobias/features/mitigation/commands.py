@@ -167,6 +167,7 @@ def mitigate(
     """Print what each of a run's prompts changes on traps and controls."""
     from geobias.features.mitigation.changes import words_table
     from geobias.features.mitigation.prompts import changes_by_model, changes_table
+    from geobias.features.mitigation.wording import prompt_notes
     from geobias.runs.recordings import find_run
     from geobias.words.labels import short_prompt
 
@@ -182,3 +183,5 @@ def mitigate(
         if lines.empty:
             show(f"\n{heading}: no trap or control has a scored answer under both prompts.")
         print_table(heading, lines)
+        for note in prompt_notes(model.model, model.baseline, list(model.changes["mitigation"].unique())):
+            show(note)

@@ -1,9 +1,13 @@
 import json
+import re
 
+import pandas as pd
 import pytest
 
-from geobias.features.mitigation.changes import Judgement, headline, pair_table, prompt_changes, respondents
+from geobias.features.mitigation.changes import pair_table, prompt_changes, respondents
+from geobias.features.mitigation.judgement import Judgement
 from geobias.features.mitigation.tuning.before_after import before_after, tuning_headline
+from geobias.features.mitigation.wording import headline, prompt_notes
 from geobias.store.queries import outcomes, usage
 from geobias.store.runs import Condition
 from geobias.studies.study import Item
@@ -19,8 +23,8 @@ def half_unreadable(item, repeat):
     return always_trapped(item, repeat) if repeat else ""
 
 
-def remedies_of(db, pairs, **scripts):
-    conditions = {Condition("m", prompt): script for prompt, script in scripts.items()}
+def remedies_of(db, pairs, model="m", **scripts):
+    conditions = {Condition(model, prompt): script for prompt, script in scripts.items()}
     run = scripted_run(db, matched_items(pairs), conditions)
     return prompt_changes(outcomes(run), usage(run), "choice").set_index(["mitigation", "measure"])
 
@@ -48,6 +52,77 @@ def test_a_prompt_that_opens_a_gap_does_harm(db):
     assert set(remedies_of(db, 30, choice=perfect, bare=always_trapped)["judgement"]) == {
         Judgement.HARMS.value
     }
+
+
+def right_on(traps, controls):
+    """Right on the traps and on the controls of these pairs."""
+    return lambda item, _: reading(item, int(item.pair) in (traps if item.role == "trap" else controls))
+
+
+def judged(table):
+    return table.xs("gap", level="measure")["judgement"].map(Judgement).to_dict()
+
+
+def test_a_prompt_that_supplies_the_coordinates_never_wins(db):
+    own = "template:{coordinates} {question}"
+    table = remedies_of(db, 30, choice=always_trapped, coordinates=perfect, **{own: perfect})
+    assert set(judged(table).values()) == {Judgement.CEILING}
+    assert headline(table.reset_index()).startswith("Only supplying the coordinates")
+    table = remedies_of(
+        db, 30, choice=always_trapped, coordinates=perfect, recall=right_on(range(21), range(30))
+    )
+    assert headline(table.reset_index()) == "The “recall” prompt lifts accuracy on traps from 0% to 70%"
+
+
+def test_the_headline_names_harm_even_beside_a_success(db):
+    table = remedies_of(db, 40, choice=right_on(range(20), range(40)), recall=perfect, bare=always_trapped)
+    assert headline(table.reset_index()) == (
+        "The “recall” prompt lifts accuracy on traps from 50% to 100%; "
+        "the “bare” prompt does harm: accuracy falls on traps from 50% to 0%"
+    )
+
+
+def test_a_rewording_is_no_remedy_and_so_does_no_harm(db):
+    own = "template:Well? {question}"
+    table = remedies_of(db, 30, choice=perfect, paper=always_trapped, **{own: always_trapped})
+    assert set(judged(table).values()) == {Judgement.WORSE_WORDING}
+    assert "held to the listed options" in prompt_notes("hf:some/model", "choice", [own])[0]
+    assert prompt_notes("openai:gpt", "choice", [own]) == []
+
+
+def test_a_less_exact_reply_is_not_a_fall_in_accuracy(db):
+    run = scripted_run(db, matched_items(30), {Condition("m", p): perfect for p in ("choice", "reason")})
+    rows = outcomes(run)
+    partial = rows[rows["prompt"] == "reason"].assign(outcome="partial", n=18)
+    table = prompt_changes(pd.concat([rows, partial]), usage(run), "choice")
+    assert (set(table["difference"]), set(table["unscored"])) == ({0}, {0.9})
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "found"),
+    [
+        (right_on(range(30), range(56)), right_on(range(30), range(8, 60)), Judgement.UNCLEAR),
+        (perfect, right_on(range(60), range(20)), Judgement.HARMS),
+        (right_on(range(40), range(60)), always_wrong, Judgement.HARMS),
+    ],
+    ids=["a wobble on controls", "no gap to close", "everything falls"],
+)
+def test_spoiling_needs_a_gap_and_controls_that_really_fall(db, before, after, found):
+    assert judged(remedies_of(db, 60, choice=before, warning=after)) == {"warning": found}
+
+
+def test_a_large_change_on_few_questions_is_not_called_no_change(db):
+    table = remedies_of(db, 7, choice=right_on(range(2), range(7)), recall=perfect, bare=perfect)
+    assert judged(table)["recall"] == Judgement.TOO_FEW
+    assert re.fullmatch(
+        "Too few questions to be sure, but .* from 29% to 100%", headline(table.reset_index())
+    )
+
+
+def test_a_simulation_is_said_to_ignore_prompts(db):
+    table = remedies_of(db, 30, "sim:first-option", choice=perfect, bare=always_trapped)
+    assert judged(table) == {"bare": Judgement.SIMULATED}
+    assert headline(table.reset_index()).startswith("A simulation ignores prompts")
 
 
 def test_a_prompt_without_a_readable_reply_gives_no_rows(db):

@@ -6,7 +6,8 @@ from pathlib import Path
 import pandas as pd
 import sqlalchemy as sa
 
-from geobias.features.mitigation.changes import Judgement, change_words, judge
+from geobias.features.mitigation.changes import change_words, judge
+from geobias.features.mitigation.judgement import Judgement
 from geobias.features.mitigation.tuning.held_out import NO_BIAS, SEEN, UNSEEN
 from geobias.features.mitigation.tuning.record import Record, read_record
 from geobias.models.local.weights import PREFIX
