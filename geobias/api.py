@@ -29,6 +29,7 @@ from geobias.studies import designer
 from geobias.studies.catalog import load_study
 from geobias.studies.file_places import renamed_note
 from geobias.studies.files import write_study
+from geobias.studies.roles import role_warning
 from geobias.studies.study import Study
 
 __all__ = ["answers", "ask", "design", "export", "import_answers", "list_runs", "resume", "run", "truth"]
@@ -116,6 +117,8 @@ def run(
         concurrency=concurrency, max_cost=max_cost, rpm=rpm, timeout=timeout, batch=batch,
     )  # fmt: skip
     _warn_of_renamed(spec.study.renamed)
+    if warning := role_warning(spec.study.items):
+        warnings.warn(warning, stacklevel=2)
     return _finish(start_run(spec))
 
 

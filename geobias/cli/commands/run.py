@@ -51,6 +51,7 @@ def run(
     from geobias.runs.starting import start_run
     from geobias.studies.catalog import load_study
     from geobias.studies.file_places import renamed_note
+    from geobias.studies.roles import role_warning
     from geobias.words.power import power_sentence
 
     spec = RunSpec.of(
@@ -58,6 +59,8 @@ def run(
         temperature=temperature, reasoning=reasoning, max_tokens=max_tokens, seed=seed,
         concurrency=concurrency, max_cost=max_cost, rpm=rpm, timeout=timeout, batch=batch,
     ).checked()  # fmt: skip
+    if warning := role_warning(spec.study.items):
+        say(warning)
     tell = show if dry_run else say
     if note := renamed_note(spec.study.renamed):
         say(note)
