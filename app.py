@@ -6,7 +6,8 @@ from starlette.middleware import Middleware
 from geobias.feature import offered
 from geobias.server.gate import Gate
 from geobias.server.startup import lifespan
-from geobias.widgets.shell import dashboard, show_error
+from geobias.widgets.refusals import show_error
+from geobias.widgets.shell import dashboard
 
 
 def main() -> None:

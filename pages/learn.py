@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from geobias.features.tour.position import read_position, tour_buttons
+from geobias.features.tour.buttons import tour_buttons
+from geobias.features.tour.position import read_position
 from geobias.features.tour.stages import TOUR_STYLE, guess_on_map, show_stage
-from geobias.widgets.maps import map_downloads, show_map
+from geobias.widgets.maps import show_map
 from geobias.widgets.shell import PRESENTER_STYLE, use_styles
 from geobias.widgets.text import styled
 
@@ -33,4 +34,4 @@ with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", ke
     tour_buttons(position)
     screen.tools()
     if not presenting:
-        map_downloads(screen.scene, "tour", screen.title, screen.caption)
+        screen.downloads()

@@ -1,12 +1,16 @@
 """Results: accuracy by bias and model, verdicts, each question's answers, and export."""
 
-from geobias.features.results.findings import Findings
-from geobias.features.results.widgets.header import pick_runs, show_empty_state, show_unfinished
+from geobias.features.results.widgets.header import (
+    current_findings,
+    pick_runs,
+    show_empty_state,
+    show_unfinished,
+)
 from geobias.features.results.widgets.tabs import show_findings
 from geobias.widgets.charts import loading_charts
 
 if runs := pick_runs():
-    findings = Findings(runs)
+    findings = current_findings(runs)
     with loading_charts():
         show_unfinished(findings)
         show_findings(findings)

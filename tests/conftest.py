@@ -9,7 +9,7 @@ from hypothesis import settings
 
 from geobias.store.database import open_database
 
-pytest_plugins = ["tests.support.browser", "tests.support.gate"]
+pytest_plugins = ["tests.support.browser", "tests.support.gate", "tests.support.pages"]
 
 settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("quick")

@@ -11,6 +11,7 @@ import pandas as pd
 from geobias.geo.geojson import line_geometry
 from geobias.questions.question import Question
 from geobias.stats.counts import whole
+from geobias.store.freshness import require_stored
 from geobias.store.runs import Run, run_conditions, run_items
 from geobias.store.streaming import stream_answers
 from geobias.studies.files import STUDY_COLUMNS, item_cells
@@ -74,6 +75,7 @@ def answers_table(run: Run) -> pd.DataFrame:
 
 def export_run(run: Run, path: str | Path) -> None:
     """Write a run's answers in the order stored, in the format that the file's name ends in."""
+    require_stored(run)
     path = Path(path).expanduser()
     if file_format(path, EXPORT_FORMATS) == ".geojson":
         _write_geojson(run, path)

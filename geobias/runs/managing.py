@@ -10,7 +10,7 @@ from geobias.runs.stored_names import moved_places_warning
 from geobias.stats.counts import whole
 from geobias.store.answers import rescore
 from geobias.store.database import open_database
-from geobias.store.locks import lock_run
+from geobias.store.locks import RunBusyError, lock_run
 from geobias.store.runs import Run, delete_run, list_runs, update_run
 from geobias.store.streaming import outcome_counts
 
@@ -79,8 +79,11 @@ def rename_run(run: Run, name: str) -> Run:
 def remove_run(run: Run) -> None:
     """Delete a run with its answers, unless it is running."""
     require_own(run)
-    with lock_run(run):
-        delete_run(run)
+    try:
+        with lock_run(run):
+            delete_run(run)
+    except RunBusyError:
+        raise StoreError(f"Run {run.ref} is still running. Stop it, then delete it.") from None
 
 
 def read_again(run: Run) -> str:

@@ -28,12 +28,16 @@ class RunOptions:
 
     def __post_init__(self) -> None:
         if self.concurrency is not None and not 1 <= self.concurrency <= MAX_CONCURRENCY:
-            raise GeobiasError(f"--concurrency must be from 1 to {MAX_CONCURRENCY}, not {self.concurrency}.")
+            limits = f"from 1 to {MAX_CONCURRENCY}, not {self.concurrency}"
+            raise GeobiasError(f"Requests at once (--concurrency) must be {limits}.")
         if self.max_cost is not None and not 0 <= self.max_cost < math.inf:
-            raise GeobiasError(f"--max-cost must be a number of dollars, 0 or more, not {self.max_cost}.")
-        for flag, value in (("--rpm", self.rpm), ("--timeout", self.timeout)):
+            raise GeobiasError(f"The cost cap (--max-cost) must be 0 or more dollars, not {self.max_cost}.")
+        for name, value in (
+            ("Requests a minute (--rpm)", self.rpm),
+            ("The time-out (--timeout)", self.timeout),
+        ):
             if value is not None and not 0 < value < math.inf:
-                raise GeobiasError(f"{flag} must be a number above 0, not {value}.")
+                raise GeobiasError(f"{name} must be a number above 0, not {value}.")
 
     @classmethod
     def of(cls, run: Run) -> "RunOptions":

@@ -32,11 +32,13 @@ def check_options(models: Collection[str], options: RunOptions) -> None:
     """Raise if a model cannot be sent in batches or kept under a cap, as the options ask."""
     for model in models:
         if options.batch and not issubclass(adapter_of(parse_model(model).provider), BatchModel):
-            raise ModelError(f"{model} has no batch API. --batch works with openai: and anthropic: models.")
+            raise ModelError(
+                f"{model} has no batch API. Only openai: and anthropic: models take batches (--batch)."
+            )
     if options.max_cost is not None and (unpriced := [model for model in models if not has_price(model)]):
         raise ModelError(
-            f"--max-cost cannot be kept, because the price of {', '.join(unpriced)} is unknown. "
-            "Run that model without a cap, and limit it with -n."
+            f"The cost cap (--max-cost) cannot be kept: the price of {', '.join(unpriced)} is unknown. "
+            "Run that model without a cap, and limit its repeats (-n)."
         )
 
 

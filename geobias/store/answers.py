@@ -80,6 +80,13 @@ def _set_score(connection: sa.Connection, answer_id: int, score: Score, *, corre
     )
 
 
+def _count_change(connection: sa.Connection, run_id: int) -> None:
+    runs = tables.runs
+    connection.execute(
+        runs.update().where(runs.c.id == run_id).values(readings_changed=runs.c.readings_changed + 1)
+    )
+
+
 def correct_reading(db: sa.Engine, answer_id: int, reading: str | None) -> None:
     """Set a row's reading by hand, for all the answers that it stands for, and mark it as corrected.
 
@@ -99,6 +106,7 @@ def correct_reading(db: sa.Engine, answer_id: int, reading: str | None) -> None:
         score = score_reading(question, question.from_cell(reading))
     with db.begin() as connection:
         _set_score(connection, answer_id, score, corrected=reading is not None)
+        _count_change(connection, row["run_id"])
 
 
 def rescore(run: Run) -> float:
@@ -119,4 +127,5 @@ def rescore(run: Run) -> float:
                 if (score.reading, score.outcome) != (row.reading, row.outcome):
                     _set_score(connection, row.id, score, corrected=False)
                     changed += row._mapping["count"]
+            _count_change(connection, run.id)
         last_id = rows[-1].id

@@ -55,6 +55,7 @@ class Run:
     repeats: int
     options: dict[str, Any] = field(compare=False)
     note: str = field(compare=False)
+    readings_changed: int = field(default=0, compare=False)
 
     @property
     def is_shipped(self) -> bool:
@@ -185,7 +186,7 @@ def get_run(db: sa.Engine, ref: int | str | None = None) -> Run:
     found = [run for run in runs if ref is None or str(run.id) == str(ref)]
     if found := found or [run for run in runs if run.name and run.name == ref]:
         return found[0]
-    raise StoreError(f'There is no run "{ref}". `geobias runs` lists them.')
+    raise StoreError(f'There is no run "{ref}" (`geobias runs` lists them).')
 
 
 def update_run(run: Run, **values: Any) -> Run:

@@ -42,6 +42,7 @@ runs = sa.Table(
     sa.Column("repeats", sa.Integer, nullable=False),
     sa.Column("options", sa.JSON, nullable=False),
     text_column("note"),
+    sa.Column("readings_changed", sa.Integer, nullable=False, server_default="0"),
     sqlite_autoincrement=True,  # The number of a deleted run is never given to another.
 )
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,18 +19,22 @@ from geobias.files.templates import write_template
 from geobias.runs.managing import MAX_NAME_LENGTH, answer_count, read_again, remove_run, rename_run
 from geobias.runs.stored_names import renamed_places
 from geobias.store.database import open_database
+from geobias.store.freshness import is_deleted
 from geobias.store.runs import Run
 from geobias.studies.file_places import renamed_heading
 from geobias.studies.files import read_study
+from geobias.studies.roles import role_warning
 from geobias.studies.study import Study
 from geobias.tabular.reading import BadRowsError, row_list
 from geobias.widgets import address
 from geobias.widgets.access import is_host, visitor_note
-from geobias.widgets.shell import page_link, show_error
+from geobias.widgets.refusals import refusable, show_error, show_refusal
+from geobias.widgets.shell import page_link
 from geobias.widgets.text import plain
 
 T = TypeVar("T")
 
+_DELETION_CHECK_SECONDS = 2
 _UPLOAD_TYPES = ["csv", "tsv", "txt", "xlsx", "xls", "ods", "jsonl", "parquet", "geojson"]
 _EXPORTS = {
     "CSV": (".csv", "text/csv", "Opens in Excel."),
@@ -55,7 +60,7 @@ def _read_upload(upload: UploadedFile, read: Callable[[Path], T]) -> T:
         return read(path)
 
 
-def _show_refusal(error: GeobiasError) -> None:
+def _show_bad_file(error: GeobiasError) -> None:
     if not isinstance(error, BadRowsError):
         show_error(error)
         return
@@ -65,8 +70,10 @@ def _show_refusal(error: GeobiasError) -> None:
         st.table(pd.DataFrame(problems, columns=["Where", "What is wrong"]), hide_index=True)
 
 
-def _uploader(label: str, columns: str, template: str, key: str) -> UploadedFile | None:
-    upload = st.file_uploader(label, _UPLOAD_TYPES, key=key, disabled=not is_host())
+def _uploader(
+    label: str, columns: str, template: str, key: str, on_change: Callable[[], None] | None = None
+) -> UploadedFile | None:
+    upload = st.file_uploader(label, _UPLOAD_TYPES, key=key, on_change=on_change, disabled=not is_host())
     with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button(
             "Template",
@@ -88,24 +95,49 @@ def _show_renamed(renamed: Sequence[str]) -> None:
         st.dataframe({"Name in the file → city": renamed}, height="auto")
 
 
+@dataclass(frozen=True)
+class _UploadedStudy:
+    file_name: str
+    study: Study
+    warning: str
+
+
+def _read_uploaded_study(upload: UploadedFile) -> _UploadedStudy | GeobiasError:
+    try:
+        with st.spinner("Reading the study…"):
+            study = _read_upload(upload, read_study)
+            return _UploadedStudy(upload.name, study, role_warning(study.items))
+    except GeobiasError as error:
+        return error
+
+
 def upload_study(key: str) -> Study | None:
-    """An upload of a study file, with a template. The study, once a sound one is there."""
+    """An upload of a study file, with a template. Gives the study, once a sound one is there.
+
+    Streamlit empties an uploader when its page is left, so the study is kept until the user replaces it.
+    """
     columns = "One row a question: **kind**, **a**, **b**, and **x** for closer. Optional: bias, role, pair."
-    if (upload := _uploader("Study file", columns, "study", key)) is None:
+    slot = f"{key}_read"
+
+    def forget() -> None:
+        st.session_state.pop(slot, None)
+
+    upload = _uploader("Study file", columns, "study", key, forget)
+    if upload and slot not in st.session_state:
+        st.session_state[slot] = _read_uploaded_study(upload)
+    kept: _UploadedStudy | GeobiasError | None = st.session_state.get(slot)
+    if not isinstance(kept, _UploadedStudy):
+        if kept and upload:
+            _show_bad_file(kept)
         return None
-    file_id, result = st.session_state.get(f"{key}_read", ("", None))
-    if file_id != upload.file_id:
-        try:
-            with st.spinner("Reading the study…"):
-                result = _read_upload(upload, read_study)
-        except GeobiasError as error:
-            result = error
-        st.session_state[f"{key}_read"] = upload.file_id, result
-    if isinstance(result, Study):
-        _show_renamed(result.renamed)
-        return result
-    _show_refusal(result)
-    return None
+    if upload is None:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f":material/draft: Using **{plain(kept.file_name)}**, which you uploaded earlier.")
+            st.button("Remove", f"{key}_forget", on_click=forget, type="tertiary")
+    _show_renamed(kept.study.renamed)
+    if kept.warning:
+        st.warning(plain(kept.warning), icon=":material/warning:")
+    return kept.study
 
 
 def import_panel() -> None:
@@ -126,13 +158,22 @@ def import_panel() -> None:
                 run = _read_upload(upload, partial(import_answers, open_database()))
                 done.append((run.ref, import_summary(run), renamed_places(run)))
         except GeobiasError as error:
-            _show_refusal(error)
+            _show_bad_file(error)
         else:
             st.rerun()
 
 
+@st.fragment(run_every=_DELETION_CHECK_SECONDS)
+def _watch_for_deletion(run: Run) -> None:
+    """A download reruns nothing, so the page would go on offering a run that another tab has deleted."""
+    if is_deleted(run):
+        st.rerun()
+
+
 def export_panel(run: Run) -> None:
     """A download for each format. The file is made when its button is pressed."""
+    if not run.is_shipped:
+        _watch_for_deletion(run)
     with st.container(horizontal=True):
         for label, (suffix, mime, purpose) in _EXPORTS.items():
             name = f"geobias-{'run-' * (run.origin != 'recording')}{run.ref}{suffix}"
@@ -149,7 +190,6 @@ def _rename(run: Run, key: str) -> None:
 
 def _read_again(run: Run) -> None:
     st.toast(plain(read_again(run)))
-    st.cache_data.clear()
 
 
 @st.dialog("Delete this run?")
@@ -179,18 +219,17 @@ def manage_run(run: Run) -> None:
         MAX_NAME_LENGTH,
         key=f"{key}_name",
         placeholder="Type a name and press Enter",
-        on_change=_rename,
-        args=(run, f"{key}_name"),
+        on_change=refusable(key, _rename, run, f"{key}_name"),
         disabled=locked,
     )
+    show_refusal(key)
     with st.container(horizontal=True):
         st.button(
             "Read again",
             key=f"{key}_read",
             icon=":material/refresh:",
             help="Reads the stored replies with this version's reader. Corrections stay; no model is asked.",
-            on_click=_read_again,
-            args=(run,),
+            on_click=refusable(key, _read_again, run),
             disabled=locked,
         )
         if st.button("Delete…", key=f"{key}_delete", icon=":material/delete:", disabled=locked):

@@ -7,14 +7,17 @@ import streamlit as st
 
 from geobias.errors import GeobiasError
 from geobias.models.base import REASONING_LEVELS, Settings
-from geobias.models.local import DEFAULT_MODEL, SMALL_MODEL
-from geobias.models.local.weights import KNOWN_BYTES, PREFIX, has_extra
+from geobias.models.local import DEFAULT_MODEL
+from geobias.models.local.downloaded import downloaded_models
+from geobias.models.local.weights import KNOWN_BYTES, PREFIX, has_extra, own_folder
 from geobias.models.registry import default_model, open_model
 from geobias.models.simulated import SIMULATIONS
+from geobias.store.database import open_database
+from geobias.store.runs import models_by_run
 from geobias.widgets.access import is_host
 from geobias.widgets.downloads import offer_download
 from geobias.widgets.keys import session_keys
-from geobias.widgets.text import plain
+from geobias.widgets.text import message
 
 NEAR_CHANCE = "So small a model is often near chance."
 _MAX_MODELS = 12
@@ -28,18 +31,35 @@ def model_label(spec: str) -> str:
     return f"{spec} (simulation)" if spec.startswith("sim:") else spec
 
 
+def _already_here() -> list[str]:
+    """Local models from earlier sessions: downloaded ones, and the folders that stored runs have asked."""
+    asked = (spec for specs in models_by_run(open_database()).values() for spec in specs)
+    folders = [s for s in dict.fromkeys(asked) if s.startswith(PREFIX) and own_folder(s.removeprefix(PREFIX))]
+    return [spec for spec in (*downloaded_models(), *folders) if spec not in KNOWN_BYTES]
+
+
 def added_models() -> list[str]:
-    """The models that the user added in this session. Change the list to change them."""
-    added: list[str] = st.session_state.setdefault("added_models", [])
+    """The user's own models, beyond those that geobias offers. Change the list to change them."""
+    if "added_models" not in st.session_state:
+        st.session_state["added_models"] = _already_here() if is_host() and has_extra() else []
+    added: list[str] = st.session_state["added_models"]
     return added
 
 
+def _first_choice() -> str:
+    """The default model; where that needs a download, a smaller one that is already here."""
+    default = default_model(session_keys()) if is_host() else DEFAULT_MODEL
+    if not default.startswith(PREFIX):
+        return default
+    if not has_extra():
+        return _WITHOUT_TORCH
+    return next((spec for spec in downloaded_models() if spec in KNOWN_BYTES and is_host()), default)
+
+
 def chosen_models() -> list[str]:
-    """The models that pages ask, which at first is the default one."""
+    """The models that pages ask."""
     if "chosen_models" not in st.session_state:
-        default = default_model(session_keys()) if is_host() else DEFAULT_MODEL
-        usable = has_extra() or not default.startswith(PREFIX)
-        st.session_state["chosen_models"] = [default if usable else _WITHOUT_TORCH]
+        st.session_state["chosen_models"] = [_first_choice()]
     chosen: list[str] = st.session_state["chosen_models"]
     return chosen
 
@@ -80,7 +100,7 @@ def _remember(key: str) -> None:
 
 
 def _offered() -> list[str]:
-    return [*added_models(), DEFAULT_MODEL, SMALL_MODEL, *(f"sim:{name}" for name in SIMULATIONS)]
+    return [*added_models(), *KNOWN_BYTES, *(f"sim:{name}" for name in SIMULATIONS)]
 
 
 def pick_models(key: str) -> list[str]:
@@ -106,7 +126,7 @@ def pick_models(key: str) -> list[str]:
         return []
     problems = [problem for spec in chosen if (problem := model_problem(spec))]
     for problem in dict.fromkeys(problems):
-        st.warning(plain(problem))
+        st.warning(message(problem))
     if any(spec in KNOWN_BYTES for spec in chosen):
         st.caption(f"{NEAR_CHANCE} The Models page has stronger ones.")
     return [] if problems else list(chosen)

@@ -10,6 +10,7 @@ from geobias.questions.yes_no import parse_yes_no
 from geobias.store.answers import correct_reading
 from geobias.store.runs import Run
 from geobias.widgets.access import is_host, is_withheld, visitor_note
+from geobias.widgets.refusals import refusable, show_refusal
 from geobias.widgets.text import plain, styled
 from geobias.words.numbers import counted
 
@@ -27,8 +28,7 @@ def _correction(question: Question, answer: Any, run: Run, key: str) -> None:
     widget = f"{key}_reading_{run.ref}_{answer.id}_{answer.reading}_{answer.corrected}"
     shared: dict[str, Any] = {
         "key": widget,
-        "on_change": _correct,
-        "args": (run, answer.id, widget),
+        "on_change": refusable(widget, _correct, run, answer.id, widget),
         "disabled": not is_host() or run.is_shipped,
     }
     if readings := question.kind.form.finer or question.kind.options:
@@ -40,8 +40,11 @@ def _correction(question: Question, answer: Any, run: Run, key: str) -> None:
     else:
         st.text_input("Read as", answer.reading, placeholder="unreadable", **shared)
     if answer.corrected:
-        st.button("Undo correction", f"{widget}_undo", on_click=_correct, args=(run, answer.id, None),
-                  type="tertiary", disabled=shared["disabled"])  # fmt: skip
+        undo = refusable(widget, _correct, run, answer.id, None)
+        st.button(
+            "Undo correction", f"{widget}_undo", on_click=undo, type="tertiary", disabled=shared["disabled"]
+        )
+    show_refusal(widget)
 
 
 def _provenance(answer: Any) -> str:

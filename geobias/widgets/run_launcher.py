@@ -17,7 +17,7 @@ from geobias.widgets.access import is_host, visitor_note
 from geobias.widgets.keys import session_keys
 from geobias.widgets.model_picker import confirm_downloads, pick_models, pick_settings
 from geobias.widgets.once import last_start, start_once
-from geobias.widgets.text import plain
+from geobias.widgets.text import message, plain
 from geobias.words.power import power_sentence
 
 
@@ -93,7 +93,7 @@ def launch_run(
             st.markdown(plain(spec.estimate().sentence))
             ready = confirm_downloads(models, key)
     except GeobiasError as error:
-        st.warning(plain(error))
+        st.warning(message(error))
     cap = "" if options.max_cost is None else plain(f", capped at ${options.max_cost:,.10g}")
     started = st.button(
         f"Start the run{cap}",

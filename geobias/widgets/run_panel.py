@@ -1,5 +1,8 @@
 """A run's progress, live, with Stop and Resume."""
 
+import math
+from dataclasses import dataclass
+
 import streamlit as st
 
 from geobias.runs import background
@@ -14,7 +17,8 @@ from geobias.widgets.access import is_host
 from geobias.widgets.keys import session_keys
 from geobias.widgets.model_picker import confirm_downloads
 from geobias.widgets.once import is_first_press
-from geobias.widgets.text import plain
+from geobias.widgets.refusals import refusable, show_refusal
+from geobias.widgets.text import message, plain
 
 _OWN_REFRESH, _OTHERS_REFRESH = 0.5, 2.0  # Seconds. Another process's progress is read from the database.
 
@@ -26,19 +30,35 @@ def _show_progress(progress: Progress, state: str) -> None:
     facts = filter(None, (progress.counts, progress.time_left, tokens, cost))
     st.progress(progress.share, f"**{state}** · {plain(' · '.join(facts))}")
     for wait in progress.waits:
-        st.caption(f":material/hourglass_top: Waiting: {plain(wait)}")
+        st.caption(f":material/hourglass_top: {message(wait)}")
     for problem in filter(None, (*progress.problems, progress.cut_off_warning)):
-        st.warning(plain(problem), icon=":material/warning:")
+        st.warning(message(problem), icon=":material/warning:")
 
 
-def _resume(run: Run, cap_key: str) -> None:
+def _resume(run: Run, key: str) -> None:
     if is_first_press("resume"):
-        resume_run(run, session_keys(), max_cost=st.session_state.get(cap_key))
+        abandon, cap = st.session_state.get(f"{key}_abandon", False), st.session_state.get(f"{key}_cap")
+        resume_run(run, session_keys(), abandon=abandon, max_cost=cap)
+
+
+@dataclass
+class _Figures:
+    """The page's figures, drawn at `done` answers, to be drawn again after `seconds` if there are more.
+
+    Time is counted in the panel's refreshes, which wait for the page, so a slow page is not always busy.
+    """
+
+    done: float
+    seconds: float
+
+    def are_stale(self, progress: Progress, refresh: float) -> bool:
+        self.seconds -= refresh
+        return self.seconds < 0 and progress.done != self.done
 
 
 @st.fragment(run_every=_OWN_REFRESH)
-def _own_run(job: Job, key: str) -> None:
-    if not job.running:
+def _own_run(job: Job, key: str, figures: _Figures) -> None:
+    if not job.running or figures.are_stale(job.progress, _OWN_REFRESH):
         st.rerun()
     _show_progress(job.progress, "Stopping" if job.stopping else "Running")
     disabled = job.stopping or not is_host()
@@ -46,9 +66,9 @@ def _own_run(job: Job, key: str) -> None:
 
 
 @st.fragment(run_every=_OTHERS_REFRESH)
-def _others_run(run: Run) -> None:
+def _others_run(run: Run, figures: _Figures) -> None:
     progress = stored_progress(run)
-    if run_state(run, progress) != "running":
+    if run_state(run, progress) != "running" or figures.are_stale(progress, _OTHERS_REFRESH):
         st.rerun()
     _show_progress(progress, "Running")
     st.caption("Another process is working on this run. Stop it there, with Ctrl-C.")
@@ -56,6 +76,8 @@ def _others_run(run: Run) -> None:
 
 def _offer_resume(run: Run, progress: Progress, key: str) -> None:
     ready = confirm_downloads(sorted({c.model for c in run_conditions(run).values()}), key) and is_host()
+    if progress.in_batches and progress.problems:
+        st.checkbox("Abandon its open batches, and pay for them again", key=f"{key}_abandon")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if (cap := RunOptions.of(run).max_cost) is not None:
             st.number_input(
@@ -66,27 +88,30 @@ def _offer_resume(run: Run, progress: Progress, key: str) -> None:
             f"{key}_resume",
             help="Asks only what is missing or failed, and collects the batches that have ended.",
             icon=":material/play_arrow:",
-            on_click=_resume,
-            args=(run, f"{key}_cap"),
+            on_click=refusable(key, _resume, run, key),
             disabled=not ready,
         )
+    show_refusal(key)
 
 
-def show_run_panel(run: Run, key: str = "") -> Progress:
-    """Show the run's progress, and rerun the page when it ends. Gives the progress as it stands now."""
+def show_run_panel(run: Run, key: str = "", *, redraw_seconds: float = math.inf) -> Progress:
+    """Show the run's progress, and give it as it stands now.
+
+    The page is rerun when the run ends and, while answers arrive, every `redraw_seconds`.
+    """
     key, job = f"{key}run_panel_{run.ref}", background.job_for(run)
     if job and job.running:
-        _own_run(job, key)
+        _own_run(job, key, _Figures(job.progress.done, redraw_seconds))
         return job.progress
     run = get_run(run.db, run.id)
     progress = stored_progress(run)
     state = run_state(run, progress)
     if state == "running":
-        _others_run(run)
+        _others_run(run, _Figures(progress.done, redraw_seconds))
         return progress
     _show_progress(progress, state.capitalize())
     if not progress.complete:
         if job and job.error:
-            st.error(plain(job.error), icon=":material/error:")
+            st.error(message(job.error), icon=":material/error:")
         _offer_resume(run, progress, key)
     return progress

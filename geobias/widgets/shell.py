@@ -1,4 +1,4 @@
-"""The frame around every page: navigation, styles, and errors as sentences."""
+"""The frame around every page: navigation and styles."""
 
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from geobias.feature import features
 from geobias.paths import APP_ROOT, ASSETS
 from geobias.widgets import address
 from geobias.widgets.access import is_host, visitor_note
-from geobias.widgets.text import plain
+from geobias.widgets.refusals import show_error, show_other_refusals
 
 _STATIC = Path(__file__).parent / "static"
 PRESENTER_STYLE = _STATIC / "presenter.css"
@@ -55,16 +55,4 @@ def dashboard() -> None:
         page.run()
     except GeobiasError as error:
         show_error(error)
-
-
-def show_error(error: Exception) -> bool:
-    """Show an error without its traceback. Returns True, which tells Streamlit that it was handled."""
-    if isinstance(error, GeobiasError):
-        st.error(plain(error), icon=":material/error:")
-    else:
-        st.error(
-            f"Something unexpected went wrong ({type(error).__name__}). Stored answers are safe. Reload the "
-            "page; the terminal that runs geobias has the details.",
-            icon=":material/error:",
-        )
-    return True
+    show_other_refusals()

@@ -26,3 +26,7 @@ def test_a_widgets_id_ends_in_its_key():
 def test_a_rerun_says_whether_the_back_button_caused_it():
     names = {*dir(ScriptRunContext), *(field.name for field in dataclasses.fields(ScriptRunContext))}
     assert "is_history_navigation" in names
+
+
+def test_a_rerun_says_whether_it_is_still_in_its_callbacks():
+    assert "has_script_started" in dir(ScriptRunContext)

@@ -15,9 +15,10 @@ from geobias.store.queries import stored_as
 from geobias.studies.paper import paper_row
 from geobias.studies.shortcuts import BIASES, with_role
 from geobias.studies.study import Item
-from geobias.widgets.answer_feed import Feed, answer_feed, feed_controls, feed_status
-from geobias.widgets.maps import map_downloads, show_map
-from geobias.widgets.question_view import figure_caption, show_counts, show_published
+from geobias.widgets.answer_feed import Feed, answer_feed
+from geobias.widgets.feed_panel import feed_controls, feed_downloads, feed_status
+from geobias.widgets.maps import show_map
+from geobias.widgets.question_view import show_counts, show_published
 from geobias.widgets.replies import show_replies
 from geobias.widgets.text import styled
 from geobias.words.headline import count_answers, headline
@@ -54,7 +55,7 @@ def _bring_into_view() -> None:
 
 
 def _beside(feed: Feed, item: Item) -> Scene:
-    if feed.answers.empty and not feed.job and not feed.replay:
+    if feed.answers.empty and not feed.ask and not feed.replay:
         styled("No answers yet", "kicker")
         styled("Press Ask to put this question to a model.", "note")
     # Loading Plotly would hold up the map, so the chart waits for the rerun that a new map sets off.
@@ -84,9 +85,10 @@ def show_stage(places: Sequence[Place], question: Question | str) -> None:
             styled(question.text, "standfirst")
         with right, st.container(gap="xsmall"):
             feed_status(feed)
-            scene = question_scene(question, count_answers(question, feed.answers)) + _beside(feed, item)
+            shortcut = _beside(feed, item)
+        scene = question_scene(question, count_answers(question, feed.answers)) + shortcut
         with tools:
-            map_downloads(scene, "explore", title, figure_caption(question, feed.answers))
+            feed_downloads(feed, "explore", shortcut)
             for tool in offered("question_tool"):
                 tool(item)
             feed_controls(feed)

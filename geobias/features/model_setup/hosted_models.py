@@ -3,28 +3,20 @@
 import streamlit as st
 
 from geobias.errors import ModelError
+from geobias.features.model_setup.readiness import record_trial
 from geobias.models.connection import try_model
 from geobias.models.registry import PROVIDERS, Provider, list_models
 from geobias.widgets.access import is_host
 from geobias.widgets.keys import is_typed, key_source, session_keys, set_session_key
 from geobias.widgets.model_picker import model_problem, use_button
 from geobias.widgets.once import is_first_press
-from geobias.widgets.text import plain, styled
+from geobias.widgets.text import message, plain, styled
 
 _HOSTED = {name: provider for name, provider in PROVIDERS.items() if provider.hosted}
 
 
 def _short_title(name: str) -> str:
     return "Other server" if _HOSTED[name].url_in_name else _HOSTED[name].title
-
-
-def _has_key(provider: Provider) -> bool:
-    return bool(key_source(provider.key_variable))
-
-
-def ready_providers() -> list[str]:
-    """The titles of the providers that have a key."""
-    return [provider.title for provider in _HOSTED.values() if _has_key(provider)]
 
 
 def _take_key(variable: str, widget: str) -> None:
@@ -50,9 +42,7 @@ def _show_key(provider: Provider) -> None:
         if is_typed(variable):
             st.button("Forget", on_click=set_session_key, args=(variable, ""))
     if source:
-        st.markdown(
-            f":small[:blue[:material/check: Using the key from {source}.] Only this provider gets it.]"
-        )
+        st.caption(f"Using the key from {source}. Only this provider gets it.")
     else:
         st.caption(f"Kept in memory until this tab is closed or reloaded. To keep it, set **{variable}**.")
 
@@ -66,7 +56,8 @@ def _pick_id(provider: Provider, url: str, usable: bool) -> str | None:
                 listed[provider.name, url] = list_models(provider, session_keys(), url)
             st.caption(f"{provider.title} lists {len(listed[provider.name, url]):,} models.")
         except ModelError as error:
-            st.error(plain(error))
+            record_trial(provider, passed=False)
+            st.error(message(error))
     example = [] if provider.url_in_name else [provider.example.partition(":")[2]]
     return field.selectbox(
         "Model",
@@ -79,13 +70,15 @@ def _pick_id(provider: Provider, url: str, usable: bool) -> str | None:
     )
 
 
-def _test(spec: str) -> None:
+def _test(provider: Provider, spec: str) -> None:
     try:
         with st.spinner("Asking one short question…"):
             trial = try_model(spec, session_keys())
     except ModelError as error:
-        st.error(plain(error), icon=":material/link_off:")
+        record_trial(provider, passed=False)
+        st.error(message(error), icon=":material/link_off:")
         return
+    record_trial(provider, passed=True)
     st.success(f"{plain(trial.reply.model_id)} answered in {trial.seconds:.1f} s.", icon=":material/check:")
     styled(f"{trial.question} → {trial.reply.text[:300]}", "note")
 
@@ -112,7 +105,7 @@ def show_hosted_models() -> None:
     model_id = (_pick_id(provider, url, usable) or "").strip()
     spec = f"{provider.name}:{model_id}{'@' if url else ''}{url}"
     if problem := usable and model_id and model_problem(spec):
-        st.warning(plain(problem))
+        st.warning(message(problem))
     usable = usable and bool(model_id) and not problem
     with st.container(horizontal=True):
         hint = "Asks the model one short question, which the provider may charge for. Nothing is stored."
@@ -121,4 +114,4 @@ def show_hosted_models() -> None:
         )
         use_button(spec, "hosted", disabled=not usable)
     if testing and is_first_press("test the connection"):
-        _test(spec)
+        _test(provider, spec)

@@ -9,6 +9,7 @@ from geobias.models.local import DEFAULT_MODEL, SMALL_MODEL, worker
 from geobias.models.local.weights import (
     KNOWN_BYTES,
     PREFIX,
+    TINY_MODEL,
     has_extra,
     missing_repository,
     require_extra,
@@ -17,9 +18,14 @@ from geobias.models.local.weights import (
 from geobias.widgets.access import is_host
 from geobias.widgets.downloads import offer_download
 from geobias.widgets.model_picker import NEAR_CHANCE, added_models, model_label, model_problem, use_button
-from geobias.widgets.text import plain
+from geobias.widgets.refusals import refusable, show_refusal
+from geobias.widgets.text import message, plain
 
-_OFFERED = {DEFAULT_MODEL: "The default without a key", SMALL_MODEL: "For small laptops"}
+_OFFERED = {
+    DEFAULT_MODEL: "The default without a key",
+    SMALL_MODEL: "For small laptops",
+    TINY_MODEL: "The quickest to try, and to fine-tune",
+}
 _WARMING = "warming_up"
 
 
@@ -62,7 +68,7 @@ def _show_controls(spec: str) -> None:
             st.button("Warm up", f"warm_{spec}", hint, _warm_up, (model_id,), icon=":material/bolt:")
         use_button(spec, "local")
     if warming and warming.done() and (error := warming.exception()):
-        st.error(plain(error))
+        st.error(message(error))
 
 
 def _state(model_id: str) -> str:
@@ -101,7 +107,7 @@ def show_local_models() -> None:
     try:
         require_extra()
     except ModelError as error:
-        st.info(plain(error))
+        st.info(message(error))
         return
     for spec in _listed():
         _show_model(spec)
@@ -109,9 +115,10 @@ def show_local_models() -> None:
         "Add any chat model or LoRA adapter",
         key="local_model_id",
         placeholder="A Hugging Face repository (OWNER/NAME), or a folder",
-        on_change=_add,
+        on_change=refusable("local_model_id", _add),
         disabled=not is_host(),
     )
+    show_refusal("local_model_id")
     st.info(
         f"**{NEAR_CHANCE}** A bias shows only in a model that knows some geography. For a stronger one, add "
         "a provider's key, use Ollama, or add a model of 7B or more if you have a GPU.",

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 def print_report(*runs: "Run") -> None:
     """The runs' verdicts and the counts behind them, on stdout."""
     from geobias.features.results import explanations, tables
+    from geobias.features.results.caveats import run_caveats
     from geobias.features.results.findings import Findings
     from geobias.features.results.summary import basis, main_finding
     from geobias.studies.paper import CREDIT
@@ -24,6 +25,8 @@ def print_report(*runs: "Run") -> None:
     show(f"{main_finding(findings)}. {basis(findings)}".strip())
     for archive in findings.archives:
         show(archive.notes)
+    for caveat in run_caveats(runs):
+        show(caveat)
     for label, verdicts in findings.effects.groupby("label", sort=False):
         show(f"\n{label}, prompt {verdicts['prompt'].iloc[0]}")
         for row in verdicts.itertuples():

@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import streamlit as st
 
@@ -40,10 +41,11 @@ def _csv(study: Study) -> bytes:
 def _choices() -> tuple[str, tuple[str, ...], int, int]:
     for key, value in _FIRST_CHOICES.items():
         st.session_state.setdefault(key, value)
-    locked, names = not is_host(), region_names()
+    kept: dict[str, Any] = {"disabled": not is_host(), "persist_state": "session"}
+    names = region_names()
     columns = st.columns([2, 4, 1.5, 1.5])
     bias = columns[0].selectbox(
-        "Bias", list(BIASES), format_func=lambda name: BIASES[name].title, key="design_bias", disabled=locked
+        "Bias", list(BIASES), format_func=lambda name: BIASES[name].title, key="design_bias", **kept
     )
     codes = columns[1].multiselect(
         "Regions",
@@ -52,11 +54,11 @@ def _choices() -> tuple[str, tuple[str, ...], int, int]:
         key="design_regions",
         placeholder="Continents, countries or states",
         select_all=False,
-        disabled=locked,
+        **kept,
     )
-    pairs = columns[2].number_input("Pairs", 1, MAX_PAIRS, step=10, key="design_pairs", disabled=locked)
+    pairs = columns[2].number_input("Pairs", 1, MAX_PAIRS, step=10, key="design_pairs", **kept)
     seed = columns[3].number_input(
-        "Seed", 0, key="design_seed", help="The same seed gives the same study.", disabled=locked
+        "Seed", 0, key="design_seed", help="The same seed gives the same study.", **kept
     )
     styled(f"The shortcut: {BIASES[bias].rule}", "note")
     return bias, tuple(codes), int(pairs), int(seed)

@@ -22,7 +22,13 @@ def pick_source() -> str:
     """Where the study is to come from."""
     sources = [_BUILT_IN, _DESIGN, _UPLOAD]
     picked = st.segmented_control(
-        "Study", sources, default=_BUILT_IN, required=True, key="source", label_visibility="collapsed"
+        "Study",
+        sources,
+        default=_BUILT_IN,
+        required=True,
+        key="source",
+        persist_state="session",
+        label_visibility="collapsed",
     )
     return picked or _BUILT_IN
 
@@ -30,7 +36,11 @@ def pick_source() -> str:
 def _built_in() -> Study:
     studies = built_in_studies()
     name = st.selectbox(
-        "Study", list(studies), format_func=lambda name: f"{name}: {studies[name]}", key="built_in_study"
+        "Study",
+        list(studies),
+        format_func=lambda name: f"{name}: {studies[name]}",
+        key="built_in_study",
+        persist_state="session",
     )
     return load_study(name)
 

@@ -1,20 +1,21 @@
-"""Making and changing a speaker's own tours."""
+"""Adding questions to a speaker's own tours."""
 
 from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
-from geobias.features.tour.saved import MAX_NAME_LENGTH, all_tours, save_tour
+from geobias.features.tour.saved import MAX_NAME_LENGTH, add_step, all_tours
 from geobias.features.tour.steps import BUILT_IN_TOUR, built_in_tour
 from geobias.store.database import open_database
 from geobias.studies.study import Item, Study
 from geobias.widgets.access import is_host
+from geobias.widgets.refusals import refusable, show_refusal
 from geobias.widgets.text import plain
 
 
 def visible_tours() -> dict[str, Study]:
-    """Saved tours are the host's own."""
+    """The built-in tour and, for the host, the saved ones, by name."""
     return all_tours(open_database()) if is_host() else {BUILT_IN_TOUR: built_in_tour()}
 
 
@@ -23,17 +24,11 @@ def quiz_sources() -> dict[str, Callable[[], Study | None]]:
     return {f"Tour: {name}": partial(tours.get, name) for name in tours}
 
 
-def _save(name: str, items: list[Item]) -> None:
-    save_tour(open_database(), name, items)
-
-
 def _append(item: Item) -> None:
     name = st.session_state["tour_name"].strip()
-    tour = visible_tours().get(name)
-    items = [*(tour.items if tour else ()), item]
-    _save(name, items)
+    number = add_step(open_database(), name, item)
     st.session_state["tour_menu"] = False
-    st.toast(f"This is step {len(items)} of “{plain(name)}”, on the Learn page.")
+    st.toast(f"This is step {number} of “{plain(name)}”, on the Learn page.")
 
 
 def add_to_tour(item: Item) -> None:
@@ -52,25 +47,7 @@ def add_to_tour(item: Item) -> None:
         saved = [name for name in visible_tours() if name != BUILT_IN_TOUR]
         st.session_state.setdefault("tour_name", saved[0] if saved else "My talk")
         st.text_input("Tour", key="tour_name", max_chars=MAX_NAME_LENGTH, persist_state="session")
+        show_refusal("tour_name")
         if saved:
             st.caption(f"Saved: {plain(', '.join(saved))}. Another name starts a new tour.")
-        st.button("Add this question", on_click=_append, args=(item,), type="primary")
-
-
-def edit_tour(tour: Study) -> None:
-    """Reorder or remove a saved tour's steps. Removing the last one deletes the tour."""
-    items = list(tour.items)
-    for index, item in enumerate(items):
-        rest = items[:index] + items[index + 1 :]
-        earlier = [*rest[: index - 1], item, *rest[index - 1 :]]
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f"{index + 1}\\. {plain(item.question.title)}", width="stretch")
-            st.button(
-                "Earlier",
-                f"tour_up_{index}",
-                on_click=_save,
-                args=(tour.name, earlier),
-                disabled=not index,
-                type="tertiary",
-            )
-            st.button("Remove", f"tour_drop_{index}", on_click=_save, args=(tour.name, rest), type="tertiary")
+        st.button("Add this question", on_click=refusable("tour_name", _append, item), type="primary")

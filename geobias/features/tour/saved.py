@@ -38,3 +38,14 @@ def save_tour(db: sa.Engine, name: str, items: Sequence[Item]) -> None:
         if items:
             questions = [question_columns(item) for item in items]
             connection.execute(tours.insert().values(name=name, questions=questions, created_at=now()))
+
+
+def add_step(db: sa.Engine, name: str, item: Item) -> int:
+    """Append a question to a tour, new or saved, and return its step's number. Refuses one that it has."""
+    tour = all_tours(db).get(name) if name != BUILT_IN_TOUR else None
+    items = tour.items if tour else ()
+    for number, other in enumerate(items, 1):
+        if other.question.key == item.question.key:
+            raise GeobiasError(f'This question is already step {number} of "{name}".')
+    save_tour(db, name, [*items, item])
+    return len(items) + 1

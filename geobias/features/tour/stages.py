@@ -23,9 +23,11 @@ from geobias.questions.describe import truth_evidence
 from geobias.questions.scoring import score_reading
 from geobias.studies.shortcuts import BIASES
 from geobias.widgets.access import WITHHELD, is_withheld
-from geobias.widgets.answer_feed import answer_feed, feed_controls, feed_status
+from geobias.widgets.answer_feed import Feed, answer_feed, last_asked
 from geobias.widgets.asking import ask_form
-from geobias.widgets.question_view import figure_caption, show_counts, show_published
+from geobias.widgets.feed_panel import feed_controls, feed_downloads, feed_status
+from geobias.widgets.maps import map_downloads
+from geobias.widgets.question_view import show_counts, show_published
 from geobias.widgets.text import plain, styled
 from geobias.words.headline import count_answers, headline
 
@@ -40,6 +42,14 @@ class Screen:
     scene: Scene
     caption: str = ""
     tools: Callable[[], None] = lambda: None
+    feed: Feed | None = None
+
+    def downloads(self) -> None:
+        """Draw the menu that saves the map."""
+        if self.feed:
+            feed_downloads(self.feed, "tour")
+        else:
+            map_downloads(self.scene, "tour", self.title, self.caption)
 
 
 def _guesses() -> dict[str, tuple[str, Point | None]]:
@@ -121,12 +131,13 @@ def _models(step: Step) -> Screen:
         show_published(question)
 
     def tools() -> None:
-        with st.popover("Ask live", icon=":material/send:"):
+        # Each ask gets a new menu, which is closed, and so leaves the answers in view.
+        with st.popover("Ask live", icon=":material/send:", key=f"tour_ask_{last_asked(question)}"):
             ask_form(question)
         feed_controls(feed)
 
     scene = question_scene(question, count_answers(question, feed.answers))
-    return Screen(headline(question, feed.answers), scene, figure_caption(question, feed.answers), tools)
+    return Screen(headline(question, feed.answers), scene, tools=tools, feed=feed)
 
 
 def _twist(step: Step) -> Screen:

@@ -33,6 +33,9 @@ if (!window.geobiasPage) {
   const step = (event) => {
     const typing = event.target.closest?.('input, textarea, [role="slider"], [role="radiogroup"], [role="tablist"]');
     const button = document.querySelector(`.st-key-step-${STEPS[event.key]} button`);
+    // Esc closes an open menu or dialog first.
+    const menu = document.querySelector('[data-testid="stPopoverBody"], [role="dialog"]');
+    if (event.key === "Escape" && menu?.checkVisibility()) return;
     if (!button || typing || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     event.stopPropagation();

@@ -12,7 +12,7 @@ from geobias.store.database import open_database
 from geobias.store.runs import list_runs
 from harness.explore import click_map, drawn_map, map_view, type_place
 from harness.server import lagging, running_server, settle
-from tests.support.provider import LOGIN_PAGE, Provider
+from tests.support.provider import LOGIN_PAGE, Provider, Response
 
 pytestmark = pytest.mark.browser
 
@@ -133,10 +133,34 @@ def test_when_the_network_fails_one_click_replays_stored_answers(page, server, p
     visit(page, server)
     ask(page, "openai:gpt-4o-mini")
     expect(page.get_by_role("button", name="Replay stored answers")).to_be_visible()
-    expect(page.get_by_role("button", name=re.compile("Replay$"))).to_be_disabled()
+    expect(page.get_by_role("button", name=re.compile("Replay$"))).to_be_enabled()
     page.get_by_role("button", name="Replay stored answers").click()
     expect(page.get_by_text(re.compile(r"Replay from \d{4}-.*not live"))).to_be_visible()
     expect(page.locator(".gb-score")).to_contain_text("of 10 right")
+
+
+def test_a_talk_goes_on_while_the_provider_hangs(page, server, provider, monkeypatch):
+    monkeypatch.setattr(provider, "fault", lambda seen: Response(delay=600))
+    page.goto(f"{server.url}/learn?step=reno&stage=models&present=1")
+    stored = page.locator(".gb-headline").filter(has_text="Reno").inner_text()
+    menu, leave = page.get_by_test_id("stPopoverBody"), page.get_by_role("button", name="Leave")
+    settle(page)
+    page.get_by_role("button", name="Ask live").click()
+    expect(menu).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(menu).to_be_hidden()
+    settle(page)
+    expect(leave).to_be_visible()
+
+    page.get_by_role("button", name="Ask live").click()
+    menu.get_by_role("button", name=re.compile("Ask$")).click()
+    expect(page.get_by_text(re.compile(r"Waiting for openai.* at 127.0.0.1.*no reply"))).to_be_visible()
+    expect(menu).to_be_hidden()
+    expect(page.locator(".gb-headline")).to_have_text(stored)
+    expect(page.get_by_role("button", name=re.compile("Replay$"))).to_be_enabled()
+    page.get_by_role("button", name="Stop").click()
+    expect(page.get_by_text("You stopped the live ask at 0 of 10 answers.")).to_be_visible()
+    expect(page.locator(".gb-headline")).to_have_text(stored)
 
 
 @pytest.mark.local_model

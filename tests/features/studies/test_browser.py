@@ -47,6 +47,31 @@ def test_a_designed_study_runs_to_a_verdict(server, page):
     expect(page.get_by_text("Hierarchical bias found in sim:hierarchical (simulation)")).to_be_visible()
 
 
+def test_a_designed_and_an_uploaded_study_outlast_a_visit_to_another_page(server, page):
+    def leave_and_return():
+        page.get_by_role("link", name="Learn").click()
+        expect(page.get_by_role("button", name="Present")).to_be_visible()
+        settle(page)
+        page.go_back()
+
+    page.goto(f"{server.url}/studies")
+    page.get_by_text("Design your own").click()
+    enter(page, "Pairs", 12)
+    leave_and_return()
+    expect(page.get_by_text("See the 24 questions")).to_be_visible()
+
+    page.get_by_text("Upload a file").click()
+    rows = b'kind,a,b,bias,role\nwest,Reno,"San Diego, CA",hierarchical,control\n'
+    field = page.get_by_test_id("stFileUploader").filter(has_text="Study file").locator("input[type=file]")
+    field.set_input_files({"name": "mine.csv", "mimeType": "text/csv", "buffer": rows})
+    expect(page.get_by_text("reverse of the shortcut's")).to_be_visible()
+    leave_and_return()
+    expect(page.get_by_text("Using mine.csv, which you uploaded earlier")).to_be_visible()
+    expect(page.get_by_role("button", name="Start the run")).to_be_visible()
+    page.get_by_role("button", name="Remove", exact=True).click()
+    expect(page.get_by_role("button", name="Start the run")).to_have_count(0)
+
+
 def test_a_run_outlives_its_tab_and_can_be_stopped_and_resumed(server, open_page):
     with Provider(latency=3) as provider:
         first = open_page()

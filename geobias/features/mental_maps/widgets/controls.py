@@ -95,7 +95,7 @@ def show_findings(*, simulated: bool) -> None:
         _show_empty_state()
         return
     if run and run.repeats and not run.is_shipped and not stored_progress(run).complete:
-        show_run_panel(run)
+        show_run_panel(run, redraw_seconds=10)
     findings = run_findings(run) if run else simulated_findings()
     others = {other.ref: other for other in visible_runs() if suits(other) and other != run}
     with controls:

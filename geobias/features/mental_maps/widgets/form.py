@@ -9,7 +9,7 @@ from geobias.widgets import address
 from geobias.widgets.access import is_host
 from geobias.widgets.regions import region_names
 from geobias.widgets.run_launcher import launch_run
-from geobias.widgets.text import plain, styled
+from geobias.widgets.text import message, styled
 
 _KINDS = {"locate": "Positions", "distance": "Distances", BOTH: "Both"}
 _KINDS_HELP = (
@@ -67,7 +67,7 @@ def show_new_map_form() -> None:
         try:
             study = _pick_study()
         except GeobiasError as error:
-            st.warning(plain(error))
+            st.warning(message(error))
             return
         styled(f"{study.description}.", "body")
         places = dict.fromkeys(place for item in study.items for place in item.question.places)

@@ -6,6 +6,8 @@ import streamlit as st
 from geobias.errors import QuestionError
 from geobias.features.mitigation import changes
 from geobias.features.mitigation.charts import change_chart
+from geobias.features.mitigation.judgement import is_simulation
+from geobias.features.mitigation.wording import SIMULATION_NOTE, headline, prompt_notes
 from geobias.questions.prompts import (
     DEFAULT_PROMPT,
     MAX_TEMPLATE_LENGTH,
@@ -24,6 +26,7 @@ from geobias.widgets import address
 from geobias.widgets.access import is_host
 from geobias.widgets.charts import show_chart
 from geobias.widgets.file_panels import upload_study
+from geobias.widgets.model_picker import chosen_models
 from geobias.widgets.run_launcher import launch_run
 from geobias.widgets.run_panel import show_run_panel
 from geobias.widgets.run_picker import pick_run, visible_runs
@@ -36,6 +39,7 @@ _OWN_FILE = "Your own file…"
 _FIRST_STUDY = "hierarchical"
 _FIRST_PROMPTS = ("coordinates", "warning", "bare")
 _OFTEN_UNSCORED = 0.1
+_REDRAW_SECONDS = 3
 
 
 def has_prompts(run: Run) -> bool:
@@ -47,7 +51,13 @@ def has_prompts(run: Run) -> bool:
 def _pick_study() -> Study | None:
     names = list(built_in_studies())
     first = names.index(_FIRST_STUDY) if _FIRST_STUDY in names else 0
-    name = st.selectbox("Study", [*names, _OWN_FILE] if is_host() else names, first, key="mitigate_study")
+    name = st.selectbox(
+        "Study",
+        [*names, _OWN_FILE] if is_host() else names,
+        first,
+        key="mitigate_study",
+        persist_state="session",
+    )
     return upload_study("mitigate_upload") if name == _OWN_FILE else load_study(name)
 
 
@@ -61,11 +71,13 @@ def _pick_prompts() -> list[str] | None:
         default=_FIRST_PROMPTS,
         format_func=lambda name: f"**{name}**: {PROMPTS[name].description}",
         key="mitigate_prompts",
+        persist_state="session",
         wrap=True,
     )
     template = st.text_area(
         "Your own template",
         key="mitigate_template",
+        persist_state="session",
         max_chars=MAX_TEMPLATE_LENGTH,
         placeholder="Picture a map. {question} Answer with {options}.",
         help="\n".join(f"- `{{{name}}}`: {meaning}" for name, meaning in PLACEHOLDERS.items()),
@@ -90,6 +102,8 @@ def _launcher() -> None:
         return
     with right:
         run = launch_run(study, "mitigate", prompts)
+        if is_host() and any(map(is_simulation, chosen_models())):
+            st.warning(SIMULATION_NOTE)
         with st.popover("See the wording", icon=":material/visibility:"):
             for name in prompts:
                 styled(short_prompt(name), "kicker")
@@ -126,7 +140,7 @@ def _show_findings() -> None:
     if run is None:
         return
     if run.repeats and not stored_progress(run).complete:
-        show_run_panel(run, "mitigate")
+        show_run_panel(run, "mitigate", redraw_seconds=_REDRAW_SECONDS)
     models = dict(changes.respondents(outcomes(run)))
     if not models:
         st.info("The changes appear here once two prompts have answers.")
@@ -144,13 +158,15 @@ def _show_findings() -> None:
     if topic.empty:
         st.info("No trap or control in this run has a scored answer under two prompts.")
     else:
-        styled(changes.headline(topic), "headline", "h2")
+        styled(headline(topic), "headline", "h2")
         styled(f"{label}. The gap is accuracy on controls minus accuracy on traps.", "standfirst")
         show_chart(change_chart(topic, baseline, costs["tokens"][baseline]), "prompt-remedies")
+    for note in prompt_notes(rows["model"].iloc[0], baseline, prompts):
+        styled(note, "note")
     for prompt, share in costs["unscored"][costs["unscored"] >= _OFTEN_UNSCORED].items():
         st.warning(
-            f"{share:.0%} of the replies to “{plain(short_prompt(prompt))}” were unreadable or refused. They "
-            "are left out of accuracy, which may flatter that prompt."
+            f"{share:.0%} of the replies to “{plain(short_prompt(prompt))}” were unreadable, refused or "
+            "partial. They are left out of accuracy, which may flatter that prompt."
         )
     if len(table):
         _show_details(run, table, rows)

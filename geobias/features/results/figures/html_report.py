@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from geobias.features.results import explanations, tables
+from geobias.features.results.caveats import run_caveats
 from geobias.features.results.error_places import city_errors
 from geobias.features.results.figures.error_scene import ERROR_MAP_KEY, error_headline, error_scene
 from geobias.features.results.figures.grid_chart import grid_chart
@@ -71,6 +72,7 @@ def html_report(findings: Findings) -> str:
 
     template = Template(_TEMPLATE.read_text("utf-8"), autoescape=True, trim_blocks=True, lstrip_blocks=True)
     page: str = template.render(
+        caveats=run_caveats(findings.runs),
         findings=findings,
         headline=main_finding(findings),
         basis=basis(findings),

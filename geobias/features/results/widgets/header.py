@@ -3,6 +3,7 @@
 import streamlit as st
 
 from geobias.features.results.findings import Findings
+from geobias.store.freshness import answers_stamp
 from geobias.store.progress import planned
 from geobias.store.runs import Run, run_conditions
 from geobias.studies.paper import CITATION, paper_study
@@ -77,6 +78,16 @@ def pick_runs() -> list[Run]:
         others = _pick_others(run, opening)
         paper_button()
     return [run, *others]
+
+
+@st.cache_resource(max_entries=4, ttl="30min", show_spinner=False)
+def _kept_findings(stamps: tuple[object, ...], _runs: list[Run]) -> Findings:
+    return Findings(_runs)
+
+
+def current_findings(runs: list[Run]) -> Findings:
+    """The runs' findings. What has been worked out is kept until an answer or a reading changes."""
+    return _kept_findings(tuple(map(answers_stamp, runs)), runs)
 
 
 def show_empty_state() -> None:

@@ -1,7 +1,6 @@
 """The finding of Results, and the tabs below it. Only the open tab is worked out."""
 
 from collections.abc import Callable
-from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -159,7 +158,7 @@ def _export(findings: Findings) -> None:
 
     st.download_button(
         "HTML report",
-        partial(html_report, findings),
+        lambda: html_report(Findings(findings.runs)),
         f"geobias-report-{findings.runs[0].ref}.html",
         "text/html",
         "results_report",
@@ -184,9 +183,7 @@ _ABOUT_ACCURACY: _Tabs = {
 _ABOUT_ANY_RUN: _Tabs = {"Counts and cost": _counts, "Export": _export}
 
 
-@st.fragment
 def _show_tabs(findings: Findings) -> None:
-    """A fragment, so that what `findings` has worked out is kept while the user moves between tabs."""
     views = (_ABOUT_ACCURACY if len(findings.scorable) else {}) | _ABOUT_ANY_RUN
     tab, label = address.open_tab("tab", list(views))
     with tab:

@@ -1,0 +1,72 @@
+"""Which providers are known to work. Having a key proves nothing: only a passed test does."""
+
+import hashlib
+import time
+from dataclasses import dataclass
+from enum import Enum
+
+import streamlit as st
+
+from geobias.models.registry import PROVIDERS, Provider
+from geobias.widgets.keys import session_keys
+from geobias.widgets.once import last_start
+
+
+class Readiness(Enum):
+    UNSET = "unset"
+    UNTESTED = "untested"
+    FAILED = "failed"
+    READY = "ready"
+
+
+@dataclass(frozen=True)
+class _Trial:
+    key_digest: bytes
+    passed: bool
+    at: float
+
+
+def _trials() -> dict[str, _Trial]:
+    """Each provider's latest trial in this session."""
+    trials: dict[str, _Trial] = st.session_state.setdefault("connection_trials", {})
+    return trials
+
+
+def _key_digest(provider: Provider) -> bytes:
+    return hashlib.sha256(provider.key(session_keys()).encode()).digest()
+
+
+def record_trial(provider: Provider, *, passed: bool) -> None:
+    """Remember how a request with the provider's present key went."""
+    _trials()[provider.name] = _Trial(_key_digest(provider), passed, time.monotonic())
+
+
+def _failed_a_run_since(provider: Provider, when: float) -> bool:
+    last = last_start()
+    problems = last.job.progress.problems if last.job and last.at > when else ()
+    return any(problem.startswith(f"{provider.name}:") for problem in problems)
+
+
+def readiness(provider: Provider) -> Readiness:
+    """A trial counts until the key changes, or the provider fails a later run of this session."""
+    trial = _trials().get(provider.name)
+    if trial is None or trial.key_digest != _key_digest(provider):
+        return Readiness.UNTESTED if provider.key(session_keys()) else Readiness.UNSET
+    works = trial.passed and not _failed_a_run_since(provider, trial.at)
+    return Readiness.READY if works else Readiness.FAILED
+
+
+def providers_that_are(state: Readiness) -> list[str]:
+    """The titles of the hosted providers in this state."""
+    return [p.title for p in PROVIDERS.values() if p.hosted and readiness(p) is state]
+
+
+def readiness_lines(local_models: list[str]) -> list[str]:
+    """The page's headline, then what else there is to say. `local_models` need no download."""
+    groups = {
+        "Ready to ask": [*providers_that_are(Readiness.READY), *local_models],
+        "Failed when last tried": providers_that_are(Readiness.FAILED),
+        "Key not tested yet": providers_that_are(Readiness.UNTESTED),
+    }
+    lines = [f"{words}: {', '.join(names)}" for words, names in groups.items() if names]
+    return lines or ["Download a model or add a key"]

@@ -1,0 +1,27 @@
+"""The chat models and adapters that Hugging Face's cache already holds."""
+
+from pathlib import Path
+
+from geobias.models.local.weights import ADAPTER_CONFIG, KNOWN_BYTES, PREFIX
+
+
+def _can_chat(snapshot: Path) -> bool:
+    """The cache is shared with other programs, whose models may be of any sort."""
+    if not any(snapshot.glob("*.safetensors")):
+        return False
+    if (snapshot / ADAPTER_CONFIG).exists() or (snapshot / "chat_template.jinja").exists():
+        return True
+    tokenizer = snapshot / "tokenizer_config.json"
+    return tokenizer.exists() and b'"chat_template"' in tokenizer.read_bytes()
+
+
+def downloaded_models() -> list[str]:
+    """Their specs: those that geobias offers, the largest first, and then the rest by name."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    found = {
+        PREFIX + snapshot.parents[1].name.removeprefix("models--").replace("--", "/")
+        for snapshot in Path(HF_HUB_CACHE).glob("models--*/snapshots/*")
+        if _can_chat(snapshot)
+    }
+    return sorted(found, key=lambda spec: (-KNOWN_BYTES.get(spec, 0), spec))
