@@ -74,6 +74,7 @@ def ask(
     reasoning: str | None = None,
     max_tokens: int | None = None,
     seed: int | None = None,
+    logprobs: bool = False,
     name: str = "",
     concurrency: int | None = None,
     max_cost: float | None = None,
@@ -83,7 +84,7 @@ def ask(
     """Put one question to models, store it as a run, and return its `answers`. Options are as in `run`."""
     spec = RunSpec.of(
         make_question(kind, *places), models, prompts, repeats, name,
-        temperature=temperature, reasoning=reasoning, max_tokens=max_tokens, seed=seed,
+        temperature=temperature, reasoning=reasoning, max_tokens=max_tokens, seed=seed, logprobs=logprobs,
         concurrency=concurrency, max_cost=max_cost, rpm=rpm, timeout=timeout,
     )  # fmt: skip
     return answers(_finish(start_run(spec)))
@@ -100,6 +101,7 @@ def run(
     reasoning: str | None = None,
     max_tokens: int | None = None,
     seed: int | None = None,
+    logprobs: bool = False,
     concurrency: int | None = None,
     max_cost: float | None = None,
     rpm: float | None = None,
@@ -113,7 +115,7 @@ def run(
     """
     spec = RunSpec.of(
         study if isinstance(study, Study) else load_study(study), models, prompts, repeats, name,
-        temperature=temperature, reasoning=reasoning, max_tokens=max_tokens, seed=seed,
+        temperature=temperature, reasoning=reasoning, max_tokens=max_tokens, seed=seed, logprobs=logprobs,
         concurrency=concurrency, max_cost=max_cost, rpm=rpm, timeout=timeout, batch=batch,
     )  # fmt: skip
     _warn_of_renamed(spec.study.renamed)

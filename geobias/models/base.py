@@ -18,12 +18,16 @@ MAX_TEMPERATURE = 2.0
 
 @dataclass(frozen=True, slots=True)
 class Settings:
-    """Sampling settings. None means the provider's default."""
+    """Sampling settings. None means the provider's default.
+
+    With `logprobs`, the repeats are drawn from option probabilities, asked for once in each order.
+    """
 
     temperature: float | None = None
     reasoning: str | None = None
     max_tokens: int | None = None
     seed: int | None = None
+    logprobs: bool = False
 
     def __post_init__(self) -> None:
         heat = self.temperature
@@ -37,7 +41,9 @@ class Settings:
 
     def stated(self) -> dict[str, Any]:
         """The settings that are set."""
-        return {name: value for name, value in asdict(self).items() if value is not None}
+        return {
+            name: value for name, value in asdict(self).items() if value is not None and value is not False
+        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,11 +93,14 @@ class TimedOutError(TransientError):
 
 
 class BilledError(RequestError):
-    """A failure that used tokens, as counted in `usage`. Only a resume pays for another try."""
+    """A failure that used tokens, as counted in `usage`. Only a resume pays for another try.
 
-    def __init__(self, message: str, usage: Reply) -> None:
+    `fatal` means that the model's other requests would fail too.
+    """
+
+    def __init__(self, message: str, usage: Reply, *, fatal: bool = False) -> None:
         super().__init__(message)
-        self.usage = usage
+        self.usage, self.fatal = usage, fatal
 
 
 class CutOffError(RequestError):

@@ -32,6 +32,7 @@ DEFAULT_TIMEOUT = 300.0
 """Seconds to wait for one reply. Reasoning models can take minutes."""
 
 _CONNECT_TIMEOUT = 10.0
+_NO_LOGPROBS = ", since its API gives no token probabilities"
 _MALFORMED = (LookupError, TypeError, AttributeError)
 _SHORTEST_SECRET = 6  # Shorter ones are placeholders such as "x", and replacing them would garble text.
 
@@ -68,7 +69,7 @@ class HostedModel(Model):
             raise ModelError(f"{provider.key_variable} holds a space or an odd character. Copy it again.")
         for setting in provider.lacks:
             if setting in settings.stated():
-                raise self.cannot_honour(setting)
+                raise self.cannot_honour(setting, _NO_LOGPROBS if setting == "logprobs" else "")
 
     def cannot_honour(self, setting: str, detail: str = "") -> ModelError:
         return ModelError(

@@ -1,14 +1,21 @@
 """The adapter for any server with OpenAI's Chat Completions API: Gemini, OpenRouter, Ollama, vLLM."""
 
 import math
+import re
+from collections.abc import Mapping
+from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
-from geobias.models.base import Finish, Reply, Request, TransientError
+from geobias.errors import ModelError
+from geobias.models import http_errors, logprobs
+from geobias.models.base import BilledError, Finish, Reply, Request, Settings, TransientError
 from geobias.models.hosted import HostedModel, token_count
+from geobias.models.providers import Keys, ModelName
 
 _FINISHES: dict[str, Finish] = {"length": "length", "content_filter": "refusal"}
 _ABORTED = ("abort", "aborted", "cancelled", "insufficient_system_resource")
+_ABOUT_LOGPROBS = re.compile(r"log_?probs|requested parameters", re.IGNORECASE)
 _NO_KEY = "none"  # The SDK refuses an empty key, and fills a missing one from OPENAI_API_KEY.
 
 
@@ -23,6 +30,11 @@ def _billed_usd(usage: dict[str, Any]) -> float | None:
 
 class OpenAICompatibleModel(HostedModel):
     path = "/chat/completions"
+
+    def __init__(self, name: ModelName, settings: Settings, keys: Keys, timeout: float) -> None:
+        super().__init__(name, settings, keys, timeout)
+        if settings.logprobs and settings.reasoning not in (None, "none"):
+            raise self.cannot_honour("logprobs", " while a model reasons")
 
     @property
     def sdk(self) -> ModuleType:
@@ -39,13 +51,42 @@ class OpenAICompatibleModel(HostedModel):
 
     def parameters(self, request: Request) -> dict[str, Any]:
         settings = self.settings
-        named = {
+        named: dict[str, Any] = {
             "temperature": settings.temperature,
             "reasoning_effort": settings.reasoning,
             self.provider.cap_field: settings.max_tokens,
             "seed": None if settings.seed is None else request.derived_seed(settings.seed),
         }
+        if settings.logprobs:  # At 1 they are the model's own. The user's temperature acts on the draws.
+            named |= {"logprobs": True, "top_logprobs": logprobs.TOP_LOGPROBS, "temperature": 1}
+            named[self.provider.cap_field] = settings.max_tokens or logprobs.MAX_TOKENS
         return {name: value for name, value in named.items() if value is not None}
+
+    def _no_logprobs(self, evidence: str) -> str:
+        return (
+            f"{self.provider.title} gives no token probabilities for this model; models that reason seldom "
+            f"do. Turn probabilities (--logprobs) off, or choose another model. {evidence}"
+        )
+
+    def classify(self, status: int, body: Any, wait: float | None) -> Exception:
+        said = http_errors.quoted(status, body)
+        if self.settings.logprobs and status in (400, 403, 404, 422) and _ABOUT_LOGPROBS.search(said):
+            return ModelError(self._no_logprobs(said))
+        return super().classify(status, body, wait)
+
+    def reply(self, body: Any, request: Request, headers: Mapping[str, str] | None = None) -> Reply:
+        reply = super().reply(body, request, headers)
+        if self.settings.logprobs and reply.finish != "refusal":
+            with suppress(LookupError, TypeError, AttributeError, ValueError):
+                if tokens := body["choices"][0]["logprobs"]["content"]:
+                    return logprobs.with_probabilities(reply, tokens, request)
+        return reply
+
+    async def answer(self, request: Request) -> Reply:
+        reply = await super().answer(request)
+        if self.settings.logprobs and reply.finish != "refusal" and "probabilities" not in reply.sent:
+            raise BilledError(self._no_logprobs("(Its reply held none.)"), reply, fatal=True)
+        return reply
 
     def read_text(self, body: Any) -> tuple[str, Finish]:
         choice = body["choices"][0]

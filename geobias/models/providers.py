@@ -86,7 +86,7 @@ PROVIDERS = {
             url_variable="ANTHROPIC_BASE_URL",
             price_list="anthropic",
             default_max_tokens=4096,
-            lacks=("seed",),
+            lacks=("seed", "logprobs"),
         ),
         Provider(
             "gemini",
@@ -98,7 +98,7 @@ PROVIDERS = {
             url="https://generativelanguage.googleapis.com/v1beta/openai/",
             url_variable="GEOBIAS_GEMINI_BASE_URL",
             price_list="google",
-            lacks=("seed",),
+            lacks=("seed", "logprobs"),
         ),
         Provider(
             "openrouter",

@@ -10,7 +10,11 @@ def proxy_for(url: str) -> str | None:
     """Left to itself, httpx fails on a SOCKS proxy even where NO_PROXY or HTTPS_PROXY overrides it."""
     address, proxies = urlsplit(url), getproxies()
     scheme = address.scheme if proxies.get(address.scheme) else "all"
-    if not (proxy := proxies.get(scheme)) or proxy_bypass(address.netloc) or proxy_bypass(address.hostname):
+    if (
+        not (proxy := proxies.get(scheme))
+        or proxy_bypass(address.netloc)
+        or proxy_bypass(address.hostname or "")
+    ):
         return None
     proxy = proxy if "://" in proxy else f"http://{proxy}"
     try:

@@ -1,8 +1,12 @@
 """Scores, prices and stores a run's replies, and keeps its running totals."""
 
 import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
 
-from geobias.models.base import BilledError, Reply, Request, Settings
+from geobias.models.base import BilledError, Reply, Request, RequestError, Settings
+from geobias.models.logprobs import drawn_replies, uses_logprobs, with_distinct_options
 from geobias.questions.kinds import Outcome
 from geobias.questions.prompts import find_prompt
 from geobias.questions.scoring import score_reply
@@ -20,13 +24,34 @@ class AnswerLog:
         self.run, self.writer = run, writer
         self.conditions = run_conditions(run)
         self.totals = totals(run)
+        self._sharing = {
+            key for key, one in self.conditions.items() if uses_logprobs(one.model, self.settings(key))
+        }
 
     def settings(self, condition_id: int) -> Settings:
         return Settings(**json.loads(self.conditions[condition_id].settings or "{}"))
 
+    def shares_requests(self, condition_id: int) -> bool:
+        """Whether one request serves all the repeats that are worded alike."""
+        return condition_id in self._sharing
+
     def request(self, draw: Draw) -> Request:
         prompt = find_prompt(self.conditions[draw.condition_id].prompt)
-        return Request(draw.question, prompt.word(draw.question, draw.repeat), draw.repeat)
+        wording = prompt.word(draw.question, draw.repeat)
+        if self.shares_requests(draw.condition_id):
+            wording = with_distinct_options(wording)
+        return Request(draw.question, wording, draw.repeat)
+
+    def by_request(self, draws: Iterator[Draw]) -> Iterator[list[Draw]]:
+        """The draws that each request serves."""
+        for (condition_id, _), repeats in groupby(draws, key=lambda draw: draw[:2]):
+            if not self.shares_requests(condition_id):
+                yield from ([draw] for draw in repeats)
+                continue
+            by_order: dict[tuple[str, ...], list[Draw]] = {}
+            for draw in repeats:
+                by_order.setdefault(self.request(draw).wording.order, []).append(draw)
+            yield from by_order.values()
 
     def answer(
         self,
@@ -54,9 +79,22 @@ class AnswerLog:
             row.cost_usd = reply_cost(self.conditions[draw.condition_id].model, request, usage, batch)
         return row
 
-    async def store(self, draw: Draw, answer: Answer) -> None:
-        """Returns once the answer is committed and counted."""
-        await self.writer.store(answer)
+    async def store(
+        self, draws: Sequence[Draw], request: Request, result: Reply | RequestError, seconds: float
+    ) -> None:
+        """Store the answers that one request gave. Returns once they are committed and counted."""
+        requests = [replace(request, repeat=draw.repeat) for draw in draws]
+        results: Sequence[Reply | RequestError] = [result]
+        if isinstance(result, RequestError):  # Only the first row carries what it cost.
+            results = [result, *[RequestError(str(result))] * (len(draws) - 1)]
+        elif self.shares_requests(draws[0].condition_id):
+            results = drawn_replies(result, requests, self.settings(draws[0].condition_id))
+        answers = [self.answer(*one, seconds) for one in zip(draws, requests, results, strict=True)]
+        await self.writer.store(answers)
+        for draw, answer in zip(draws, answers, strict=True):
+            self._count(draw, answer)
+
+    def _count(self, draw: Draw, answer: Answer) -> None:
         counted, failed = self.totals[draw.condition_id], answer.outcome == Outcome.FAILED
         counted.done += not failed
         counted.failed += failed - draw.again

@@ -1,11 +1,13 @@
 """What answers cost, in US dollars at list prices. None always means unknown, and never free."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from statistics import fmean
 
 from geobias.models.base import Reply, Request, Settings
+from geobias.models.logprobs import uses_logprobs, with_distinct_options
 from geobias.models.providers import parse_model
 from geobias.questions.prompts import find_prompt
 from geobias.questions.question import Question
@@ -16,6 +18,7 @@ _FRAMING_TOKENS = 8
 _REASONING_TOKENS = {"minimal": 50, "low": 200, "medium": 600, "high": 1500, "xhigh": 3000, "max": 5000}
 _VERY_LONG_TOKENS = 16_000
 _SAMPLED_QUESTIONS = 50
+_MOST_ORDERS = 24
 _DEFAULTS = Settings()
 
 
@@ -76,7 +79,10 @@ def guess_cost(
 ) -> float | None:
     """The likely cost of one answer to questions like these."""
     wording = find_prompt(prompt)
-    read = round(fmean(guess_tokens(wording.word(question, 0).text) for question in questions))
+    shown = [wording.word(question, 0) for question in questions]
+    read = round(
+        fmean(guess_tokens((with_distinct_options(w) if settings.logprobs else w).text) for w in shown)
+    )
     written = wording.reply_tokens + _REASONING_TOKENS.get(settings.reasoning or "", 0)
     return price(model, read, min(written, settings.max_tokens or written), batch)
 
@@ -90,10 +96,11 @@ def ceiling_cost(model: str, prompt: str, question: Question, settings: Settings
 
 @dataclass(frozen=True)
 class Estimate:
-    """`by_model` holds each model's likely cost."""
+    """`by_model` holds each model's likely cost. `drawn` means that repeats are drawn from probabilities."""
 
     requests: int
     by_model: dict[str, float | None]
+    drawn: bool = False
 
     @property
     def cost_usd(self) -> float | None:
@@ -103,6 +110,7 @@ class Estimate:
     @property
     def sentence(self) -> str:
         requests = f"{self.requests:,} request{'s' * (self.requests != 1)}"
+        requests += " (the repeats are drawn from their probabilities)" * self.drawn
         known = sum(cost or 0 for cost in self.by_model.values())
         if unpriced := ", ".join(model for model, cost in self.by_model.items() if cost is None):
             rest = f"; about {dollars(known)} for the rest" if known else ""
@@ -123,14 +131,24 @@ def estimate(
     """The size and likely cost of a run. Contacts nobody, and needs no key."""
     asked = list(dict.fromkeys(prompts or [study.prompt]))
     sample = [item.question for item in study.items[:: len(study.items) // _SAMPLED_QUESTIONS + 1]]
-    each = len(study.items) * repeats
+    kinds = Counter(item.question.kind for item in study.items)
+    examples = {item.question.kind: item.question for item in study.items}
+
+    def requests(model: str, prompt: str) -> int:
+        if not uses_logprobs(model, settings):
+            return len(study.items) * repeats
+        word, first = find_prompt(prompt).word, range(min(repeats, _MOST_ORDERS))
+        return sum(n * len({word(examples[kind], r).order for r in first}) for kind, n in kinds.items())
 
     def cost(model: str) -> float | None:
         if not has_price(model):
             return None
         return sum(
-            (guess_cost(model, prompt, sample, settings, batch) or 0) * each for prompt in asked if sample
+            (guess_cost(model, prompt, sample, settings, batch) or 0) * requests(model, prompt)
+            for prompt in asked
+            if sample
         )
 
     by_model = {model: cost(model) for model in models}
-    return Estimate(each * len(asked) * len(by_model), by_model)
+    total = sum(requests(model, prompt) for model in by_model for prompt in asked)
+    return Estimate(total, by_model, drawn=any(uses_logprobs(model, settings) for model in models))

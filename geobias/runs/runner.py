@@ -101,6 +101,8 @@ class _Runner:
             if isinstance(model, BatchModel):
                 batches = BatchRunner(pool, model)
                 await batches.collect()
+                if self._options.batch and pool.settings.logprobs:
+                    raise ModelError("Probabilities (--logprobs) cannot be asked for in batches (--batch).")
                 if self._options.batch:
                     return await batches.submit()
                 draws = batches.unsent(pool.condition_ids)

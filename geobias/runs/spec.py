@@ -42,6 +42,19 @@ def check_options(models: Collection[str], options: RunOptions) -> None:
         )
 
 
+def check_logprobs(study: Study, prompts: Collection[str], options: RunOptions) -> None:
+    """Raise unless every question is asked directly, for nothing but one of its options."""
+    if options.batch:
+        raise ModelError("Probabilities (--logprobs) cannot be asked for in batches. Turn one of them off.")
+    for question, prompt in product({i.question.kind: i.question for i in study.items}.values(), prompts):
+        if not find_prompt(prompt).word(question, 0).choices:
+            raise ModelError(
+                "Probabilities (--logprobs) need a reply that is just one of some options, and the prompt "
+                f'"{find_prompt(prompt).description}" gets a free reply to a {question.kind.name} question. '
+                "Use the prompt choice or yes-no on questions with options, or turn probabilities off."
+            )
+
+
 @dataclass(frozen=True)
 class RunSpec:
     """A study × models × prompts × repeats. With no prompts, the study's own is used.
@@ -94,6 +107,8 @@ class RunSpec:
             raise GeobiasError(f"That is {requests:,} requests, and a run holds at most {MAX_REQUESTS:,}.")
         for kind, prompt in product({item.question.kind: None for item in self.study.items}, prompts):
             find_prompt(prompt).check(kind)
+        if self.settings.logprobs:
+            check_logprobs(self.study, prompts, self.options)
         for model in models:
             open_model(model, self.settings, keys)
         check_options(models, self.options)

@@ -5,11 +5,20 @@ import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import TypeVar
 from urllib.parse import urlsplit
 
 from geobias.errors import ModelError
-from geobias.models.base import Model, RejectedError, Reply, RequestError, Settings, TimedOutError
+from geobias.models.base import (
+    BilledError,
+    Model,
+    RejectedError,
+    Reply,
+    RequestError,
+    Settings,
+    TimedOutError,
+)
 from geobias.models.providers import parse_model
 from geobias.runs.answer_log import AnswerLog
 from geobias.runs.budget import Budget, CapReachedError
@@ -91,26 +100,29 @@ class WorkerPool:
     async def ask_all(self, model: Model, draws: Iterator[Draw], concurrency: int | None) -> None:
         wanted = concurrency or model.max_concurrency or DEFAULT_CONCURRENCY
         workers = min(wanted, model.max_concurrency or wanted)
-        async with asyncio.TaskGroup() as group:
+        groups = self.log.by_request(draws)
+        if self.log.shares_requests(self.condition_ids[0]):  # Some servers bill, and send no probabilities.
+            await self._work(model, islice(groups, 1), workers)
+        async with asyncio.TaskGroup() as tasks:
             for _ in range(workers):
-                group.create_task(self._work(model, draws, workers))
+                tasks.create_task(self._work(model, groups, workers))
 
-    async def _work(self, model: Model, draws: Iterator[Draw], workers: int) -> None:
+    async def _work(self, model: Model, groups: Iterator[list[Draw]], workers: int) -> None:
         """Send requests in turn, each after the last is committed, so a kill loses only those in flight."""
         capped = self.budget.cap is not None and not parse_model(self.name).provider.free
         try:
-            for draw in draws:
-                async with self.budget.request(draw.condition_id) if capped else nullcontext():
-                    replied = await self._ask(model, draw)
-                self._watch_for_outage(draw, replied, workers)
+            for draws in groups:
+                async with self.budget.request(draws[0].condition_id) if capped else nullcontext():
+                    replied = await self._ask(model, draws)
+                self._watch_for_outage(draws[0], replied, workers)
         except HaltedError:
             pass
         except (ModelError, CapReachedError) as error:
             self.halt(error)
 
-    async def _ask(self, model: Model, draw: Draw) -> bool:
-        """Store one answer. False if the provider failed, as opposed to answering or declining."""
-        request, started, reached = self.log.request(draw), 0.0, True
+    async def _ask(self, model: Model, draws: list[Draw]) -> bool:
+        """Send one request and store its answers. False if the provider neither answered nor declined."""
+        request, started, reached = self.log.request(draws[0]), 0.0, True
 
         async def send() -> Reply:
             nonlocal started
@@ -118,7 +130,7 @@ class WorkerPool:
             try:
                 return await model.answer(request)
             except TimedOutError:
-                self.budget.count_time_out(draw.condition_id)
+                self.budget.count_time_out(draws[0].condition_id)
                 raise
 
         reply: Reply | RequestError
@@ -127,7 +139,9 @@ class WorkerPool:
         except RequestError as fault:
             reply, self.last_error, reached = fault, str(fault), isinstance(fault, RejectedError)
         seconds = round(time.monotonic() - started, 3)
-        await self.log.store(draw, self.log.answer(draw, request, reply, seconds))
+        await self.log.store(draws, request, reply, seconds)
+        if isinstance(reply, BilledError) and reply.fatal:
+            raise ModelError(str(reply))
         return reached
 
     def _watch_for_outage(self, draw: Draw, replied: bool, workers: int) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
@@ -43,9 +43,9 @@ class DatabaseWriter(ThreadPoolExecutor):
         """Call `function(connection, ...)` in a transaction."""
         return _shielded(self.submit(self._transact, function, *args, **values))
 
-    async def store(self, answer: Answer) -> None:
-        """Commit an answer. Those that arrive during one commit share the next."""
-        self._answers.append(answer)
+    async def store(self, answers: Sequence[Answer]) -> None:
+        """Commit answers together. Those that arrive during one commit share the next."""
+        self._answers.extend(answers)
         if self._commit is None or self._commit.running() or self._commit.done():
             self._commit = self.submit(self._transact, self._insert_queued)
         await _shielded(self._commit)

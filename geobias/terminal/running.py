@@ -46,6 +46,9 @@ MaxTokensOption = Annotated[
     int | None, typer.Option(metavar="N", help="A cap on each reply, reasoning included.")
 ]
 SeedOption = Annotated[int | None, typer.Option(metavar="S", help="Each repeat gets its own seed from this.")]
+LogprobsOption = Annotated[
+    bool, typer.Option("--logprobs", help="Ask once per order for the options' probabilities; draw repeats.")
+]
 ConcurrencyOption = Annotated[
     int | None, typer.Option(metavar="N", help="Requests in flight for each model; 8 for a hosted one.")
 ]

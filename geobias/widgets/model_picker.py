@@ -136,12 +136,12 @@ def pick_settings(key: str) -> Settings:
     """Sampling settings behind one button, shared by every page. Empty means the provider's default."""
     stated = st.session_state.setdefault("chosen_settings", {})
 
-    def bound(name: str) -> dict[str, Any]:
+    def bound(name: str, unset: bool | None = None) -> dict[str, Any]:
         widget = f"{key}_{name}"
-        st.session_state[widget] = stated.get(name)
+        st.session_state[widget] = stated.get(name, unset)
         return {
             "key": widget,
-            "placeholder": "Default",
+            **({"placeholder": "Default"} if unset is None else {}),
             "disabled": not is_host(),
             "on_change": lambda: stated.update({name: st.session_state[widget]}),
         }
@@ -153,6 +153,12 @@ def pick_settings(key: str) -> Settings:
         st.selectbox("Reasoning", REASONING_LEVELS, None, **bound("reasoning"))
         st.number_input("Most tokens in a reply", 1, 200_000, None, **bound("max_tokens"))
         st.number_input("Seed", 0, 2**31 - 1, None, **bound("seed"))
+        st.checkbox(
+            "Ask for probabilities",
+            help="One request for each order of the options gives their probabilities, and the repeats are "
+            "drawn from those. It is cheaper, but only some models offer it.",
+            **bound("logprobs", unset=False),
+        )
         st.caption("Empty means the provider's default. A model that cannot honour a setting says so.")
     return Settings(**stated)
 

@@ -28,7 +28,10 @@ def short_prompt(prompt: str) -> str:
 
 def settings_words(settings: str) -> str:
     """A condition's settings as 'temperature 0, seed 1'."""
-    return ", ".join(f"{name} {value}" for name, value in json.loads(settings or "{}").items())
+    return ", ".join(
+        "drawn from probabilities" if name == "logprobs" and value else f"{name} {value}"
+        for name, value in json.loads(settings or "{}").items()
+    )
 
 
 def condition_labels(frame: pd.DataFrame) -> pd.Series:
@@ -50,7 +53,7 @@ def condition_labels(frame: pd.DataFrame) -> pd.Series:
         notes = [
             _SOURCES.get(row.source, row.source),
             short_prompt(row.prompt) if differs["prompt"] else "",
-            settings_words(row.settings) if differs["settings"] else "",
+            settings_words(row.settings) if differs["settings"] or '"logprobs"' in row.settings else "",
             f"run {row.run}" if twin else "",
         ]
         name = f"{model} ({', '.join(filter(None, notes))})" if any(notes) else model

@@ -59,6 +59,7 @@ def ask(
     reasoning: running.ReasoningOption = None,
     max_tokens: running.MaxTokensOption = None,
     seed: running.SeedOption = None,
+    logprobs: running.LogprobsOption = False,
     concurrency: running.ConcurrencyOption = None,
     max_cost: running.MaxCostOption = None,
     rpm: running.RpmOption = None,
@@ -77,7 +78,7 @@ def ask(
     question = make_question(kind, *places)
     spec = RunSpec.of(
         question, models, prompts, repeats, name,
-        temperature=temperature, reasoning=reasoning, max_tokens=max_tokens, seed=seed,
+        temperature=temperature, reasoning=reasoning, max_tokens=max_tokens, seed=seed, logprobs=logprobs,
         concurrency=concurrency, max_cost=max_cost, rpm=rpm, timeout=timeout,
     ).checked()  # fmt: skip
     say(f"Asking {', '.join(spec.models)}: {spec.estimate().sentence}")

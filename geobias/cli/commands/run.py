@@ -39,6 +39,7 @@ def run(
     reasoning: running.ReasoningOption = None,
     max_tokens: running.MaxTokensOption = None,
     seed: running.SeedOption = None,
+    logprobs: running.LogprobsOption = False,
     name: running.NameOption = "",
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Print the size and estimate, and stop.")
@@ -56,7 +57,7 @@ def run(
 
     spec = RunSpec.of(
         load_study(study), models, prompts, repeats, name,
-        temperature=temperature, reasoning=reasoning, max_tokens=max_tokens, seed=seed,
+        temperature=temperature, reasoning=reasoning, max_tokens=max_tokens, seed=seed, logprobs=logprobs,
         concurrency=concurrency, max_cost=max_cost, rpm=rpm, timeout=timeout, batch=batch,
     ).checked()  # fmt: skip
     if warning := role_warning(spec.study.items):

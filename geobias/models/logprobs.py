@@ -1,0 +1,143 @@
+"""Option probabilities from a hosted model's log-probabilities, and the repeats drawn from them."""
+
+import math
+import secrets
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import accumulate
+from typing import Any
+
+from geobias.models.base import BilledError, Reply, Request, Settings
+from geobias.models.local.choosing import Distribution, draw
+from geobias.models.providers import parse_model
+from geobias.questions.prompts import Wording
+from geobias.questions.scoring import score_reply
+
+TOP_LOGPROBS = 20
+MAX_TOKENS = 16
+MAX_UNKNOWN_SHARE = 0.05
+"""How much probability may belong to an option without our seeing which, as a share of that seen."""
+DECODING = "drawn from the provider's probabilities of the options"
+_FORMATTING = " \t\r\n*_`\"'“([#"
+
+
+def uses_logprobs(model: str, settings: Settings) -> bool:
+    """Whether the model is asked for log-probabilities. An `hf:` model gives its probabilities unasked."""
+    return settings.logprobs and parse_model(model).provider.hosted
+
+
+def _needs_numbers(choices: Sequence[str]) -> bool:
+    """A reply shows the alternatives only along its own path, so options must differ in their first token.
+
+    The tokenizer is unknown, and may cut after any letter, or inside one that is not ASCII.
+    """
+    initials = {choice[0].casefold() for choice in choices if choice[0].isascii() and choice[0].isalpha()}
+    return len(initials) < len(choices)
+
+
+def with_distinct_options(wording: Wording) -> Wording:
+    """The wording, asking for an option's number if two options could start with the same token."""
+    if not _needs_numbers(wording.choices):
+        return wording
+    numbered = "; ".join(f"{number} = {choice}" for number, choice in enumerate(wording.choices, 1))
+    return replace(wording, text=f"{wording.text}\nReply with only the number of your answer: {numbered}.")
+
+
+def _options_begun(text: str, choices: Sequence[str]) -> set[int]:
+    """The options that a reply starting with `text` may be: all of them while it is only formatting."""
+    text = text.lstrip(_FORMATTING).casefold()
+    spellings = [(option, choice.casefold()) for option, choice in enumerate(choices)]
+    if _needs_numbers(choices):
+        spellings += [(option, str(option + 1)) for option in range(len(choices))]
+    return {
+        option
+        for option, word in spellings
+        if word.startswith(text) or (text.startswith(word) and not text[len(word)].isalnum())
+    }
+
+
+def _probability(token: Any) -> float:
+    return 0 if token["logprob"] is None else math.exp(min(token["logprob"], 0))
+
+
+def read_distribution(tokens: Sequence[Any], choices: Sequence[str]) -> Distribution | None:
+    """The options' probabilities in a choice's `logprobs.content`. None if it leaves them unclear.
+
+    The reply is followed until it commits to one option, and each listed alternative that could only begin
+    one option counts for it. An unlisted option is given 0, though it may have had the least listed.
+    """
+    shares = [0.0] * len(choices)
+    written, reach, unknown = "", 1.0, 0.0
+    open_options = set(range(len(choices)))
+    for token in tokens:
+        listed = token["top_logprobs"]
+        if token["token"] not in [other["token"] for other in listed]:
+            listed = [*listed, token]
+        seen: set[int] = set()
+        for other in listed:
+            text = written + other["token"]
+            options = _options_begun(text, choices)
+            if len(options) == 1:
+                shares[min(options)] += reach * _probability(other)
+                seen |= options
+            elif options and text.lstrip(_FORMATTING) and other["token"] != token["token"]:
+                unknown += reach * _probability(other)
+        least = min(map(_probability, token["top_logprobs"]))
+        unlisted = max(1 - sum(map(_probability, listed)), 0)
+        unknown += reach * min(unlisted, least * len(open_options - seen))
+        written, reach = written + token["token"], reach * _probability(token)
+        if len(open_options := _options_begun(written, choices)) < 2:
+            break
+    else:
+        unknown += reach if written.lstrip(_FORMATTING) else 0
+    if not (mass := sum(shares)) or unknown > MAX_UNKNOWN_SHARE * mass:
+        return None
+    return Distribution(tuple(share / mass for share in shares), min(mass, 1))
+
+
+def _says_otherwise(reply: Reply, tokens: Sequence[Any], request: Request) -> bool:
+    """Whether a reply opens with one option but answers another, as in "Reno lies east of Fresno"."""
+    wording = request.wording
+    starts = (_options_begun(text, wording.choices) for text in accumulate(one["token"] for one in tokens))
+    opening = next((options for options in starts if len(options) < 2), None)
+    if not opening or reply.text.lstrip(_FORMATTING)[:1].isdigit():
+        return False
+    order = ",".join(wording.order)
+    said = score_reply(request.question, reply.text, reply.finish, order).reading
+    return said not in (
+        "",
+        score_reply(request.question, wording.choices[min(opening)], "stop", order).reading,
+    )
+
+
+def with_probabilities(reply: Reply, tokens: Sequence[Any], request: Request) -> Reply:
+    """The reply with its options' probabilities in `sent`, in the order shown. Raises if they are unclear."""
+    distribution = read_distribution(tokens, request.wording.choices)
+    if distribution is None or _says_otherwise(reply, tokens, request):
+        raise BilledError(
+            f'The first tokens of the reply "{reply.text[:80]}" do not show how likely each option is. Turn '
+            "probabilities (--logprobs) off for this model.",
+            reply,
+        )
+    found = {
+        "probabilities": [round(p, 4) for p in distribution.probabilities],
+        "option_mass": round(distribution.mass, 4),
+        "reply": reply.text,
+    }
+    return replace(reply, sent=reply.sent | found)
+
+
+def drawn_replies(reply: Reply, requests: Sequence[Request], settings: Settings) -> list[Reply]:
+    """A reply for each repeat of one wording, stored as an `hf:` model's are. The first carries the cost."""
+    temperature = 1.0 if settings.temperature is None else settings.temperature
+    replies = []
+    for request in requests:
+        if "probabilities" in reply.sent:  # A refusal has none, and stands for every repeat.
+            seed = secrets.randbits(48) if settings.seed is None else request.derived_seed(settings.seed)
+            text = request.wording.choices[draw(reply.sent["probabilities"], temperature, seed)]
+            sent = reply.sent | {"decoding": DECODING, "temperature": temperature, "seed": seed}
+            replies.append(replace(reply, text=text, finish="stop", sent=sent))
+        else:
+            replies.append(reply)
+        reply = replace(reply, input_tokens=0, output_tokens=0, cost_usd=0.0)
+    return replies
