@@ -1,4 +1,4 @@
-"""The one set of colours, safe for colour-blind eyes, and the one look of a chart."""
+"""The colours, safe for colour-blind eyes, and the default layout of charts."""
 
 import html
 from typing import Any

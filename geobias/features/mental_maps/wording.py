@@ -54,7 +54,7 @@ def _turn(degrees: float) -> str:
 
 
 def _distortions(mental: MentalMap) -> list[str]:
-    """Those that are large enough to see, and more than twice their standard error."""
+    """The scale, rotation and pull in words, where large enough to see and beyond their noise."""
     fit, found = mental.fit, []
     noise = 2 * np.sqrt((1 - fit.r2) / fit.r2 / (2 * mental.belief.kept.sum() - 4))
     # Cities that change places lower the scale too, so a map is called small only if it covers less ground.
@@ -69,7 +69,7 @@ def _distortions(mental: MentalMap) -> list[str]:
 
 
 def verdict(mental: MentalMap) -> str:
-    """What is most worth saying of a map, as the words that follow "The map"."""
+    """A map's main finding, as the words that follow "The map"."""
     if mental.mirrored:
         return "is a mirror image of the real one"
     if mental.fit.r2 < RESEMBLANCE:
@@ -134,7 +134,7 @@ def caption(findings: Sequence[Finding]) -> str:
 
 
 def notes(finding: Finding) -> list[str]:
-    """What the map rests on, and all that it leaves out."""
+    """Sentences on how many answers the map uses, and which it leaves out."""
     found = [f"{finding.readable:,} of {_count(finding.answers, 'answer')} could be read."]
     if finding.map is None:
         return [*found, finding.problem]

@@ -1,4 +1,4 @@
-"""A mental map as a rubber sheet: a rectangle of the real map, each point with a believed position."""
+"""A mental map's basemap: a rectangle cut from the real map, with a believed position for each point."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -124,7 +124,7 @@ def _positions(shape: shapely.Geometry) -> Positions:
 
 
 def _cut_out(lines: Sequence[np.ndarray], plane: Plane, box: Box, *, filled: bool) -> Iterator[Positions]:
-    """What lies in the box, with no more detail than a slide shows, and in steps short enough to bend."""
+    """The lines projected, simplified, clipped to the box, and split into segments short enough to bend."""
     size = box[2] - box[0]
     for line in lines:
         flat = plane.project_line(shapely.get_coordinates(shapely.segmentize(shapely.linestrings(line), 1)))

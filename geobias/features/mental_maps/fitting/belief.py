@@ -50,7 +50,7 @@ class Belief:
 
 
 def asked_places(rows: pd.DataFrame) -> tuple[list[Place], np.ndarray]:
-    """The different places in rows of tallies, and for each row the numbers of its own, a column a slot."""
+    """The distinct places in rows of tallies, and each row's indices into them, one column for each slot."""
     _, first, question = np.unique(rows["question_id"], return_index=True, return_inverse=True)
     known: dict[tuple[float, float], tuple[int, Place]] = {}
     numbers = [

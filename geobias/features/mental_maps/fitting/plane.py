@@ -7,17 +7,12 @@ from numpy.typing import NDArray
 
 from geobias.geo import geodesy
 from geobias.geo.geodesy import KM_PER_DEGREE, Point, wrap
+from geobias.studies.shortcuts.geometry import on_sphere
 
 Positions = NDArray[np.complex128]
 
 _WORLD_BEYOND_KM = 7500
 _KM_PER_DEGREE_EAST = KM_PER_DEGREE * np.cos(np.radians(30))
-
-
-def unit_vectors(points: Point) -> np.ndarray:
-    """Points as rows (x, y, z) on the unit sphere."""
-    lat, lon = np.radians(points[0]), np.radians(points[1])
-    return np.stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)], axis=-1)
 
 
 def vector_points(vectors: np.ndarray) -> Point:
@@ -37,7 +32,7 @@ class Plane:
     @classmethod
     def around(cls, points: Point) -> "Plane":
         """The plane that suits these points. A world map is cut where they leave the widest gap."""
-        lat, lon = (round(float(v), 6) for v in vector_points(unit_vectors(points).mean(axis=0)))
+        lat, lon = (round(float(v), 6) for v in vector_points(on_sphere(points).mean(axis=0)))
         if abs(cls(lat, lon).project(points)).max() < _WORLD_BEYOND_KM:
             return cls(lat, lon)
         meridians = np.sort(points[1])

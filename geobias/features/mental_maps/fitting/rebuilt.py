@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from geobias.features.mental_maps.fitting.belief import MIN_PLACES, Belief, NoMapError, Wild
-from geobias.features.mental_maps.fitting.plane import Plane, Positions, unit_vectors, vector_points
+from geobias.features.mental_maps.fitting.plane import Plane, Positions, vector_points
 from geobias.features.mental_maps.fitting.regression import similarity
 from geobias.features.mental_maps.fitting.rigidity import MIN_PARTNERS, held_places
 from geobias.features.mental_maps.fitting.scaling import Pairs, arcs, fit_places, laid_over, scale_places
 from geobias.geo.place import Place
 from geobias.stats.counts import counted_median, counted_medians, whole
+from geobias.studies.shortcuts.geometry import on_sphere
 
 MAX_PLACES = 500
 
@@ -55,7 +56,7 @@ def _held(answers: pd.DataFrame, count: int) -> np.ndarray:
     return held
 
 
-def _problem(answers: pd.DataFrame, truth: np.ndarray, stretch: float) -> Pairs:
+def _sphere_pairs(answers: pd.DataFrame, truth: np.ndarray, stretch: float) -> Pairs:
     """The pairs on the unit sphere. Dividing by `stretch` lets an oversized world close into a globe."""
     pairs = pair_estimates(answers)
     first, second = pairs["a"].to_numpy(), pairs["b"].to_numpy()
@@ -84,7 +85,7 @@ def _slip(ratio: float) -> str:
 
 
 def _flattened(points: np.ndarray, truth: np.ndarray, plane: Plane, stretch: float) -> Positions:
-    """On the plane at their believed size, with no shift or rotation left between them and the truth."""
+    """The points projected onto the plane at their believed scale, centred and turned to match the truth."""
     true = plane.project(vector_points(truth))
     flat = plane.project(vector_points(laid_over(points, truth)), near=true)
     turn = np.exp(-1j * np.angle(similarity(true, flat).slope))
@@ -98,12 +99,12 @@ def rebuilt_belief(answers: pd.DataFrame, asked: Sequence[Place], plane: Plane) 
     answers = answers[held[answers["a"]] & held[answers["b"]]]
     answers = answers.groupby(["a", "b", "km", "true_km", "border"], as_index=False)["n"].sum()
     answers = answers.assign(a=number[answers["a"]], b=number[answers["b"]])
-    truth = unit_vectors(tuple(np.array([place.point for place in places]).T))
+    truth = on_sphere(tuple(np.array([place.point for place in places]).T))
     stretch = counted_median((answers["km"] / answers["true_km"]).to_numpy(), answers["n"].to_numpy())
-    every = _problem(answers, truth, stretch)
+    every = _sphere_pairs(answers, truth, stretch)
     robust = scale_places(replace(every, wanted=np.minimum(every.wanted, np.pi)), truth)
     wild, ratio = _wild_answers(answers, robust, truth, stretch)
-    points = fit_places(_problem(answers[~wild], truth, stretch), robust, robust=False)
+    points = fit_places(_sphere_pairs(answers[~wild], truth, stretch), robust, robust=False)
     unfiltered = fit_places(every, points, robust=False) if wild.any() else points
     named = tuple(
         Wild(

@@ -78,7 +78,7 @@ class Fit:
 
 
 def similarity(true: Positions, believed: Positions) -> Fit:
-    """The plain regression."""
+    """The least-squares shift, scale and rotation from `true` to `believed`, with no pull."""
     x, y = true - true.mean(), believed - believed.mean()
     slope = np.vdot(x, y) / max(np.vdot(x, x).real, 1e-12)
     r2 = abs(slope) ** 2 * x.var() / y.var() if y.var() > 1e-9 else 0
@@ -94,7 +94,7 @@ def _can_tell_pull(ground: Ground) -> bool:
 
 
 def _pull_weights(homeward: Positions) -> np.ndarray:
-    """Less for a city very far from its region's centre, or Moscow alone would decide Europe's pull."""
+    """Weights that fall for a city far from its region's centre, lest Moscow alone set Europe's pull."""
     reach = 3 * np.median(abs(homeward[homeward != 0]))
     return np.asarray(reach / np.maximum(abs(homeward), reach))
 
@@ -123,8 +123,8 @@ def regress(ground: Ground, believed: Positions) -> Fit:
     return Fit(shift, slope, plain.r2, Interval(pull, pull - reach, pull + reach))
 
 
-def resistant_start(true: Positions, believed: Positions) -> Fit:
-    """A rough fit that a minority of places cannot move: the best, by median miss, of fits to two places."""
+def robust_start(true: Positions, believed: Positions) -> Fit:
+    """A rough fit that outliers cannot move: of random fits to two places, the least median miss."""
     first, second = np.random.default_rng(0).integers(len(true), size=(2, _TRIALS))
     apart = true[first] != true[second]
     first, second = first[apart], second[apart]

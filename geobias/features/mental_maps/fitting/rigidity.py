@@ -1,4 +1,4 @@
-"""Which places a set of distances holds in position."""
+"""Graph rigidity: which places a set of distances fixes relative to each other."""
 
 import numpy as np
 from scipy import sparse
@@ -8,7 +8,7 @@ MIN_PARTNERS = 3
 
 
 def _well_tied(first: np.ndarray, second: np.ndarray, among: np.ndarray) -> np.ndarray:
-    """Those of the places `among` that have enough partners once all that have too few are gone."""
+    """The k-core of the places `among`: those left after repeatedly dropping any with too few pairs."""
     while True:
         live = among[first] & among[second]
         enough = np.bincount(np.r_[first[live], second[live]], minlength=len(among)) >= MIN_PARTNERS

@@ -29,7 +29,7 @@ def _unit(vectors: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Pairs:
-    """The `wanted` distance of each pair. A miss is measured in `leeway`, which is larger for long pairs."""
+    """The `wanted` distance of each pair of `count` places. Residuals (misses) are divided by `leeway`."""
 
     first: np.ndarray
     second: np.ndarray
@@ -41,7 +41,7 @@ class Pairs:
         return np.asarray((self.wanted - arcs(points, self.first, self.second)) / self.leeway)
 
     def scatter(self, points: np.ndarray, counts: np.ndarray | None = None) -> float:
-        """A resistant standard deviation of the misses, allowing for the freedom that the points use up.
+        """A robust standard deviation of the misses (MAD), corrected for the degrees of freedom fitted.
 
         Each pair stands for `counts` answers, or else for one.
         """
@@ -92,10 +92,10 @@ def fit_places(pairs: Pairs, start: np.ndarray, *, robust: bool) -> np.ndarray:
 
 
 def scale_places(pairs: Pairs, truth: np.ndarray) -> np.ndarray:
-    """The places whose distances best match the wanted ones, whatever a few of those say.
+    """Robust multidimensional scaling: the points whose distances best match the wanted ones.
 
     Scaling can get stuck with part of the map folded over. A second try starts from the true map, and is
-    taken only if it fits the answers clearly better, so that the truth does not flatter poor answers.
+    taken only if it fits the answers clearly better, so that poor answers do not inherit the truth.
     """
     blind, guided = (fit_places(pairs, start, robust=True) for start in (_blind_start(pairs), truth))
     tolerance = _CAUCHY * min(pairs.scatter(blind), pairs.scatter(guided))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from geobias.features.mental_maps.fitting.belief import MIN_PLACES, Belief, NoMapError, Wild
 from geobias.features.mental_maps.fitting.plane import Plane, Positions
-from geobias.features.mental_maps.fitting.regression import Fit, Ground, regress, resistant_start
+from geobias.features.mental_maps.fitting.regression import Fit, Ground, regress, robust_start
 from geobias.geo.geodesy import Point
 from geobias.geo.place import Place
 from geobias.questions.forms import position_words, read_position
@@ -31,24 +31,24 @@ def _medians(positions: Positions, counts: np.ndarray, place: np.ndarray) -> Pos
     return np.asarray(east + 1j * north)
 
 
-def _off_the_way_home(said: Positions, ground: Ground, fit: Fit) -> np.ndarray:
+def _miss_beyond_pull(said: Positions, ground: Ground, fit: Fit) -> np.ndarray:
     """How far each answer is from any position that a pull, however strong, would give its place."""
     way, step = fit.slope * ground.homeward, said - fit.shift - fit.slope * ground.true
     along = np.clip((way.conj() * step).real / np.maximum(abs(way) ** 2, 1e-12), 0, 1) * way
     return np.asarray(abs(step - along) - _BEND_OF_WAY * abs(along))
 
 
-def _judge(
-    said: Positions, mended: Positions, counts: np.ndarray, ground: Ground, fit: Fit, radius: float
+def _find_wild(
+    said: Positions, corrected: Positions, counts: np.ndarray, ground: Ground, fit: Fit, radius: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Which answers are wild, and the slip, if any, whose mending puts each near where it is expected."""
-    miss, mended_miss = abs(said - fit.predict(ground)), abs(mended - fit.predict(ground))
+    """Which answers are wild, and for each the slip, if any, that would explain it."""
+    miss, corrected_miss = abs(said - fit.predict(ground)), abs(corrected - fit.predict(ground))
     usual, most = counted_quantiles(miss, counts, [0.5, 1 - _MOST_UNEXPLAINED])
     far = max(_TIMES_USUAL_MISS * usual, _SHARE_OF_RADIUS * radius)
-    slipped = mended_miss.min(axis=0) < np.minimum(miss / 3, far)
+    slipped = corrected_miss.min(axis=0) < np.minimum(miss / 3, far)
     limit = np.where(slipped, max(_TIMES_USUAL_MISS * usual, _SLIP_SHARE_OF_RADIUS * radius), max(far, most))
-    wild = np.minimum(miss, _off_the_way_home(said, ground, fit)) > limit
-    return wild, np.where(slipped, np.array(list(_SLIPS))[mended_miss.argmin(axis=0)], "")
+    wild = np.minimum(miss, _miss_beyond_pull(said, ground, fit)) > limit
+    return wild, np.where(slipped, np.array(list(_SLIPS))[corrected_miss.argmin(axis=0)], "")
 
 
 def stated_belief(answers: pd.DataFrame, asked: Sequence[Place], plane: Plane) -> Belief:
@@ -64,12 +64,14 @@ def stated_belief(answers: pd.DataFrame, asked: Sequence[Place], plane: Plane) -
     ground, counts = Ground.of(places, plane), answers["n"].to_numpy()
     lat, lon = np.array([read_position(reading) for reading in answers["reading"]]).T
     said = plane.project((lat, lon), near=ground.true[place])
-    mended = np.array([plane.project(mend(lat, lon), near=ground.true[place]) for mend in _SLIPS.values()])
+    corrected = np.array(
+        [plane.project(correct(lat, lon), near=ground.true[place]) for correct in _SLIPS.values()]
+    )
     positions = unfiltered = _medians(said, counts, place)
-    fit = resistant_start(ground.true, unfiltered)
+    fit = robust_start(ground.true, unfiltered)
     for _ in range(4):
         radius = ground.radius * max(fit.scale, 0.5)
-        wild, causes = _judge(said, mended, counts, ground[place], fit, radius)
+        wild, causes = _find_wild(said, corrected, counts, ground[place], fit, radius)
         kept = 2 * np.bincount(place, counts * wild) <= np.bincount(place, counts)
         if kept.sum() < MIN_PLACES - 1:
             wild[:], kept[:] = False, True

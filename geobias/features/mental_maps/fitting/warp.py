@@ -26,7 +26,7 @@ def _influence(points: Positions, anchors: Positions, reach: float) -> np.ndarra
 
 @dataclass(frozen=True)
 class Warp:
-    """The overall fit, then a flow in small steps, which bends the map where one step would fold it."""
+    """The overall fit, then several small smooth displacements, since one large one would fold the map."""
 
     shift: complex
     slope: complex
