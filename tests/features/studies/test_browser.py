@@ -113,7 +113,7 @@ def test_the_paper_button_puts_your_figures_beside_the_published_ones(server, pa
 
 
 def test_a_double_click_starts_one_run_with_the_cap_and_repeats_that_were_set(tmp_path, page):
-    with Provider(latency=0.2) as provider, running_server(tmp_path, provider.env) as server:
+    with Provider(latency=1) as provider, running_server(tmp_path, provider.env) as server:
         page.goto(f"{server.url}/studies")
         enter(page, "Repeats", 3)
         page.get_by_role("button", name="Options").click()
@@ -130,6 +130,7 @@ def test_a_double_click_starts_one_run_with_the_cap_and_repeats_that_were_set(tm
         (run,) = list_runs(open_database(server.database))
         assert (run.repeats, run.options["max_cost"], len(provider.asked)) == (3, 0.01, 66)
 
+        provider.latency = 5  # However slow the machine, the second click finds the run under way.
         page.goto(server.url)
         ask = page.get_by_role("button", name="Ask", exact=False).first
         settle(page)
