@@ -16,6 +16,7 @@ with new:
     if (study := choose_study(source, wide)) and launch_run(study, "studies"):
         st.rerun()
 with past:
-    show_runs()
+    with st.container():  # Or a new run would move the panel below, which closes it.
+        show_runs()
     with st.expander("Import answers collected elsewhere", icon=":material/upload:"):
         import_panel()
