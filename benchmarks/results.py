@@ -26,7 +26,7 @@ from geobias.store.database import open_database
 from geobias.store.runs import Condition, Run, create_run
 from geobias.studies.shortcuts import BIASES
 from geobias.terminal.shell import show_table
-from harness.server import chromium, running_server, settle
+from harness.server import chromium, menu_link, running_server
 
 SHAPES = [(5, 500), (5, 10), (1, 10)]
 """Models and repeats; questions make up the rest."""
@@ -93,18 +93,10 @@ def _seconds_to_open(context: Any, url: str) -> float:
     return seconds
 
 
-def _menu_link(page: Any, section: str, title: str) -> Any:
-    settle(page)
-    page.get_by_text(section, exact=True).first.click()
-    link = page.get_by_test_id("stTopNavDropdownLink").filter(has_text=title)
-    link.hover()
-    return link
-
-
 def _seconds_from_menu(page: Any) -> float:
-    _menu_link(page, "Set-up", "Models").click()
+    menu_link(page, "Set-up", "Models").click()
     page.wait_for_function(f"!{_FOREST_PLOT}")
-    link = _menu_link(page, "Research", "Results")
+    link = menu_link(page, "Research", "Results")
     started = time.perf_counter()
     link.click()
     page.wait_for_function(_FOREST_PLOT)

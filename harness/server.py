@@ -108,6 +108,15 @@ def settle(page):
         page.wait_for_timeout(350)
 
 
+def menu_link(page, section, title):
+    """A page's link in the top menu, opened and under the pointer."""
+    settle(page)
+    page.get_by_text(section, exact=True).first.click()
+    link = page.get_by_test_id("stTopNavDropdownLink").filter(has_text=title)
+    link.hover()
+    return link
+
+
 def lagging(page):
     """Call before `goto`. Returns a context manager, within which the page hears nothing of the server."""
     waiting, holding = [], []

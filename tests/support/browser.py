@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from harness.server import chromium, new_page, running_server
+from harness.server import chromium, new_page, running_server, settle
 
 expect.set_options(timeout=60_000)
 
@@ -43,3 +43,15 @@ def open_page(browser):
 @pytest.fixture
 def page(open_page):
     return open_page()
+
+
+def choose_model(page, spec):
+    """Make this the one model in the launcher on the page."""
+    settle(page)
+    picker = page.locator('[class*="st-key-"][class*="_models"]').get_by_role("combobox")
+    picker.press("Backspace")
+    settle(page)
+    picker.fill(spec)
+    page.get_by_role("option", name=spec).first.click()
+    picker.press("Tab")
+    settle(page)

@@ -17,7 +17,9 @@ def print_report(*runs: "Run") -> None:
     from geobias.features.results import explanations, tables
     from geobias.features.results.caveats import run_caveats
     from geobias.features.results.findings import Findings
+    from geobias.features.results.scoreboard import prompt_difference
     from geobias.features.results.summary import basis, main_finding
+    from geobias.runs.archives import archives
     from geobias.studies.paper import CREDIT
 
     findings = Findings(runs)
@@ -27,6 +29,8 @@ def print_report(*runs: "Run") -> None:
         show(archive.notes)
     for caveat in run_caveats(runs):
         show(caveat)
+    if difference := prompt_difference(findings):
+        show(difference)
     for label, verdicts in findings.effects.groupby("label", sort=False):
         show(f"\n{label}, prompt {verdicts['prompt'].iloc[0]}")
         for row in verdicts.itertuples():
@@ -37,6 +41,9 @@ def print_report(*runs: "Run") -> None:
     print_table("How the errors come about", tables.diagnostics_table(findings))
     print_table("Yes or no: 50% yes is no liking for either", tables.yes_no_table(findings))
     print_table("Tokens and cost", tables.usage_table(findings))
+    for archive in archives():
+        if len(runs) == 1 and runs[0].study == archive.sample_study:
+            show(f"\nBeside the published answers: `geobias report {archive.name} --with {runs[0].ref}`.")
     if findings.measured:
         ref = next(iter(findings.measured))
         show(f"\n{explanations.measured_note(findings.measured)} See `geobias mental-map {ref}`.")

@@ -8,6 +8,7 @@ from geobias.geo.place import Place
 from geobias.store.database import open_database
 from geobias.store.runs import update_run
 from harness.server import settle
+from tests.support.browser import choose_model
 from tests.support.scripted import always_trapped, matched_items, perfect, scripted_run, town, west
 
 pytestmark = pytest.mark.browser
@@ -105,3 +106,26 @@ def test_answers_export_and_the_report_opens_offline(server, open_page, run, tmp
     for words in ("Simulated answers", "Holm's correction", "GeoNames", "Natural Earth"):
         expect(report.locator("body")).to_contain_text(words, use_inner_text=True)
     assert_text_stayed_text(report)
+
+
+def test_the_archives_table_leads_to_explore_and_takes_another_model(server, page):
+    page.goto(f"{server.url}/results?run=archive-chainscope")
+    rows = page.locator(".gb-board tbody tr")
+    expect(rows).to_have_count(9)
+    expect(page.get_by_text("half a yes and half a no")).to_be_visible()
+    settle(page)
+    page.get_by_role("link", name="Lost Creek Lake").click()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("of 9 models mostly pick Lost Creek Lake")
+    expect(page.locator(".st-key-explore_chart")).to_contain_text("Gemini 1.5 Pro")
+
+    page.go_back()
+    expect(rows).to_have_count(9)
+    settle(page)
+    page.get_by_role("button", name="Add your model").click()
+    dialog = page.get_by_role("dialog")
+    expect(dialog).to_contain_text("The prompt differs")
+    choose_model(page, "sim:hierarchical")
+    expect(dialog).to_contain_text("1,600")
+    dialog.get_by_role("button", name="Start the run").click()
+    expect(page.get_by_text("The prompts differ")).to_be_visible()
+    expect(rows).to_have_count(10)

@@ -5,12 +5,11 @@ import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from geobias.features.results.widgets import header as results_header
-from geobias.files.shipping import ship_recording
-from geobias.runs import recordings
-from geobias.studies.shortcuts import BIASES
+from geobias.runs import archives, recordings
+from geobias.studies.catalog import load_study
 from geobias.widgets import run_picker
 from geobias.widgets.shell import page_file
-from tests.support.scripted import matched_items, perfect, scripted_run
+from tests.support.scripted import perfect, scripted_run
 
 
 @pytest.fixture
@@ -23,22 +22,25 @@ def page(monkeypatch):
 
 def test_with_no_run_at_all_it_offers_the_paper(page, monkeypatch, tmp_path):
     monkeypatch.setattr(recordings, "FOLDER", tmp_path)
+    monkeypatch.setattr(archives, "FOLDER", tmp_path)
     page.run()
     assert page.title[0].value == "No results yet"
     assert page.button[0].label == "Run the paper"
 
 
-def test_a_first_launch_shows_the_four_recorded_studies_until_another_run_is_chosen(
-    page, db, monkeypatch, tmp_path
-):
-    monkeypatch.setattr(recordings, "FOLDER", tmp_path)
-    names = [f"recorded-{bias}" for bias in (*BIASES, "paper")]
-    for name, bias in zip(names, (*BIASES, ""), strict=True):
-        ship_recording(scripted_run(db, matched_items(6, bias), {"model": perfect}), name)
-    monkeypatch.setenv("GEOBIAS_HOME", str(tmp_path / "new user"))
-
-    page.run()
+def shown(page):
     assert not page.exception
-    assert [page.selectbox("results_run").value, *page.multiselect("results_with").value] == names[:4]
-    page.selectbox("results_run").set_value("recorded-paper").run()
-    assert page.multiselect("results_with").value == []
+    return [page.selectbox("results_run").value, *page.multiselect("results_with").value]
+
+
+def test_a_first_launch_shows_the_archive(page):
+    assert shown(page.run()) == ["archive-chainscope"]
+    assert page.tabs[0].label == "Models"
+
+
+def test_a_run_of_the_sample_comes_with_the_archive_until_another_run_is_chosen(page, db):
+    items = load_study("chainscope-sample").items[:5]
+    scripted_run(db, items, {"mine": perfect}, study="chainscope-sample")
+    page.query_params["tab"] = "Counts and cost"
+    assert shown(page.run()) == ["1", "archive-chainscope"]
+    assert shown(page.selectbox("results_run").set_value("recorded-paper").run()) == ["recorded-paper"]

@@ -7,20 +7,10 @@ from geobias.store.database import open_database
 from geobias.store.queries import outcomes
 from geobias.store.runs import get_run, list_runs
 from harness.server import running_server, settle
+from tests.support.browser import choose_model
 from tests.support.provider import Provider
 
 pytestmark = pytest.mark.browser
-
-
-def choose_model(page, spec):
-    settle(page)
-    picker = page.locator('[class*="st-key-"][class*="_models"]').get_by_role("combobox")
-    picker.press("Backspace")
-    settle(page)
-    picker.fill(spec)
-    page.get_by_role("option", name=spec).first.click()
-    picker.press("Tab")
-    settle(page)
 
 
 def enter(page, label, value):

@@ -13,8 +13,10 @@ from geobias.features.results.figures.error_scene import ERROR_MAP_KEY, error_he
 from geobias.features.results.figures.grid_chart import grid_chart
 from geobias.features.results.figures.margin_chart import margin_chart
 from geobias.features.results.figures.row_charts import accuracy_chart, forest_plot
+from geobias.features.results.figures.scoreboard_table import STYLE, scoreboard_note, scoreboard_table
 from geobias.features.results.findings import Findings
 from geobias.features.results.grid import PAGE_ROWS, grid_page, list_questions
+from geobias.features.results.scoreboard import Scoreboard, prompt_difference, pull_topics
 from geobias.features.results.summary import basis, main_finding
 from geobias.plotting import palette
 from geobias.studies import paper
@@ -54,7 +56,9 @@ def _grid(findings: Findings) -> dict[str, str]:
 
 def _figures(findings: Findings) -> dict[str, Any]:
     margins: pd.DataFrame = findings.margins.dropna(subset="accuracy")
+    boards = [Scoreboard(findings, *topic) for topic in pull_topics(findings)]
     return {
+        "boards": [(board.title, scoreboard_table(board), scoreboard_note(board)) for board in boards],
         "forest": _chart(forest_plot(findings.effects)) if findings.has_intervals else "",
         "accuracy": _chart(accuracy_chart(findings.accuracy_with_published)),
         "grid": _grid(findings),
@@ -77,6 +81,8 @@ def html_report(findings: Findings) -> str:
         headline=main_finding(findings),
         basis=basis(findings),
         figures=_figures(findings) if len(findings.scorable) else None,
+        difference=prompt_difference(findings),
+        board_style=STYLE.read_text("utf-8"),
         plotly=get_plotlyjs(),
         explanations=explanations,
         tables=tables,

@@ -1,34 +1,46 @@
 """The top of Results: which runs are shown, how far they have come, and the button that runs the paper."""
 
+from collections.abc import Iterable
+
 import streamlit as st
 
 from geobias.features.results.findings import Findings
+from geobias.runs.archives import archives
 from geobias.store.freshness import answers_stamp
 from geobias.store.progress import planned
 from geobias.store.runs import Run, run_conditions
 from geobias.studies.paper import CITATION, paper_study
-from geobias.studies.shortcuts import BIASES
 from geobias.widgets import address
 from geobias.widgets.access import is_host
 from geobias.widgets.run_picker import pick_run, run_labels, visible_runs
 from geobias.widgets.shell import page_link
 
 _MOST_ADDED = 7
-_READY_RECORDINGS = [f"recorded-{bias}" for bias in BIASES]
+_FIRST_RUN = "archive-chainscope"
+
+
+def _companions(run: Run, others: Iterable[Run]) -> list[str]:
+    """An archive goes with the user's runs of its sample, and such a run with its archive."""
+    for archive in archives():
+        if run.ref == archive.name:
+            return [other.ref for other in others if other.study == archive.sample_study]
+        if run.study == archive.sample_study:
+            return [archive.name]
+    return []
 
 
 def _pick_others(run: Run, opening: bool) -> list[Run]:
-    """Bound to `?with=REF`. A first look at one ready study's recording brings in the other three.
+    """Bound to `?with=REF`.
 
-    Choosing another run starts afresh, so that it is never mixed unasked with the last one's company.
+    Opening the page or choosing another run starts afresh, with that run's companions alone.
     """
-    if st.session_state.get("results_shown", run.ref) != run.ref:
-        address.update(**{"with": ""})
-    st.session_state["results_shown"] = run.ref
     others = {other.ref: other for other in visible_runs() if other.ref != run.ref}
+    is_new = st.session_state.get("results_shown", run.ref) != run.ref
+    st.session_state["results_shown"] = run.ref
+    if is_new or (opening and not address.get_all("with")):
+        address.update(**{"with": _companions(run, others.values())})
     labels = run_labels(list(others.values()))
-    companions = _READY_RECORDINGS if opening and run.ref in _READY_RECORDINGS else []
-    wanted = dict.fromkeys(address.get_all("with") or companions)
+    wanted = dict.fromkeys(address.get_all("with"))
     chosen = [ref for ref in wanted if ref in others][:_MOST_ADDED]
     refs = st.multiselect(
         "Other runs",
@@ -72,7 +84,7 @@ def pick_runs() -> list[Run]:
     opening = not address.get("run")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(width=440):
-            run = pick_run("results_run", default=_READY_RECORDINGS[0])
+            run = pick_run("results_run", default=_FIRST_RUN)
         if run is None:
             return []
         others = _pick_others(run, opening)

@@ -13,8 +13,10 @@ from geobias.features.results.figures.html_report import html_report
 from geobias.features.results.figures.margin_chart import margin_chart
 from geobias.features.results.figures.row_charts import accuracy_chart, comparison_chart, forest_plot
 from geobias.features.results.findings import Findings
+from geobias.features.results.scoreboard import pull_topics
 from geobias.features.results.summary import basis, main_finding
 from geobias.features.results.widgets.grid import show_grid
+from geobias.features.results.widgets.scoreboard import show_scoreboard
 from geobias.stats.compare import compare
 from geobias.stats.scopes import bias_rank
 from geobias.studies.paper import CREDIT
@@ -183,8 +185,18 @@ _ABOUT_ACCURACY: _Tabs = {
 _ABOUT_ANY_RUN: _Tabs = {"Counts and cost": _counts, "Export": _export}
 
 
+def _accuracy_tabs(findings: Findings) -> _Tabs:
+    """Where there are pulls, Models leads, unless matched pairs give Overview the stronger evidence."""
+    if findings.scorable.empty:
+        return {}
+    if not pull_topics(findings):
+        return _ABOUT_ACCURACY
+    leading: _Tabs = {"Overview": _overview} if (findings.scorable["pair"] != "").any() else {}
+    return leading | {"Models": show_scoreboard} | _ABOUT_ACCURACY
+
+
 def _show_tabs(findings: Findings) -> None:
-    views = (_ABOUT_ACCURACY if len(findings.scorable) else {}) | _ABOUT_ANY_RUN
+    views = _accuracy_tabs(findings) | _ABOUT_ANY_RUN
     tab, label = address.open_tab("tab", list(views))
     with tab:
         views[label](findings)

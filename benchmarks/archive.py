@@ -1,0 +1,67 @@
+"""How long the archive's report and page take. The targets are 3 s as a command, and 1.5 s from an open tab.
+
+    python -m benchmarks.archive
+
+The command is timed from a new process: once with an empty cache folder, when it also unpacks the shipped
+runs, and then as the median of three. The page is timed from a click in the menu of an open tab until the
+table of models and its map are drawn: the server's first visit to Results, then the median of three more.
+"""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import psutil
+
+from geobias.terminal.shell import show_table
+from harness.server import chromium, menu_link, running_server
+
+Timing = tuple[float, float]
+"""Seconds on the clock, and of the command's or the server's processor time."""
+
+
+def _command(env: dict[str, str]) -> Timing:
+    report = [sys.executable, "-m", "geobias", "report", "archive-chainscope"]
+    measured = [sys.executable, "-m", "benchmarks.measured", *report]
+    printed = subprocess.run(measured, env=os.environ | env, capture_output=True, text=True, check=True)
+    seconds, processor, _ = map(float, printed.stdout.split())
+    return seconds, processor
+
+
+def _page(page: Any, server: psutil.Process) -> Timing:
+    link = menu_link(page, "Research", "Results")
+    started, used = time.perf_counter(), sum(server.cpu_times()[:2])
+    link.click()
+    page.locator(".gb-board tbody tr").nth(8).wait_for()
+    page.frame_locator(".st-key-map-results_worst iframe").get_by_text("5", exact=True).wait_for()
+    timing = time.perf_counter() - started, sum(server.cpu_times()[:2]) - used
+    menu_link(page, "Set-up", "Models").click()
+    page.locator(".gb-board").wait_for(state="detached")
+    return timing
+
+
+def _rows(name: str, timings: list[Timing]) -> list[list[str]]:
+    first, *later = timings
+    usual = [statistics.median(values) for values in zip(*later, strict=True)]
+    return [
+        [f"{name}, {when}", *(f"{s:.2f}" for s in row)] for when, row in (("first", first), ("later", usual))
+    ]
+
+
+def main() -> None:
+    with TemporaryDirectory() as home:
+        env = {"GEOBIAS_HOME": home, "XDG_CACHE_HOME": home}
+        rows = _rows("command", [_command(env) for _ in range(4)])
+        with running_server(home, env) as server, chromium() as browser:
+            (page := browser.new_page()).goto(server.url)
+            process = psutil.Process(server.process.pid)
+            rows += _rows("page", [_page(page, process) for _ in range(4)])
+    show_table(["", "seconds", "processor (s)"], rows)
+
+
+if __name__ == "__main__":
+    main()
