@@ -20,7 +20,8 @@ Offer = Literal[
     "run_report",  # (Run) -> None: prints what a run found, when `geobias run` ends.
     "question_tool",  # (Item) -> None: a control under Explore's map.
     "quiz_sources",  # () -> {label: () -> Study | None}: questions for a quiz.
-    "withholds",  # (Question) -> bool: whether visitors must not see this question's truth now.
+    "withholds",  # () -> str: why visitors must see no page or download now, for the host to read; or "".
+    "withheld_notice",  # () -> None: meanwhile, what visitors see instead, and the host above every page.
 ]
 
 

@@ -37,9 +37,9 @@ def free_port():
 
 
 @contextmanager
-def running_server(home, env=None, command=None):
+def running_server(home, env=None, command=None, port=None):
     """`streamlit run app.py` on a free loopback port, or `command(port)`, with its data in `home`."""
-    home, port = Path(home), free_port()
+    home, port = Path(home), port or free_port()
     home.mkdir(parents=True, exist_ok=True)
     streamlit = ["-m", "streamlit", "run", APP_ROOT / "app.py", f"--server.port={port}"]
     environment = {
@@ -92,7 +92,7 @@ def new_page(browser, width=1280, height=720, **options):
     page = browser.new_context(viewport={"width": width, "height": height}, **options).new_page()
     page.set_default_timeout(60_000)
     page.outside, page.errors, page.cut_short = [], [], []
-    local = ("http://127.0.0.1:", "data:", "blob:", "file:")
+    local = ("http://127.0.0.1:", "https://127.0.0.1:", "data:", "blob:", "file:")
     page.on("request", lambda request: request.url.startswith(local) or page.outside.append(request.url))
     page.on("requestfailed", lambda request: page.cut_short.append(request.resource_type))
     page.on("pageerror", lambda error: page.errors.append(str(error)))

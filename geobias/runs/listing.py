@@ -4,11 +4,16 @@ from typing import Any
 
 from geobias.runs.progress import Progress, stored_progress
 from geobias.store.locks import is_running
-from geobias.store.runs import Run, run_conditions
+from geobias.store.runs import Run, room_phase, run_conditions
 
 
 def run_state(run: Run, progress: Progress) -> str:
-    """ "complete", "running", "batched" (waiting at the provider) or "stopped"."""
+    """One of "complete", "running", "batched" (waiting at the provider) and "stopped".
+
+    A class's run is "in its lobby" and then "under way", until its quiz has ended.
+    """
+    if run.origin == "class" and (phase := room_phase(run)) not in (None, "ended"):
+        return "in its lobby" if phase == "lobby" else "under way"
     if progress.complete:
         return "complete"
     if is_running(run):

@@ -6,20 +6,25 @@ from functools import partial
 from urllib.parse import quote, urlencode, urlsplit
 
 from google.protobuf.message import DecodeError
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.WidgetStates_pb2 import WidgetStates
 
 from geobias import hosting
-from geobias.widgets.access import base_path, is_open_to_visitors
+from geobias.widgets.access import base_path, is_open_to_visitors, withheld_because
 
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 _VISITOR_ROUTES = ("", "health", "host-config")
 """What may follow /_stcore/ in a visitor's request. "" is a path without it: pages and their files."""
-_VISITOR_MESSAGES = ("rerun_script", "stop_script", "app_heartbeat", "deferred_file", "dataframe_chunk")
+_PAGE_MESSAGES = ("rerun_script", "stop_script", "app_heartbeat")
+_DOWNLOAD_MESSAGES = ("deferred_file", "dataframe_chunk")
+_DOWNLOAD_ROUTES = ("media", "component")
+"""Where Streamlit serves what pages made: downloads, images, and the labelled basemap."""
 _NOT_KEPT = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
 _PRIVATE = (
     "This geobias server is private: it answers only at 127.0.0.1 or localhost, on its own machine.\n"
@@ -45,8 +50,11 @@ class Gate:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         handler = None if scope["type"] == "lifespan" else self._intercept(HTTPConnection(scope))
-        if scope["type"] == "websocket" and not hosting.admits(HTTPConnection(scope).cookies):
-            receive = partial(_visitor_message, receive)
+        if scope["type"] != "lifespan" and not handler and not hosting.admits(HTTPConnection(scope).cookies):
+            if scope["type"] == "websocket":
+                receive = partial(_visitor_message, receive)
+            elif _is_download(scope["path"]) and await _is_withheld():
+                handler = PlainTextResponse("Downloads are back when the quiz has ended.\n", 403, _NOT_KEPT)
         await (handler or self.app)(scope, receive, send)
 
     def _intercept(self, request: HTTPConnection) -> ASGIApp | None:
@@ -89,6 +97,15 @@ class Gate:
             scope["path"] = scope["path"].removeprefix(self._prefix())
 
 
+async def _is_withheld() -> bool:
+    because: str = await run_in_threadpool(withheld_because)
+    return bool(because)
+
+
+def _is_download(path: str) -> bool:
+    return path.removeprefix(base_path()).lstrip("/").partition("/")[0] in _DOWNLOAD_ROUTES
+
+
 async def _visitor_message(receive: Receive) -> Message:
     """A visitor's next message to Streamlit, without the messages and widgets that are closed to them."""
     while (message := await receive())["type"] == "websocket.receive":
@@ -96,13 +113,15 @@ async def _visitor_message(receive: Receive) -> Message:
             sent = BackMsg.FromString(message.get("bytes") or b"")
         except DecodeError:
             continue
-        operation = sent.backend_operation_request.WhichOneof("payload")
-        if (operation or sent.WhichOneof("type")) in _VISITOR_MESSAGES:
-            widgets = sent.rerun_script.widget_states.widgets
-            for at in reversed(
-                [at for at, widget in enumerate(widgets) if not is_open_to_visitors(widget.id)]
-            ):
-                del widgets[at]
+        kind = sent.backend_operation_request.WhichOneof("payload") or sent.WhichOneof("type")
+        withheld = await _is_withheld()
+        if kind == "rerun_script":
+            rerun = sent.rerun_script
+            kept = [w for w in rerun.widget_states.widgets if not withheld and is_open_to_visitors(w.id)]
+            rerun.widget_states.CopyFrom(WidgetStates(widgets=kept))
+            if withheld:
+                rerun.fragment_id = ""  # A fragment would run by itself, without the shell.
+        if kind in _PAGE_MESSAGES or (kind in _DOWNLOAD_MESSAGES and not withheld):
             return {"type": message["type"], "bytes": sent.SerializeToString()}
     return message
 

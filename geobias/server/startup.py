@@ -22,7 +22,7 @@ from geobias.paths import APP_ROOT
 from geobias.runs.recordings import recordings_db
 from geobias.store.database import open_database
 from geobias.studies.paper import paper_rows
-from geobias.widgets.access import audience_urls, server_url
+from geobias.widgets.access import audience_urls, server_url, withheld_because
 
 _OPEN_BROWSER = "GEOBIAS_OPEN_BROWSER"
 _SHORT_KEY = 16
@@ -70,7 +70,8 @@ def _greeting(home: str) -> list[str]:
     if len(key) < _SHORT_KEY:
         lines.append(f"That key is short enough to guess. Use {_SHORT_KEY} random characters or more.")
     lines += [f"The audience joins at {url}/join" for url in audience_urls()]
-    return [*lines, "Without the key, a visitor can join a quiz and see the tour and the recordings."]
+    usually = "Without the key, a visitor can join a quiz and see the tour and the recordings."
+    return [*lines, withheld_because() or usually]
 
 
 async def _greet() -> None:

@@ -13,6 +13,7 @@ from geobias.geo.place import Place
 from geobias.questions.kinds import KINDS
 from geobias.questions.question import Question
 from geobias.store import tables
+from geobias.store.classroom_tables import rooms
 from geobias.store.database import now
 from geobias.studies.study import Item
 
@@ -211,6 +212,13 @@ def _rows_of(run: Run, table: sa.Table) -> Sequence[sa.RowMapping]:
 def run_items(run: Run) -> dict[int, Item]:
     """A run's questions by id, in order."""
     return {row["id"]: stored_item(row) for row in _rows_of(run, tables.questions)}
+
+
+def room_phase(run: Run) -> str | None:
+    """The phase of the quiz whose votes this run holds, or None if it has no room."""
+    with run.db.connect() as connection:
+        phase: str | None = connection.scalar(sa.select(rooms.c.phase).where(rooms.c.run_id == run.id))
+    return phase
 
 
 def run_conditions(run: Run) -> dict[int, Condition]:

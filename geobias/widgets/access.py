@@ -7,10 +7,8 @@ import streamlit as st
 
 from geobias import hosting
 from geobias.feature import features, offered
-from geobias.questions.question import Question
 
 VISITOR_NOTE = "You are a visitor here. Only the host of this server can"
-WITHHELD = "A quiz is voting on these places. They are back once the answer is revealed."
 _SHARED_VISITOR_WIDGETS = (
     "feed_(run|replay)",
     r".+_replies(_page_\d+)?",
@@ -30,15 +28,25 @@ def is_host() -> bool:
     return hosting.admits(st.context.cookies)
 
 
+def was_host() -> bool:
+    """Whether this browser holds the cookie of an earlier key, as the host's does after a restart."""
+    return hosting.HOST_COOKIE in st.context.cookies and not is_host()
+
+
 def visitor_note(action: str) -> None:
     """Tell a visitor why controls are disabled: `action` ends "Only the host of this server can"."""
     if not is_host():
         st.caption(f":material/lock: {VISITOR_NOTE} {action}.")
 
 
-def is_withheld(question: Question) -> bool:
-    """Whether this is a visitor, who must not see the truth of a question that a room is voting on."""
-    return not is_host() and any(withholds(question) for withholds in offered("withholds"))
+def withheld_because() -> str:
+    """Why visitors must see no page or download now, in words for the host. Empty if they may.
+
+    The shell applies this to every page and the gate to every download, so no page needs to ask.
+    """
+    if not hosting.host_key():  # A private server has no visitors.
+        return ""
+    return " ".join(filter(None, (withholds() for withholds in offered("withholds"))))
 
 
 def base_path() -> str:

@@ -12,7 +12,6 @@ from geobias.runs.archives import archive_of, archives_in
 from geobias.store.queries import question_answers
 from geobias.store.runs import Run
 from geobias.studies.paper import CITATION, CREDIT, PAPER_REPEATS, paper_row
-from geobias.widgets.access import WITHHELD, is_withheld
 from geobias.widgets.charts import show_chart
 from geobias.widgets.maps import map_downloads, show_map
 from geobias.widgets.replies import show_replies
@@ -104,9 +103,6 @@ def show_answers(
     question: Question, answers: pd.DataFrame, key: str, *, height: int = 440, text_scale: float = 1
 ) -> None:
     """Truth against answers, for `question_answers` frames from one run or several joined together."""
-    if is_withheld(question):
-        st.info(WITHHELD)
-        return
     title = headline(question, answers)
     scene = question_scene(question, count_answers(question, answers))
     styled(title, "headline", "h2")

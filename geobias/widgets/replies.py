@@ -9,7 +9,7 @@ from geobias.questions.question import Question
 from geobias.questions.yes_no import parse_yes_no
 from geobias.store.answers import correct_reading
 from geobias.store.runs import Run
-from geobias.widgets.access import is_host, is_withheld, visitor_note
+from geobias.widgets.access import is_host, visitor_note
 from geobias.widgets.refusals import refusable, show_refusal
 from geobias.widgets.text import plain, styled
 from geobias.words.numbers import counted
@@ -90,7 +90,7 @@ def _show_reply(question: Question, answer: Any, run: Run, key: str) -> None:
 
 def show_replies(question: Question, answers: pd.DataFrame, run: Run, key: str) -> None:
     """The replies behind one click, each with its prompt and a way to correct its reading."""
-    if answers.empty or is_withheld(question):
+    if answers.empty:
         return
     section = st.expander("Raw replies", key=f"{key}_replies", on_change="rerun", icon=":material/chat:")
     if not section.open:

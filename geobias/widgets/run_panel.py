@@ -109,6 +109,9 @@ def show_run_panel(run: Run, key: str = "", *, redraw_seconds: float = math.inf)
     if state == "running":
         _others_run(run, _Figures(progress.done, redraw_seconds))
         return progress
+    if run.origin == "class":  # Votes are not planned, so there is no bar to fill.
+        st.markdown(f"**{state.capitalize()}** · {progress.done:,} vote{'s' * (progress.done != 1)}")
+        return progress
     _show_progress(progress, state.capitalize())
     if not progress.complete:
         if job and job.error:

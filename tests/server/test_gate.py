@@ -10,6 +10,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 
 from geobias import hosting
 from geobias.errors import GeobiasError
+from geobias.features.classroom.presenter import end_quiz
 from geobias.widgets.access import audience_urls
 
 KEY = "a-key-of-a-good-length"
@@ -122,6 +123,25 @@ def test_a_widget_that_nobody_opened_is_closed_to_visitors(keyed, client):
     assert [widget.id[38:] for widget in seen.rerun_script.widget_states.widgets] == ["step-next"]
     client.get(f"/?key={KEY}")
     assert passed_on(client, press) == [press]
+
+
+def test_a_live_room_leaves_visitors_the_shell_and_the_quiz_but_no_download(keyed, client, room):
+    download, press, bare = BackMsg(), BackMsg(), BackMsg()
+    download.backend_operation_request.deferred_file.SetInParent()
+    press.rerun_script.fragment_id = "a fragment"
+    press.rerun_script.widget_states.widgets.add(id=f"$$ID-{'0' * 32}-step-next", trigger_value=True)
+    bare.rerun_script.widget_states.SetInParent()
+    paths = ["/media/export.csv", "/component/basemap/fine.json", "/static/media/font.woff2", "/join"]
+
+    def let_through():
+        return passed_on(client, download, press), [client.get(path).status_code for path in paths]
+
+    assert let_through() == ([bare], [403, 403, 200, 200])
+    client.get(f"/?key={KEY}")
+    assert let_through() == ([download, press], [200] * 4)
+    client.cookies.clear()
+    end_quiz(room)
+    assert let_through() == ([download, press], [200] * 4)
 
 
 def test_a_route_that_nobody_opened_is_closed_to_visitors(keyed, client):

@@ -1,6 +1,7 @@
 """What a visitor's pages offer agrees with what the gate lets through."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 import streamlit as st
@@ -8,6 +9,7 @@ from streamlit.testing.v1 import AppTest
 from streamlit.testing.v1.element_tree import Widget
 
 from geobias.feature import features
+from geobias.features.classroom.presenter import end_quiz
 from geobias.widgets import maps, shell
 from geobias.widgets.access import is_open_to_visitors
 
@@ -46,3 +48,16 @@ def test_a_page_that_nobody_opened_is_closed(monkeypatch):
     page = AppTest.from_string("from geobias.widgets.shell import dashboard\ndashboard()").run(timeout=120)
     assert "Only the host of this server can open this page" in page.caption[0].value
     assert not page.button
+
+
+@pytest.mark.parametrize("route", [feature.route for feature in features().values()])
+def test_no_page_runs_for_a_visitor_while_a_room_is_live(route, room, monkeypatch):
+    ran = []
+    page = SimpleNamespace(url_path=route, run=lambda: ran.append(route))
+    page.title = next(feature.title for feature in features().values() if feature.route == route)
+    monkeypatch.setattr(st, "navigation", lambda *_, **__: page)
+    monkeypatch.setenv("GEOBIAS_HOST_KEY", "a-key-of-a-good-length")
+    app = AppTest.from_string("from geobias.widgets.shell import dashboard\ndashboard()").run(timeout=120)
+    assert (ran, any("A quiz is under way" in node.proto.body for node in app.get("html"))) == ([], True)
+    end_quiz(room)
+    assert (bool(app.run().exception), ran) == (False, [route])

@@ -1,32 +1,48 @@
-"""A reverse proxy on loopback that, like nginx unless told otherwise, replaces the Host header."""
+"""An HTTPS reverse proxy on loopback that, like nginx unless told otherwise, replaces the Host header."""
 
 import re
 import select
 import socket
 import socketserver
+import ssl
 import threading
 from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 
+import trustme
 
-def _forwarded(head, host, strip):
-    head = re.sub(rb"(?im)^host:[^\r]*", b"Host: " + host.encode(), head)
+
+def _forwarded(head, host, strip, headers):
+    lines = "".join(f"\r\n{name}: {value}" for name, value in headers.items())
+    head = re.sub(rb"(?im)^host:[^\r]*", f"Host: {host}{lines}".encode(), head)
     head = re.sub(rb"(?im)^connection: keep-alive", b"Connection: close", head)
     return head.replace(f" {strip}/".encode(), b" /", 1)
 
 
 @contextmanager
-def reverse_proxy(port, target, strip=""):
-    """Passes requests on `port` to the URL `target`, taking the prefix `strip` off their paths."""
-    upstream = urlsplit(target)
+def https_proxy(port, target, strip="", names_host=False):
+    """Passes requests on `port` to the URL `target`, taking the prefix `strip` off their paths.
+
+    Its certificate is a throwaway authority's. With `names_host` it sends X-Forwarded-Host.
+    """
+    upstream, tls = urlsplit(target), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    trustme.CA().issue_cert("127.0.0.1").configure_cert(tls)
+    headers = {
+        "X-Forwarded-Proto": "https",
+        **({"X-Forwarded-Host": f"127.0.0.1:{port}"} if names_host else {}),
+    }
 
     class Relay(socketserver.BaseRequestHandler):
         def handle(self):
-            browser, received = self.request, b""
-            with suppress(OSError), socket.create_connection((upstream.hostname, upstream.port)) as server:
+            with (
+                suppress(OSError),
+                tls.wrap_socket(self.request, server_side=True) as browser,
+                socket.create_connection((upstream.hostname, upstream.port)) as server,
+            ):
+                received = b""
                 while b"\r\n\r\n" not in received and (chunk := browser.recv(65536)):
                     received += chunk
-                server.sendall(_forwarded(received, upstream.netloc, strip))
+                server.sendall(_forwarded(received, upstream.netloc, strip, headers))
                 while chunk := (source := select.select([browser, server], [], [])[0][0]).recv(65536):
                     (server if source is browser else browser).sendall(chunk)
 

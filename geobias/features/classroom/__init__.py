@@ -8,5 +8,9 @@ FEATURE = Feature(
     "groups",
     30,
     visitor_widgets=(),
-    offers={"middleware": "phones.join:JoinRoutes", "withholds": "presenter:withholds"},
+    offers={
+        "middleware": "phones.join:JoinRoutes",
+        "withholds": "presenter:withholds",
+        "withheld_notice": "widgets.notices:show_live_notice",
+    },
 )

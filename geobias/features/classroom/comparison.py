@@ -1,4 +1,4 @@
-"""The class's answers beside those that models gave before."""
+"""The models that can stand beside a class, and their stored answers to its questions."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -8,14 +8,13 @@ import pandas as pd
 import sqlalchemy as sa
 
 from geobias.features.classroom.rooms import CLASS, Room, latest_runs
-from geobias.questions.kinds import SCORED
 from geobias.questions.question import Question
 from geobias.runs.recordings import recordings_db
-from geobias.stats.accuracy import CONDITION, accuracy
+from geobias.stats.accuracy import CONDITION
 from geobias.store.queries import question_answers
-from geobias.store.runs import Condition, Run, get_run
+from geobias.store.runs import Condition, get_run
 from geobias.studies.study import Item
-from geobias.words.labels import condition_labels
+from geobias.words.labels import condition_labels, settings_words, short_model
 
 MAX_RIVALS = 3
 """More would crowd the rose past reading from the back of a room."""
@@ -33,28 +32,24 @@ def possible_rivals(db: sa.Engine, items: Iterable[Item]) -> dict[Condition, int
     return {rival: counts[rival] for rival in sorted(counts, key=rank)}
 
 
-def rival_labels(rivals: Iterable[Condition]) -> dict[Condition, str]:
-    """Names that tell these models apart, and say which are recordings or simulations."""
-    if not (listed := list(rivals)):
-        return {}
-    return dict(zip(listed, condition_labels(pd.DataFrame(map(asdict, listed)).assign(run="")), strict=True))
+def rival_label(rival: Condition) -> str:
+    """A name that tells this condition from every other, whichever others are on offer."""
+    name = condition_labels(pd.DataFrame([asdict(rival)]).assign(run="")).iloc[0]
+    if rival.source not in ("recorded", "published"):  # Two of the user's own may shorten to one name.
+        name = name.replace(short_model(rival.model), rival.model, 1)
+    return " · ".join(filter(None, [name, rival.prompt, settings_words(rival.settings)]))
+
+
+def rows_of(answers: pd.DataFrame, condition: Condition) -> pd.DataFrame:
+    return answers[(answers[CONDITION] == pd.Series(asdict(condition))).all(axis=1)]
 
 
 def _latest_answers(db: sa.Engine, question: Question, rival: Condition) -> list[pd.DataFrame]:
     for source in (db, recordings_db()):
         if run_id := latest_runs(source, [question.key]).get((rival, question.key)):
             answers = question_answers(source, question, get_run(source, run_id))
-            return [answers[(answers[CONDITION] == pd.Series(asdict(rival))).all(axis=1)]]
+            return [rows_of(answers, rival)]
     return []
-
-
-def rival_runs(room: Room) -> list[Run]:
-    """The runs that the rivals' answers are taken from."""
-    keys, runs = {item.question.key for item in room.quiz.items}, []
-    for db in (room.db, recordings_db()):
-        ids = {run_id for (rival, _), run_id in latest_runs(db, keys).items() if rival in room.rivals}
-        runs += [get_run(db, run_id) for run_id in sorted(ids)]
-    return runs
 
 
 def room_answers(room: Room, question: Question) -> pd.DataFrame:
@@ -62,25 +57,3 @@ def room_answers(room: Room, question: Question) -> pd.DataFrame:
     frames = [question_answers(room.db, question, get_run(room.db, room.run_id))]
     frames += [frame for rival in room.rivals for frame in _latest_answers(room.db, question, rival)]
     return pd.concat([frame for frame in frames if len(frame)] or frames, ignore_index=True).assign(run="")
-
-
-def final_scores(room: Room) -> pd.DataFrame:
-    """Labelled rows of `accuracy` by role, the class's first, on the questions that it was scored on."""
-    frames = []
-    for item in room.quiz.items[: room.revealed + 1]:
-        answers = room_answers(room, item.question)
-        if (answers["outcome"].isin(SCORED) & (answers["model"] == CLASS.model)).any():
-            frames.append(answers.assign(key=item.question.key, role=item.role, n=answers["count"]))
-    if not frames:
-        return pd.DataFrame()
-    scores = accuracy(pd.concat(frames), by=["role"])
-    return scores.assign(label=condition_labels(scores))
-
-
-def final_sentence(scores: pd.DataFrame) -> str:
-    """How the class did, from `final_scores`."""
-    ours = scores[scores["model"] == CLASS.model].set_index("role")
-    if {"trap", "control"} <= set(ours.index):
-        trap, control = ours["accuracy"][["trap", "control"]]
-        return f"The class was right {trap:.0%} of the time on traps, and {control:.0%} on controls."
-    return f"The class was right {ours['correct'].sum() / ours['scored'].sum():.0%} of the time."

@@ -6,40 +6,20 @@ from dataclasses import replace
 
 import sqlalchemy as sa
 
-from geobias.errors import GeobiasError
+from geobias.errors import GeobiasError, StoreError
 from geobias.features.classroom.rooms import Room, create_room, find_room, rooms_in, update_room
-from geobias.questions.question import Question
+from geobias.features.classroom.selection import distinct_items
 from geobias.runs.managing import checked_name
 from geobias.store.database import open_database
 from geobias.store.runs import Condition
 from geobias.studies.shortcuts import with_role
-from geobias.studies.study import Item, Study
+from geobias.studies.study import Study
+from geobias.words.labels import listed
 
 MAX_QUESTIONS = 100
 CODE_LENGTH = 6
 # Without vowels a code spells no word, and without digits it needs one keyboard on a phone.
 _CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"
-
-
-def distinct_items(study: Study) -> list[Item]:
-    """A study's rows without those that repeat a question, as by swapping its options."""
-    first: dict[str, Item] = {}
-    for item in study.items:
-        first.setdefault(item.question.key, item)
-    return list(first.values())
-
-
-def first_questions(study: Study, count: int) -> Study:
-    """The first `count` questions, and whichever more it takes to leave no trap without its control."""
-    items = distinct_items(study)
-    groups: dict[object, list[int]] = {}
-    for index, item in enumerate(items):
-        groups.setdefault((item.bias, item.pair) if item.pair else index, []).append(index)
-    chosen: list[int] = []
-    for group in groups.values():
-        if len(chosen) < count:
-            chosen += group
-    return replace(study, items=tuple(items[index] for index in sorted(chosen)))
 
 
 def open_room(db: sa.Engine, study: Study, name: str = "", rivals: Sequence[Condition] = ()) -> Room:
@@ -91,19 +71,19 @@ def end_quiz(room: Room) -> None:
     update_room(room, phase="ended")
 
 
-def is_under_vote(db: sa.Engine, question: Question) -> bool:
-    """Whether the truth of this question would help with one that a room is voting on.
-
-    That holds for any question on the same places, since B to A gives away A to B, and any map shows a city.
-    """
-    places = {place.point for place in question.places}
-    for room in rooms_in(db, "open", "closed"):
-        asked = {place.point for place in room.item.question.places}
-        if len(places & asked) >= min(2, len(asked)):
-            return True
-    return False
+def live_rooms(db: sa.Engine) -> list[Room]:
+    """The rooms that have not ended and still have a question to reveal, the latest first."""
+    running = rooms_in(db, "lobby", "open", "closed", "revealed")
+    return [room for room in running if room.revealed < len(room.quiz.items)]
 
 
-def withholds(question: Question) -> bool:
-    """`is_under_vote`, in the dashboard's database."""
-    return is_under_vote(open_database(), question)
+def withholds() -> str:
+    """Why visitors get no page now: any map or answer might give away a question that is still to come."""
+    try:
+        codes = [room.code for room in live_rooms(open_database())]
+    except StoreError:  # Then no quiz can run, and the page reports the cause.
+        return ""
+    if not codes:
+        return ""
+    rooms = f"Room {codes[0]} is" if len(codes) == 1 else f"Rooms {listed(codes)} are"
+    return f"{rooms} still open, so visitors can only join the quiz. End it under Classroom to let them in."

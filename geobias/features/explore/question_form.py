@@ -15,7 +15,6 @@ from geobias.questions.kinds import KINDS, Kind, find_kind
 from geobias.questions.question import Question, make_question
 from geobias.studies.paper import paper_rows
 from geobias.widgets import address
-from geobias.widgets.access import WITHHELD, is_withheld
 from geobias.widgets.question_view import question_address
 from geobias.widgets.text import plain
 
@@ -208,4 +207,4 @@ def question_form() -> tuple[list[Place], Question | str]:
         question = make_question(kind.name, *places)
     except QuestionError as error:
         return places, str(error)
-    return ([], WITHHELD) if is_withheld(question) else (places, question)
+    return places, question

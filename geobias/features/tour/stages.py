@@ -14,7 +14,6 @@ from geobias.plotting.question_scene import (
     flight_scene,
     guess_mark,
     guess_scene,
-    places_scene,
     question_scene,
 )
 from geobias.plotting.scene import Point, Scene
@@ -22,7 +21,6 @@ from geobias.plotting.shortcut_scenes import shortcut_scene, shortcut_sentence
 from geobias.questions.describe import truth_evidence
 from geobias.questions.scoring import score_reading
 from geobias.studies.shortcuts import BIASES
-from geobias.widgets.access import WITHHELD, is_withheld
 from geobias.widgets.answer_feed import Feed, answer_feed, last_asked
 from geobias.widgets.asking import ask_form
 from geobias.widgets.feed_panel import feed_controls, feed_downloads, feed_status
@@ -155,7 +153,5 @@ _STAGES: dict[str, Callable[[Step], Screen]] = {
 
 
 def show_stage(step: Step, stage: str) -> Screen:
-    """Write one screen's words. A visitor gets none for a question that a room is voting on."""
-    if is_withheld(step.item.question):
-        return Screen(WITHHELD, places_scene([]))
+    """Write one screen's words."""
     return _STAGES[stage](step)

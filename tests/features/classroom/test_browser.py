@@ -1,14 +1,16 @@
 """A presenter and phones in a real browser, on a server that asks for a key."""
 
+import io
 import re
 
 import pytest
-import segno
+import zxingcpp
+from PIL import Image
 from playwright.sync_api import expect
 
-from geobias.features.classroom.presenter import open_room
+from geobias.features.classroom.presenter import end_quiz, open_room
 from geobias.features.tour.saved import save_tour
-from geobias.plotting.palette import INK, PAPER
+from geobias.hosting import HOST_COOKIE
 from geobias.runs.runner import execute
 from geobias.runs.spec import RunSpec
 from geobias.runs.starting import store_run
@@ -17,14 +19,13 @@ from geobias.store.queries import tallies
 from geobias.store.runs import get_run
 from geobias.widgets.once import DOUBLE_CLICK_SECONDS
 from harness.server import free_port, running_server, settle
-from tests.support.classroom import EVERY_FORM, serve, stepped
-from tests.support.proxy import reverse_proxy
+from tests.support.classroom import EVERY_FORM, greeting, printed_key, serve, stepped
+from tests.support.proxy import https_proxy
 
 pytestmark = pytest.mark.browser
 
 KEY = "the-presenters-own-key"
 ROUTES = ["", "learn", "classroom", "studies", "results", "mental_map", "mitigate", "models"]
-EXPLORE = "/?kind=direction&a=Toronto&b=Portland, OR"
 LEARN = "/learn?step=toronto&stage=truth"
 PHONE = {"width": 375, "height": 667, "has_touch": True, "is_mobile": True}
 
@@ -49,8 +50,12 @@ def tap(phone, name):
     phone.get_by_role("button", name=name).tap()
 
 
-def qr_code_of(link):
-    return segno.make_qr(link).svg_data_uri(border=2, dark=INK, light=PAPER, omitsize=True)
+def scan(projector):
+    """What a real decoder reads in a screenshot of the whole screen."""
+    expect(projector.locator(".gb-qr")).to_be_visible()
+    settle(projector)
+    (code,) = zxingcpp.read_barcodes(Image.open(io.BytesIO(projector.screenshot())))
+    return code.text
 
 
 def test_a_presenter_and_three_phones_go_through_every_form(shared, open_page):
@@ -65,7 +70,7 @@ def test_a_presenter_and_three_phones_go_through_every_form(shared, open_page):
     code = presenter.locator(".gb-code").inner_text()
     link = f"{shared.url}/join?room={code}"
     assert presenter.url == f"{shared.url}/classroom?room={code}"
-    assert presenter.locator(".gb-qr").get_attribute("src") == qr_code_of(link)
+    assert scan(presenter) == link
     presenter.get_by_role("button", name="Options").click()
     presenter.locator(f".st-key-quiz_rivals_{code} input").click()
     presenter.get_by_role("option", name="sim:exact").click()
@@ -143,67 +148,110 @@ def test_a_presenter_and_three_phones_go_through_every_form(shared, open_page):
     shows(presenter, "The class was right 50% of the time.")
     votes = tallies(get_run(db))
     assert (votes["n"].sum(), votes["respondent"].nunique()) == (7, 3)
-    presenter.get_by_role("link", name="Compare with the models").click()
-    shows(presenter, "class (people)")
-    shows(presenter, "sim:exact (simulation)")
+    presenter.get_by_role("button", name="Compare with the models").click()
+    shows(presenter, "The class got 67% right; sim:exact (simulation) 100%.")
+    expect(presenter.locator(".gb-scores tbody tr")).to_have_count(4)
 
 
-def test_a_double_click_steps_a_quiz_once(shared, page):
-    room = stepped(open_room(open_database(shared.database), EVERY_FORM))
+def test_a_double_click_steps_a_quiz_once_and_no_button_moves(shared, page):
+    room = open_room(open_database(shared.database), EVERY_FORM)
     page.goto(f"{shared.url}/classroom?room={room.code}&key={KEY}")
-    page.get_by_role("button", name="Close voting").click()
-    expect(page.locator(".st-key-step-next button")).to_have_text("Reveal")
-    page.wait_for_timeout(1000 * DOUBLE_CLICK_SECONDS)
-    page.locator(".st-key-step-next button").dispatch_event("click", {"detail": 2})  # A slow second click.
-    settle(page)
-    assert stepped(room, 0).phase == "closed"
-    page.get_by_role("button", name="Reveal").dblclick(delay=100)
-    settle(page)
-    assert stepped(room, 0).phase == "revealed"
+    back, onward = (page.locator(f".st-key-step-{way} button") for way in ("back", "next"))
+    places = []
+    for label, moment in [
+        ("Start", "open 0"),
+        ("Close voting", "closed 0"),
+        ("Reveal", "revealed 0"),
+        ("Next question", "open 1"),
+    ]:
+        expect(onward).to_have_text(label)
+        settle(page)
+        places.append((back.bounding_box(), onward.bounding_box()))
+        onward.dblclick(delay=100)
+        expect(onward).not_to_have_text(label)
+        page.wait_for_timeout(1000 * DOUBLE_CLICK_SECONDS)
+        onward.dispatch_event("click", {"detail": 2})  # A slow second click, on the next phase's button.
+        settle(page)
+        assert stepped(room, 0).moment == moment
+    assert places == places[:1] * 4
+
+    for answer, phase in (("Carry on", "open"), ("End the quiz", "ended")):
+        page.get_by_role("button", name="Options").click()
+        page.get_by_role("button", name="End the quiz now").dblclick()
+        shows(page, "has revealed 1 of 4 questions")
+        page.get_by_role("dialog").get_by_role("button", name=answer).click()
+        expect(page.get_by_role("dialog")).to_have_count(0)
+        assert stepped(room, 0).phase == phase
 
 
-def test_a_visitor_opens_every_route_and_sees_nothing_of_the_hosts(tmp_path, open_page):
+def test_visitors_get_no_page_while_a_room_is_live_and_never_see_the_hosts_things(tmp_path, open_page):
     db = open_database(tmp_path / "geobias.sqlite")
-    room = stepped(open_room(db, EVERY_FORM, "Secret seminar"))
-    visitor = open_page()
+    ended = stepped(open_room(db, EVERY_FORM, "Secret seminar"))
+    end_quiz(ended)
+    visitor, host = open_page(), open_page()
     with running_server(tmp_path, {"GEOBIAS_HOST_KEY": KEY}, serve()) as server:
         for route in sorted(ROUTES, reverse=True):  # The first that this server ever sees is a deep link.
-            visitor.goto(f"{server.url}/{route}?run={room.run_id}&room={room.code}")
+            visitor.goto(f"{server.url}/{route}?run={ended.run_id}&room={ended.code}")
             settle(visitor)
             text = visitor.inner_text("body")
-            assert [
-                s for s in ("Secret seminar", "went wrong", "Page not found", "voted") if s in text
-            ] == [], route
-        visitor.goto(f"{server.url}/classroom")
-        expect(visitor.get_by_role("button", name="Open a room")).to_be_disabled()
-        for address in (EXPLORE, LEARN):
-            visitor.goto(server.url + address)
-            shows(visitor, "A quiz is voting on these places")
-            assert "southeast" not in visitor.inner_text("body")
-        stepped(room, 2)
-        visitor.reload()
+            unwanted = ("Secret seminar", "went wrong", "Page not found", "took part", "under way")
+            assert [words for words in unwanted if words in text] == [], route
+        visitor.goto(server.url + LEARN)
+        shows(visitor, "Toronto lies southeast of Portland")
+
+        room = open_room(db, EVERY_FORM)
+        shows(visitor, "A quiz is under way")  # The page that was open goes by itself.
+        expect(visitor.locator("iframe")).to_have_count(0)
+        assert [words for words in ("southeast", room.code) if words in visitor.inner_text("body")] == []
+
+        host.goto(f"{server.url}/studies?key={KEY}")
+        shows(host, f"Room {room.code} is still open, so visitors can only join the quiz.")
+        shows(host, "In its lobby · 0 votes")
+        host.get_by_role("button", name="End it").click()
+        host.get_by_role("button", name="End the quiz").click()
         shows(visitor, "Toronto lies southeast of Portland")
 
 
-@pytest.mark.parametrize("prefix_is", ["taken off", "the base path"])
-def test_a_quiz_works_behind_a_proxy_with_a_prefix(tmp_path, open_page, prefix_is):
-    room = stepped(open_room(open_database(tmp_path / "geobias.sqlite"), EVERY_FORM))
-    port, based = free_port(), prefix_is == "the base path"
-    public = f"http://127.0.0.1:{port}/geo"
-    env = {"GEOBIAS_HOST_KEY": KEY, **({"STREAMLIT_SERVER_BASE_URL_PATH": "geo"} if based else {})}
-    presenter, phone = open_page(), open_page(**PHONE)
+def test_after_a_restart_the_projector_says_that_the_room_is_safe(tmp_path, page):
+    room, port = stepped(open_room(open_database(tmp_path / "geobias.sqlite"), EVERY_FORM)), free_port()
+    url, command = f"http://127.0.0.1:{port}", serve("serve", "--share")
+    with running_server(tmp_path, command=command, port=port) as server:
+        page.goto(f"{url}/classroom?room={room.code}&key={printed_key(server)}")
+        shows(page, "0 of 0 voted")
+    with running_server(tmp_path, command=command, port=port) as server:
+        shows(page, "The server has restarted. Your rooms, votes and runs are safe.")
+        shows(page, "new presenter link, which is in the terminal")
+        assert f"Room {room.code} is still open" in greeting(server)
+        page.request.get(f"{url}/?key={printed_key(server)}")  # As in another tab.
+        page.reload()
+        shows(page, "0 of 0 voted")
+
+
+@pytest.mark.parametrize("set_up", ["share", "prefix taken off", "prefix as the base path"])
+def test_a_quiz_works_behind_an_https_proxy(tmp_path, open_page, set_up):
+    db = open_database(tmp_path / "geobias.sqlite")
+    room, port = stepped(open_room(db, EVERY_FORM)), free_port()
+    public = f"https://127.0.0.1:{port}{'' if set_up == 'share' else '/geo'}"
+    flags = ["--share"] if set_up == "share" else ["--public-url", public]
+    env = {"STREAMLIT_SERVER_BASE_URL_PATH": "geo"} if set_up == "prefix as the base path" else {}
+    presenter, phone = open_page(ignore_https_errors=True), open_page(**PHONE, ignore_https_errors=True)
     with (
-        running_server(tmp_path, env, serve("serve", "--public-url", public)) as server,
-        reverse_proxy(port, server.url, strip="" if based else "/geo"),
+        running_server(tmp_path, env, serve("serve", *flags)) as server,
+        https_proxy(port, server.url, "/geo" * (set_up == "prefix taken off"), names_host=set_up == "share"),
     ):
-        presenter.goto(f"{public}/classroom?room={room.code}&key={KEY}")
-        expect(presenter.locator(".gb-qr")).to_have_attribute(
-            "src", qr_code_of(f"{public}/join?room={room.code}")
-        )
-        phone.goto(f"{public}/join?room={room.code}")
+        presenter.goto(f"{public}/classroom?room={room.code}&key={printed_key(server)}")
+        link = f"{public}/join?room={room.code}"
+        if set_up == "share":  # With no public URL, the code holds the first address that was printed.
+            printed = re.findall(r"joins at (\S+)", greeting(server)) or [f"{server.url}/join"]
+            assert scan(presenter) == f"{printed[0]}?room={room.code}"
+        else:
+            assert scan(presenter) == link
+        assert [c["secure"] for c in presenter.context.cookies() if c["name"] == HOST_COOKIE] == [True]
+        phone.goto(link)
         tap(phone, "southeast")
         shows(presenter, "1 of 1 voted")
         step(presenter, "Close voting")
         step(presenter, "Reveal")
         expect(presenter.frame_locator(".st-key-map-quiz_map iframe").locator("[data-drawn]")).to_be_visible()
+        shows(phone, "Right")
         assert presenter.url == f"{public}/classroom?room={room.code}"

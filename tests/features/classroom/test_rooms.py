@@ -7,29 +7,29 @@ import pytest
 
 from geobias.errors import GeobiasError
 from geobias.features.classroom.ballots import projected_text
-from geobias.features.classroom.comparison import final_scores, final_sentence, possible_rivals, room_answers
+from geobias.features.classroom.comparison import possible_rivals, room_answers
 from geobias.features.classroom.participant import Participant, respondent_id
 from geobias.features.classroom.presenter import (
     end_quiz,
-    first_questions,
-    is_under_vote,
+    live_rooms,
     open_room,
     step_back,
     step_on,
 )
 from geobias.features.classroom.rooms import find_room, set_rivals, take_seat, turnout
+from geobias.features.classroom.scores import final_scores, final_sentence
 from geobias.files.exporting import export_run
 from geobias.files.importing import import_answers
 from geobias.questions.question import make_question
+from geobias.runs.listing import run_record
 from geobias.runs.runner import execute
 from geobias.runs.spec import RunSpec
 from geobias.runs.starting import store_run
 from geobias.store.answers import rescore
 from geobias.store.queries import question_answers, tallies
 from geobias.store.runs import delete_run, get_run
-from geobias.studies.catalog import load_study
 from geobias.studies.study import Item, Study
-from tests.support.classroom import CLOSER, DIRECTION, EVERY_FORM, LOCATE, stepped
+from tests.support.classroom import CLOSER, DIRECTION, EVERY_FORM, stepped
 from tests.support.databases import db, location
 
 __all__ = ["db", "location"]
@@ -160,15 +160,30 @@ def test_a_rival_is_one_models_latest_answers(room):
     assert "25%" in final_sentence(scores)
 
 
-def test_questions_on_the_same_places_are_under_vote_until_the_reveal(room):
-    asked = [DIRECTION.swapped(), make_question("north", *DIRECTION.places), CLOSER]
-    seen = []
-    for steps in (0, 1, 1, 1):
-        stepped(room, steps)
-        seen.append([is_under_vote(room.db, question) for question in asked])
-    assert seen == [[False] * 3, [True, True, False], [True, True, False], [False] * 3]
-    stepped(room, 7)
-    assert is_under_vote(room.db, make_question("west", LOCATE.a, "Rome, Italy"))
+def test_a_room_is_live_from_its_lobby_to_its_last_reveal_or_its_end(room):
+    assert [bool(live_rooms(stepped(room, steps).db)) for steps in (0, *[1] * 13)] == [True] * 12 + [
+        False
+    ] * 2
+    other = open_room(room.db, EVERY_FORM)
+    assert live_rooms(room.db) == [other]
+    end_quiz(other)
+    assert live_rooms(room.db) == []
+
+
+def test_a_rooms_run_is_complete_only_once_it_has_ended(room):
+    states = [run_record(get_run(room.db, stepped(room, steps).run_id))["state"] for steps in (0, 1, 12)]
+    assert states == ["in its lobby", "under way", "complete"]
+
+
+def test_an_unrevealed_question_counts_neither_on_the_projector_nor_on_a_phone(room):
+    (person,) = seated(room, 1)
+    for steps, right in ((1, "southeast"), (3, "Venice")):
+        opened = stepped(room, steps)
+        options = person.view(opened)["ballot"]["options"]
+        person.vote(opened, next(at for at, option in enumerate(options) if right in option))
+    end_quiz(opened)
+    assert person.view(now(room))["score"] == "You got 1 of 1 right."
+    assert final_scores(now(room))[["correct", "scored"]].to_numpy().tolist() == [[1, 1]]
 
 
 def test_a_quiz_asks_each_question_once_and_has_a_limit(db):
@@ -176,14 +191,6 @@ def test_a_quiz_asks_each_question_once_and_has_a_limit(db):
     many = tuple(Item(make_question("locate", f"P@{i / 2},0")) for i in range(101))
     with pytest.raises(GeobiasError, match="1 to 100 questions, not 101"):
         open_room(db, Study("long", many))
-
-
-def test_a_shortened_study_keeps_each_trap_with_its_control():
-    items = load_study("hierarchical").items
-    traps_first = Study("sorted", tuple(sorted(items, key=lambda item: item.role != "trap")))
-    chosen = first_questions(traps_first, 5).items
-    assert [item.role for item in chosen] == ["trap"] * 3 + ["control"] * 3
-    assert set(Counter(item.pair for item in chosen).values()) == {2}
 
 
 def test_one_token_has_unrelated_ids_in_two_rooms():

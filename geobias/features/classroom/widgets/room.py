@@ -5,9 +5,10 @@ from pathlib import Path
 
 import streamlit as st
 
-from geobias.features.classroom.presenter import end_quiz, step_back, step_on
+from geobias.features.classroom.presenter import step_back, step_on
 from geobias.features.classroom.rooms import Room, find_room, set_rivals
-from geobias.features.classroom.widgets.screens import SCREENS, has_shortcut, is_explained
+from geobias.features.classroom.widgets.notices import confirm_end
+from geobias.features.classroom.widgets.screens import SCREENS, has_shortcut, is_compared, is_explained
 from geobias.features.classroom.widgets.setup import pick_rivals
 from geobias.store.database import open_database
 from geobias.widgets import address
@@ -36,20 +37,31 @@ def _act(action: Callable[[Room], None], room: Room) -> None:
 
 
 def _options(room: Room) -> None:
-    with st.popover("Options", icon=":material/tune:", key="quiz_options"):
+    with st.popover("Options", icon=":material/tune:", key="quiz_options", on_change="rerun"):
         rivals = pick_rivals(room.quiz.items, f"quiz_rivals_{room.code}", room.rivals)
         if tuple(rivals) != room.rivals:
             set_rivals(room, rivals)
             st.rerun()
         if len(urls := audience_urls()) > 1:
             st.selectbox("The address for phones", urls, key="quiz_address", persist_state="session")
-        if room.phase != "ended":
-            st.button("End the quiz now", icon=":material/stop:", on_click=_act, args=(end_quiz, room))
+        ending = room.phase != "ended" and st.button(
+            "End the quiz now",
+            "quiz_end",
+            icon=":material/stop:",
+            on_click=st.session_state.update,
+            args=({"quiz_options": False},),
+        )
+    if ending:
+        confirm_end(room)
 
 
 def _buttons(room: Room) -> None:
+    """classroom.css gives the first two one width in every phase, so that neither slides."""
     back = "Reopen voting" if room.phase == "closed" else "Back"
-    st.button(back, "step-back", on_click=_act, args=(step_back, room), disabled=room.phase == "lobby")
+    if is_compared(room):
+        st.button(back, "step-back", on_click=address.update, kwargs={"view": ""})
+    else:
+        st.button(back, "step-back", on_click=_act, args=(step_back, room), disabled=room.phase == "lobby")
     if room.phase != "ended":
         is_last = room.phase == "revealed" and room.position + 1 == len(room.quiz.items)
         label = "Finish" if is_last else _NEXT[room.phase]

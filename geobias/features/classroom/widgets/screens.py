@@ -7,14 +7,17 @@ import streamlit as st
 
 from geobias.features.classroom.ballots import projected_text
 from geobias.features.classroom.class_chart import class_chart
-from geobias.features.classroom.comparison import final_scores, final_sentence, rival_runs, room_answers
+from geobias.features.classroom.comparison import room_answers, rows_of
 from geobias.features.classroom.rooms import CLASS, Phase, Room, find_room, turnout
+from geobias.features.classroom.scores import final_scores, final_sentence
+from geobias.features.classroom.widgets.compared import show_comparison, show_named_bars
 from geobias.hosting import own_address
 from geobias.plotting.palette import INK, PAPER
 from geobias.plotting.question_scene import question_scene
 from geobias.plotting.scene import Scene
 from geobias.plotting.shortcut_scenes import shortcut_scene, shortcut_sentence
 from geobias.studies.shortcuts import BIASES
+from geobias.widgets import address
 from geobias.widgets.access import audience_urls, is_host, server_url
 from geobias.widgets.charts import show_chart
 from geobias.widgets.maps import show_map
@@ -99,45 +102,57 @@ def is_explained(room: Room) -> bool:
 def _reveal(room: Room) -> None:
     item, question = room.item, room.item.question
     answers = room_answers(room, question)
-    explained = is_explained(room)
+    votes, explained = rows_of(answers, CLASS), is_explained(room)
+    # The labels of more than two would cover each other on the map, which then shows the class alone.
+    crowded = len(count_answers(question, answers)) > 2
     with st.container(gap="xxsmall"):
         topic = f"{BIASES[item.bias].title} {item.role}" if has_shortcut(room) else "the answer"
         _progress(room, topic + " · a near tie" * question.truth.near_tie)
-        styled(headline(question, answers[answers["model"] == CLASS.model]), "headline", "h1")
+        styled(headline(question, votes), "headline", "h1")
     left, right = st.columns([2.3, 1], gap="medium")
     with left:
-        scene = question_scene(question, count_answers(question, answers))
+        scene = question_scene(question, count_answers(question, votes if crowded else answers))
         scene += shortcut_scene(question, item.bias) if explained else Scene()
         show_map(scene, "quiz_map", fill_below=10.6, cities=False, text_scale=1.4)
     with right, st.container(gap="xxsmall", key="quiz-counts"):
-        show_counts(question, answers, "quiz", height=230)
+        if crowded:
+            show_named_bars(room, answers)
+        else:
+            show_counts(question, answers, "quiz", height=230)
         if explained:
             styled(shortcut_sentence(question, item.bias), "why")
         else:
             show_published(question)
 
 
+def is_compared(room: Room) -> bool:
+    """Whether the last screen has given way to the comparison with the models."""
+    return room.phase == "ended" and address.get("view") == "compare"
+
+
 def _ended(room: Room) -> None:
+    if is_compared(room):
+        show_comparison(room)
+        return
     scores = final_scores(room)
     styled(f"The end · {turnout(room)[1]} took part", "kicker")
     styled("That was the quiz." if scores.empty else final_sentence(scores), "headline", "h1")
     if not scores.empty:
         show_chart(class_chart(scores), "class", alt=final_sentence(scores))
         styled(
-            "Counts on the questions that the class voted on. Results says whether a gap is beyond chance.",
+            "Counts of revealed questions with votes. Results says whether a gap is beyond chance.",
             "note",
         )
     run = str(room.run_id)
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="center"):
         page_link("results", "Results and export", run=run)
-        if rivals := [rival.ref for rival in rival_runs(room)]:
-            page_link(
-                "results",
+        if room.rivals and room.revealed:
+            st.button(
                 "Compare with the models",
-                "compare_arrows",
-                run=run,
-                tab="Compare",
-                **{"with": rivals},
+                "quiz_compare",
+                icon=":material/compare_arrows:",
+                on_click=address.update,
+                kwargs={"view": "compare"},
             )
         if not all(item.question.kind.options for item in room.quiz.items):
             page_link("mental_map", "The class's mental map", run=run)

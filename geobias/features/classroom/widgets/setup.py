@@ -7,9 +7,10 @@ from typing import get_args
 import streamlit as st
 
 from geobias.feature import offered
-from geobias.features.classroom.comparison import MAX_RIVALS, possible_rivals, rival_labels
-from geobias.features.classroom.presenter import MAX_QUESTIONS, distinct_items, first_questions, open_room
+from geobias.features.classroom.comparison import MAX_RIVALS, possible_rivals, rival_label
+from geobias.features.classroom.presenter import MAX_QUESTIONS, open_room
 from geobias.features.classroom.rooms import Phase, rooms_in
+from geobias.features.classroom.selection import distinct_items, first_questions, mixed_questions
 from geobias.store.database import open_database
 from geobias.store.runs import Condition, list_runs
 from geobias.studies.catalog import built_in_studies, load_study
@@ -19,6 +20,7 @@ from geobias.widgets.access import audience_urls, is_host, visitor_note
 from geobias.widgets.file_panels import upload_study
 from geobias.widgets.once import is_first_press
 from geobias.widgets.text import plain, styled
+from geobias.words.labels import listed
 
 _USUAL_LENGTH = 12
 _ROOMS_LISTED = 8
@@ -42,35 +44,52 @@ def _shortened(study: Study) -> Study:
         max(1, min(total, MAX_QUESTIONS)),
         usual,
         key=f"quiz_length_{study.name}_{total}",
-        help="The first ones. A trap and its control stay together. Allow a minute or two for each.",
+        help="A trap is never taken without its control. Allow a minute or two for each.",
         disabled=not is_host(),
+        persist_state="session",
     )
-    return first_questions(study, count)
+    mixed = any(item.pair for item in study.items) and st.checkbox(
+        "Mix the biases and the order",
+        True,
+        "quiz_mixed",
+        help="Otherwise the quiz takes the first questions, in the study's order.",
+        disabled=not is_host(),
+        persist_state="session",
+    )
+    return (mixed_questions if mixed else first_questions)(study, count)
 
 
 def pick_rivals(
     items: Sequence[Item], key: str, chosen: Sequence[Condition] | None = None
 ) -> list[Condition]:
     """The models to show beside the class. At first, the one that has answered most of these questions."""
-    answered = dict.fromkeys(chosen or (), 0) | possible_rivals(open_database(), items)
-    labels = rival_labels(answered)
-    return st.multiselect(
+    answered = possible_rivals(open_database(), items)
+    # A model stays chosen when the questions change, even if it has answered none of the new ones.
+    for rival in (*(chosen or ()), *st.session_state.get(key, ())):
+        answered.setdefault(rival, 0)
+    rivals = st.multiselect(
         "Models to show beside the class",
         list(answered),
         list(answered)[:1] if chosen is None else list(chosen),
-        format_func=lambda rival: f"{labels[rival]}: {answered[rival]} of {len(items)} questions",
+        format_func=rival_label,  # The browser sends back labels, so none may depend on another widget.
         key=key,
         max_selections=MAX_RIVALS,
         select_all=False,
         placeholder="Choose models" if answered else "No model has answered these questions yet",
         help="Stored answers are shown, so the quiz needs no internet. Add more under Studies, at any time.",
+        persist_state="session" if chosen is None else None,  # A room keeps its own.
     )
+    if short := [f"{rival_label(r)} has answered {answered[r]}" for r in rivals if answered[r] < len(items)]:
+        styled(f"Of these {len(items)} questions, {listed(short)}.", "note")
+    return rivals
 
 
 def show_quiz_form() -> None:
     """The questions, the models, and the button that opens the room."""
     sources = _sources()
-    source = st.selectbox("Questions", list(sources), key="quiz_source", disabled=not is_host())
+    source = st.selectbox(
+        "Questions", list(sources), key="quiz_source", disabled=not is_host(), persist_state="session"
+    )
     if (study := sources[source]()) is None:
         return
     study = _shortened(study)
@@ -78,6 +97,8 @@ def show_quiz_form() -> None:
     name = st.text_input(
         "A name for the results",
         max_chars=80,
+        key="quiz_name",
+        persist_state="session",
         placeholder="Optional: Tuesday's seminar",
         disabled=not is_host(),
     )
@@ -87,6 +108,7 @@ def show_quiz_form() -> None:
     )
     if pressed and is_first_press("open a room"):
         address.replace(room=open_room(open_database(), study, name, rivals).code)
+        del st.session_state["quiz_name"]  # No two runs can have one name.
         st.rerun()
     visitor_note("open a quiz")
 

@@ -1,0 +1,106 @@
+"""How the class and the chosen models did. Like the phones' scores, these count revealed questions only."""
+
+from dataclasses import asdict
+
+import pandas as pd
+
+from geobias.features.classroom.comparison import room_answers, rows_of
+from geobias.features.classroom.rooms import CLASS, Room
+from geobias.questions.kinds import SCORED
+from geobias.stats.accuracy import CONDITION, accuracy
+from geobias.stats.compare import compare, judged_together
+from geobias.store.queries import outcomes
+from geobias.store.runs import Condition, get_run
+from geobias.words.labels import condition_labels, listed
+from geobias.words.numbers import bounds, percent, signed_points
+
+
+def revealed_answers(room: Room) -> pd.DataFrame:
+    """`room_answers` to every revealed question, with its `key`, and `n` as in tallies. May be empty."""
+    items = room.quiz.items[: room.revealed]
+    frames = [
+        room_answers(room, item.question).assign(key=item.question.key, role=item.role) for item in items
+    ]
+    if not (frames := [frame for frame in frames if len(frame)]):
+        return pd.DataFrame()
+    answers = pd.concat(frames, ignore_index=True)
+    return answers.assign(n=answers["count"])
+
+
+def column_labels(room: Room) -> dict[Condition, str]:
+    """The class, then each chosen model, by names that tell them apart."""
+    models = pd.DataFrame(map(asdict, room.rivals)).assign(run="")
+    names = condition_labels(models) if room.rivals else []
+    return {CLASS: "The class", **dict(zip(room.rivals, names, strict=True))}
+
+
+def _scored_for_class(answers: pd.DataFrame) -> pd.DataFrame:
+    """Everyone's answers to those questions on which the class has a right or wrong vote."""
+    if answers.empty:
+        return answers
+    votes = rows_of(answers, CLASS)
+    return answers[answers["key"].isin(votes.loc[votes["outcome"].isin(SCORED), "key"])]
+
+
+def final_scores(room: Room) -> pd.DataFrame:
+    """Labelled rows of `accuracy` by role, the class's first, on the questions that it was scored on."""
+    if (answers := _scored_for_class(revealed_answers(room))).empty:
+        return pd.DataFrame()
+    scores, labels = accuracy(answers, by=["role"]), column_labels(room)
+    return scores.assign(label=[labels[Condition(*row)] for row in scores[CONDITION].to_numpy()])
+
+
+def final_sentence(scores: pd.DataFrame) -> str:
+    """How the class did, from `final_scores`."""
+    ours = scores[scores["model"] == CLASS.model].set_index("role")
+    if {"trap", "control"} <= set(ours.index):
+        trap, control = ours["accuracy"][["trap", "control"]]
+        return f"The class was right {trap:.0%} of the time on traps, and {control:.0%} on controls."
+    return f"The class was right {ours['correct'].sum() / ours['scored'].sum():.0%} of the time."
+
+
+def against_class(room: Room, answers: pd.DataFrame) -> pd.DataFrame:
+    """For each chosen model that shares a scored question with the class, `compare`'s row for accuracy.
+
+    `first` is the class and `second` the model, named in `label`. A quiz is too short to be split by bias.
+    `answers` come from `revealed_answers`.
+    """
+    if (answers := _scored_for_class(answers)).empty:
+        return pd.DataFrame()
+    asked = outcomes(get_run(room.db, room.run_id)).drop_duplicates("key")
+    asked = asked.assign(pair=(asked["bias"] + asked["pair"]).where(asked["pair"] != "", ""), bias="")
+    given = ["run", *CONDITION, "respondent", "outcome", "n"]
+    tallies = answers[["key", *given]].merge(asked.drop(columns=given), on="key")
+    labels, votes = column_labels(room), rows_of(tallies, CLASS)
+    tables = [compare(votes, rows_of(tallies, rival)).assign(label=labels[rival]) for rival in room.rivals]
+    rows = [table[table["measure"] == "accuracy"] for table in tables if len(table)]
+    return judged_together(pd.concat(rows, ignore_index=True)) if rows else pd.DataFrame()
+
+
+def comparison_headline(table: pd.DataFrame) -> str:
+    """The class and each model of `against_class`. Rates stand together only if on the same questions."""
+    if table.empty:
+        return "The class beside the models, question by question."
+    if len(table[["questions", "first"]].drop_duplicates()) == 1:
+        models = listed(f"{row.label} {percent(row.second)}" for row in table.itertuples())
+        return f"The class got {percent(table['first'].iloc[0])} right; {models}."
+    each = (
+        f"{percent(row.first)} right against {percent(row.second)} for {row.label}"
+        for row in table.itertuples()
+    )
+    return f"On the questions that each answered, the class got {listed(each)}."
+
+
+def comparison_notes(table: pd.DataFrame) -> list[str]:
+    """For each row of `against_class`, the difference and whether it is beyond chance."""
+    notes = []
+    for row in table.to_dict("records"):
+        questions = f"{row['questions']} question{'s' * (row['questions'] != 1)}"
+        if pd.isna(row["ci_low"]):
+            verdict = ", which is too few to tell them apart"
+        else:
+            chance = "beyond chance" if row["differs"] else "could be chance"
+            verdict = f" (95% interval {bounds(row['ci_low'], row['ci_high'])}): {chance}"
+        points = signed_points(row["difference"])
+        notes.append(f"{row['label']} minus the class: {points} points on {questions}{verdict}.")
+    return notes

@@ -1,0 +1,52 @@
+"""While a room is live: what visitors see in place of any page, and the host's reminder of that."""
+
+import streamlit as st
+
+from geobias.features.classroom.presenter import end_quiz, live_rooms
+from geobias.features.classroom.rooms import Room, find_room
+from geobias.store.database import open_database
+from geobias.widgets.access import is_host
+from geobias.widgets.shell import page_link
+from geobias.widgets.text import styled
+
+_MOST_REMINDERS = 3
+
+
+@st.dialog("End the quiz now?")
+def confirm_end(room: Room) -> None:
+    """Ask before a quiz is ended early."""
+    total = len(room.quiz.items)
+    st.write(
+        f"Room {room.code} has revealed {room.revealed} of {total} question{'s' * (total != 1)}. Only "
+        "revealed questions count in the scores, on the projector and the phones. Every vote stays stored."
+    )
+    with st.container(horizontal=True):
+        if st.button("Carry on", "quiz_carry_on"):
+            st.rerun()
+        if st.button("End the quiz", "quiz_end_confirmed", type="primary", icon=":material/stop:"):
+            end_quiz(find_room(room.db, room.code) or room)
+            st.rerun()
+
+
+def _remind_host(rooms: list[Room]) -> None:
+    with st.container(key="host-reminder", border=True, gap=None):
+        for room in rooms[:_MOST_REMINDERS]:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                styled(f"Room {room.code} is still open, so visitors can only join the quiz.", "score")
+                page_link("classroom", "Back to the room", room=room.code)
+                if st.button("End it", f"quiz_end_{room.code}", type="tertiary", icon=":material/stop:"):
+                    confirm_end(room)
+        if len(rooms) > _MOST_REMINDERS:
+            styled(f"Older rooms that are open too: {len(rooms) - _MOST_REMINDERS}.", "note")
+
+
+def show_live_notice() -> None:
+    """A visitor is not told a room's code: that is for those who can see the projector."""
+    if not (rooms := live_rooms(open_database())):
+        return
+    if is_host():
+        _remind_host(rooms)
+        return
+    styled("A quiz is under way", "headline", "h1")
+    styled("The maps and results here would give its answers away. They are back when it ends.", "body")
+    st.link_button("Join the quiz", "join", type="primary", icon=":material/login:")
