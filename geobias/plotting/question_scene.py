@@ -111,7 +111,9 @@ def _wedges(question: Question, counts: Counts, centre: Point, reach: float) -> 
                 f"{n} say{'s' * (n == 1)} {reading}" if len(counts) == 1 else f"{condition_mark(index)} {n}"
             )
             marks.append(Area([centre, *arc], colour, 0.38, 1.2, tip))
-            marks.append(note(map_step(centre, middle, radius), text, colour, middle))
+            # Set sideways and clear of the city's name, or the labels of small wedges run into each other.
+            outward = middle if len(reading) == 1 else (middle + (90 if middle < 180 else 270)) / 2
+            marks.append(note(map_step(centre, middle, max(radius, 0.7 * reach)), text, colour, outward))
     return marks
 
 
