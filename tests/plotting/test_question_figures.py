@@ -117,7 +117,9 @@ def test_lines_cross_the_antimeridian_without_a_streak():
 )
 def test_any_sound_question_can_be_drawn(kind, points):
     try:
-        question = make_question(kind, *(Place("P", *point) for point in points[: len(KINDS[kind].slots)]))
+        question = make_question(
+            kind, *(Place(slot, *at) for slot, at in zip(KINDS[kind].slots, points, strict=False))
+        )
     except QuestionError:
         assume(False)
     counts = count_answers(question, answers(question, one=[question.truth.reading, ""], two=[""]))
