@@ -102,6 +102,8 @@ def show_replies(question: Question, answers: pd.DataFrame, run: Run, key: str) 
         pages, page = -(-len(answers) // _PAGE), 1
         if pages > 1:
             label = plain(f"Page (of {pages}, for {counted(answers['count'].sum())} replies)")
-            page = st.number_input(label, 1, pages, key=f"{key}_replies_page_{pages}", width=240)
+            page = st.number_input(
+                label, 1, pages, key=f"{key}_replies_page_{pages}", width=240, persist_state="page"
+            )
         for answer in answers.iloc[(page - 1) * _PAGE : page * _PAGE].itertuples():
             _show_reply(question, answer, run, key)

@@ -81,7 +81,15 @@ def _offer_resume(run: Run, progress: Progress, key: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if (cap := RunOptions.of(run).max_cost) is not None:
             st.number_input(
-                "Stop at a cost of (US$)", 0.0, None, float(cap), 1.0, "%g", f"{key}_cap", width=200
+                "Stop at a cost of (US$)",
+                0.0,
+                None,
+                float(cap),
+                1.0,
+                "%g",
+                f"{key}_cap",
+                width=200,
+                persist_state="page",
             )
         st.button(
             "Collect" if progress.in_batches else "Resume",

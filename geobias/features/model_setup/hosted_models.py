@@ -67,6 +67,7 @@ def _pick_id(provider: Provider, url: str, usable: bool) -> str | None:
         placeholder="Type any id",
         help="Choose from the provider's list, or type any id.",
         disabled=not is_host(),
+        persist_state="session",
     )
 
 
@@ -86,8 +87,17 @@ def _test(provider: Provider, spec: str) -> None:
 def show_hosted_models() -> None:
     """One provider at a time, from its key to a tested model."""
     st.subheader("From a provider or a server", anchor=False)
-    name = st.pills("Provider", list(_HOSTED), default="openai", required=True, key="provider", wrap=True,
-                    format_func=_short_title, label_visibility="collapsed")  # fmt: skip
+    name = st.pills(
+        "Provider",
+        list(_HOSTED),
+        default="openai",
+        required=True,
+        key="provider",
+        wrap=True,
+        format_func=_short_title,
+        label_visibility="collapsed",
+        persist_state="session",
+    )
     provider, url = _HOSTED[name or "openai"], ""
     if provider.url_in_name:
         example = provider.example.partition("@")[2]
@@ -96,6 +106,7 @@ def show_hosted_models() -> None:
             key="compat_url",
             placeholder=example,
             disabled=not is_host(),
+            persist_state="session",
         ).strip()
     if provider.key_variable:
         _show_key(provider)

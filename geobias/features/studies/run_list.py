@@ -47,7 +47,7 @@ def show_runs() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         styled("Runs", "kicker", "h2")
         singles = any(run.origin == "ask" for run in runs) and st.toggle(
-            "Single questions too", key="singles"
+            "Single questions too", key="singles", persist_state="session"
         )
     runs = [run for run in runs if singles or run.origin != "ask" or _going_here(run)]
     if all(run.is_shipped for run in runs):

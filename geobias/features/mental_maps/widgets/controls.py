@@ -47,12 +47,16 @@ def _by_name(findings: Sequence[Finding]) -> dict[str, Finding]:
 
 def _from_another_run(first: Finding, runs: dict[str, Run]) -> list[Finding]:
     ref = st.selectbox(
-        "Other run", list(runs), format_func=lambda ref: runs[ref].title, key="mental_other_run"
+        "Other run",
+        list(runs),
+        format_func=lambda ref: runs[ref].title,
+        key="mental_other_run",
+        persist_state="page",
     )
     named = _by_name(sorted(run_findings(runs[ref]), key=lambda finding: finding.kind != first.kind))
     if not named:
         return []
-    other = named[st.selectbox("Its map", list(named), key=f"mental_other_map_{ref}")]
+    other = named[st.selectbox("Its map", list(named), key=f"mental_other_map_{ref}", persist_state="page")]
     return [replace(other, label=f"{other.label} in run {ref}") if other.label == first.label else other]
 
 
@@ -61,10 +65,10 @@ def _pick_maps(findings: Sequence[Finding], other_runs: dict[str, Run]) -> tuple
     named = _by_name(findings)
     # The lists start afresh when a run under way gains a map, or they would go on hiding it.
     ref = f"{findings[0].run}_{sum(finding.map is not None for finding in findings)}"
-    first = named.pop(st.selectbox("Map", list(named), key=f"mental_map_{ref}"))
+    first = named.pop(st.selectbox("Map", list(named), key=f"mental_map_{ref}", persist_state="page"))
     likely = sorted(named, key=lambda name: (named[name].map is None, named[name].kind != first.kind))
     choices = [*likely, _NOTHING, *([_ANOTHER_RUN] if other_runs else [])]
-    beside = st.selectbox("Beside it", choices, key=f"mental_beside_{ref}")
+    beside = st.selectbox("Beside it", choices, key=f"mental_beside_{ref}", persist_state="page")
     return [first, *([named[beside]] if beside in named else [])], beside == _ANOTHER_RUN
 
 

@@ -33,6 +33,7 @@ def _pick_study() -> Study:
         key="mental_regions",
         select_all=False,
         disabled=locked,
+        persist_state="session",
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         cities = st.number_input(
@@ -44,6 +45,7 @@ def _pick_study() -> Study:
             key="mental_cities",
             width=150,
             disabled=locked,
+            persist_state="session",
         )
         kind = st.segmented_control(
             "Ask for",
@@ -54,8 +56,11 @@ def _pick_study() -> Study:
             key="mental_kind",
             help=_KINDS_HELP,
             disabled=locked,
+            persist_state="session",
         )
-        seed = st.number_input("Seed", 0, 10**9, key="mental_seed", width=130, disabled=locked)
+        seed = st.number_input(
+            "Seed", 0, 10**9, key="mental_seed", width=130, disabled=locked, persist_state="session"
+        )
     return _study(tuple(regions), cities, kind, seed)
 
 

@@ -21,9 +21,15 @@ _quiz_study = st.cache_resource(show_spinner="Choosing cities…", max_entries=8
 
 def _pick_study() -> Study | None:
     with st.container(horizontal=True):
-        region = st.text_input("Country, state or continent", "Europe", max_chars=100, key="quiz_region")
-        kind = st.radio("People", list(_TASKS), format_func=_TASKS.__getitem__, key="quiz_kind")
-        cities = st.number_input("Cities", MIN_CITIES, 40, _USUAL_CITIES[kind], key=f"quiz_cities_{kind}")
+        region = st.text_input(
+            "Country, state or continent", "Europe", max_chars=100, key="quiz_region", persist_state="session"
+        )
+        kind = st.radio(
+            "People", list(_TASKS), format_func=_TASKS.__getitem__, key="quiz_kind", persist_state="session"
+        )
+        cities = st.number_input(
+            "Cities", MIN_CITIES, 40, _USUAL_CITIES[kind], key=f"quiz_cities_{kind}", persist_state="session"
+        )
     st.caption(_NEEDS[kind])
     try:
         return _quiz_study(region, cities, kind)

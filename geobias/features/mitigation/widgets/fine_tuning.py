@@ -70,6 +70,7 @@ def _pick_sides(sides: list[_Side]) -> tuple[_Side, _Side]:
                 sides.index(side),
                 lambda i: sides[i].label,
                 f"tuning_{label.lower()}",
+                persist_state="page",
             )
             for label, side in (("Before", before), ("After", after))
         )
@@ -130,11 +131,19 @@ def _show_recipe() -> None:
         st.subheader("1. Make the data", anchor=False)
         offered = [code for code, region in regions().items() if region.level != "state" or region.centre]
         codes = st.multiselect(
-            "Regions", offered, ["US"], lambda code: regions()[code].label, "tuning_regions", select_all=False
+            "Regions",
+            offered,
+            ["US"],
+            lambda code: regions()[code].label,
+            "tuning_regions",
+            select_all=False,
+            persist_state="session",
         )
         with st.container(horizontal=True):
-            cities = st.number_input("Cities", MIN_CITIES, MAX_CITIES, 40, key="tuning_cities")
-            seed = st.number_input("Seed", 0, 2**31 - 1, 0, key="tuning_seed")
+            cities = st.number_input(
+                "Cities", MIN_CITIES, MAX_CITIES, 40, key="tuning_cities", persist_state="session"
+            )
+            seed = st.number_input("Seed", 0, 2**31 - 1, 0, key="tuning_seed", persist_state="session")
         _offer_data(tuple(codes), cities, seed)
     with right:
         st.subheader("2. Train, in a terminal", anchor=False)

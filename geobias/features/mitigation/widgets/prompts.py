@@ -116,7 +116,9 @@ def _launcher() -> None:
 
 def _pick_topic(table: pd.DataFrame) -> pd.DataFrame:
     titles = pd.Series(list(map(topic_title, table["bias"], table["scope"])), table.index)
-    return table[titles == st.selectbox("Bias", titles.unique(), key="mitigate_bias", width=240)]
+    return table[
+        titles == st.selectbox("Bias", titles.unique(), key="mitigate_bias", width=240, persist_state="page")
+    ]
 
 
 def _show_details(run: Run, table: pd.DataFrame, rows: pd.DataFrame) -> None:
@@ -146,11 +148,13 @@ def _show_findings() -> None:
         st.info("The changes appear here once two prompts have answers.")
         return
     with controls:
-        label = st.selectbox("Model", list(models), key="mitigate_model")
+        label = st.selectbox("Model", list(models), key="mitigate_model", persist_state="page")
         rows, tokens = models[label], usage(run)
         prompts = list(rows["prompt"].unique())
         usual = prompts.index(changes.usual_baseline(prompts))
-        baseline = st.selectbox("Against", prompts, usual, short_prompt, "mitigate_baseline", width=160)
+        baseline = st.selectbox(
+            "Against", prompts, usual, short_prompt, "mitigate_baseline", width=160, persist_state="page"
+        )
         table = changes.prompt_changes(rows, tokens, baseline)
         table = table[table["measure"] != "accuracy"]
         topic = _pick_topic(table) if len(table) else table

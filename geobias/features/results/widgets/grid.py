@@ -34,7 +34,13 @@ def _question_dialog(question: Question, runs: list[Run]) -> None:
 
 def _pick_rows(findings: Findings, controls: st.delta_generator.DeltaGenerator) -> pd.DataFrame:
     hardest_first = (
-        controls.selectbox("Order", ["As in the study", "Hardest first"], key="results_order", width=170)
+        controls.selectbox(
+            "Order",
+            ["As in the study", "Hardest first"],
+            key="results_order",
+            width=170,
+            persist_state="page",
+        )
         == "Hardest first"
     )
     rows = list_questions(findings, hardest_first=hardest_first)
@@ -42,12 +48,21 @@ def _pick_rows(findings: Findings, controls: st.delta_generator.DeltaGenerator) 
         values = list(rows[column].unique())
         if len(values) > 1:
             chosen = controls.selectbox(
-                column.title(), values, None, name, f"results_{column}", placeholder="All", width=170
+                column.title(),
+                values,
+                None,
+                name,
+                f"results_{column}",
+                placeholder="All",
+                width=170,
+                persist_state="page",
             )
             rows = rows if chosen is None else rows[rows[column] == chosen]
     pages = math.ceil(len(rows) / PAGE_ROWS)
     page = (
-        controls.number_input(f"Page, of {pages:,}", 1, pages, 1, key="results_page", width=150)
+        controls.number_input(
+            f"Page, of {pages:,}", 1, pages, 1, key="results_page", width=150, persist_state="page"
+        )
         if pages > 1
         else 1
     )
@@ -61,7 +76,13 @@ def _pick_columns(grid: Grid) -> list[str]:
     first = labels[:_MOST_COLUMNS]
     return (
         st.multiselect(
-            "Models", labels, first, key="results_models", max_selections=_MOST_COLUMNS, select_all=False
+            "Models",
+            labels,
+            first,
+            key="results_models",
+            max_selections=_MOST_COLUMNS,
+            select_all=False,
+            persist_state="page",
         )
         or first
     )

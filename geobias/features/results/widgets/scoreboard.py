@@ -68,7 +68,7 @@ def show_scoreboard(findings: Findings) -> None:
         if len(topics) > 1:
             topic = st.selectbox(
                 "Bias and places", topics, format_func=lambda topic: pull_title(*topic),
-                key="results_pick_pull", label_visibility="collapsed", width=300,
+                key="results_pick_pull", label_visibility="collapsed", width=300, persist_state="page",
             )  # fmt: skip
     board = Scoreboard(findings, *topic)
     with table:

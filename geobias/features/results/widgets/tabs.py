@@ -40,7 +40,7 @@ def _show_table(table: pd.DataFrame) -> None:
 def _pick_condition(findings: Findings, label: str = "Model", index: int = 0) -> str:
     labels = findings.labels
     return (
-        st.selectbox(label, labels, index, key=f"results_pick_{label}", width=420)
+        st.selectbox(label, labels, index, key=f"results_pick_{label}", width=420, persist_state="page")
         if len(labels) > 1
         else labels[0]
     )
@@ -50,7 +50,9 @@ def _pick_topic(outcomes: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     """The outcomes on the chosen bias, or on all, and the name of that choice."""
     every, biases = "All questions", sorted(outcomes["bias"].unique(), key=bias_rank)
     bias = (
-        st.selectbox("Bias", biases, None, topic_title, "results_topic", placeholder=every)
+        st.selectbox(
+            "Bias", biases, None, topic_title, "results_topic", placeholder=every, persist_state="page"
+        )
         if len(biases) > 1
         else None
     )
