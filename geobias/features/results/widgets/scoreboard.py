@@ -10,7 +10,7 @@ from geobias.questions.yes_no import YES_NO_ORDERS
 from geobias.runs.archives import Archive
 from geobias.studies.catalog import load_study
 from geobias.widgets import address
-from geobias.widgets.access import is_host, is_withheld
+from geobias.widgets.access import is_host
 from geobias.widgets.maps import map_downloads, show_map
 from geobias.widgets.question_view import question_address
 from geobias.widgets.shell import page_link, use_styles
@@ -42,7 +42,7 @@ def _join_button(archive: Archive) -> None:
 
 
 def _show_cases(board: Scoreboard) -> None:
-    if not (cases := [case for case in board.cases if not is_withheld(case.question)]):
+    if not (cases := board.cases):
         return
     styled(_CASES_TITLE, "score", "h2")
     scene = cases_scene(cases)
