@@ -14,6 +14,7 @@ import pandas as pd
 from geobias.errors import IncompleteRunError, PlaceWarning
 from geobias.files.exporting import answers_table, export_run
 from geobias.files.importing import import_answers as import_file
+from geobias.files.importing import imported_role_warning
 from geobias.questions.describe import truth_record
 from geobias.questions.question import make_question
 from geobias.runs.background import Job
@@ -160,4 +161,6 @@ def import_answers(file: str | Path, *, name: str = "") -> int:
     """
     imported = import_file(open_database(), file, name)
     _warn_of_renamed(renamed_places(imported))
+    if warning := imported_role_warning(imported):
+        warnings.warn(warning, stacklevel=2)
     return imported.id

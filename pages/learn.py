@@ -16,7 +16,7 @@ with st.container():
 
 top = st.container(gap="xxsmall", key="tour-title")
 stage, words = st.columns([2.3, 1], gap="medium")
-with words:
+with words, st.container(key="tour-words"):
     screen = show_stage(step, position.stage)
 with top:
     styled(f"{position.tour.name} · {position.steps.index(step) + 1} of {len(position.steps)}", "kicker")

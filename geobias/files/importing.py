@@ -10,10 +10,11 @@ from geobias.files.answer_rows import AnswerRows
 from geobias.questions.kinds import Outcome
 from geobias.runs.managing import answer_count, checked_name
 from geobias.store import tables
-from geobias.store.runs import Run, question_columns
+from geobias.store.runs import Run, question_columns, stored_item
 from geobias.store.staging import staging
 from geobias.store.streaming import outcome_counts
 from geobias.studies import files
+from geobias.studies.roles import MOST_CHECKED, role_warning
 from geobias.tabular.reading import read_rows
 
 REQUIRED_COLUMNS = (*files.REQUIRED_COLUMNS, "model", "text")
@@ -36,3 +37,12 @@ def import_summary(run: Run) -> str:
     counts = outcome_counts(run)
     outcomes = ", ".join(f"{counts[outcome]:,} {outcome}" for outcome in Outcome if outcome in counts)
     return f"Imported {answer_count(run)} as run {run.ref}: {outcomes}."
+
+
+def imported_role_warning(run: Run) -> str:
+    """`role_warning` for the run's first questions."""
+    questions = tables.questions
+    query = questions.select().where(questions.c.run_id == run.id, questions.c.role.in_(("trap", "control")))
+    with run.db.connect() as connection:
+        rows = connection.execute(query.order_by(questions.c.id).limit(MOST_CHECKED + 1)).mappings().all()
+    return role_warning(list(map(stored_item, rows)))

@@ -7,7 +7,7 @@ from geobias.studies.shortcuts import BIASES, role_of, with_role
 from geobias.studies.study import Item
 
 _OPPOSITE = {"trap": "control", "control": "trap"}
-_MOST_CHECKED = 2000
+MOST_CHECKED = 2000
 
 
 def _is_reversed(item: Item) -> bool:
@@ -24,12 +24,12 @@ def role_warning(items: Sequence[Item]) -> str:
     Only the first 2,000 stated roles are checked. A bias of the user's own has no shortcut to check against.
     """
     stated = [item for item in items if item.role in _OPPOSITE and item.bias in ("", *BIASES)]
-    checked = [item for item in map(with_role, stated[:_MOST_CHECKED]) if item.bias]
+    checked = [item for item in map(with_role, stated[:MOST_CHECKED]) if item.bias]
     contrary = [item for item in checked if _is_reversed(item)]
     if not contrary:
         return ""
     first = contrary[0]
-    among = f"{'first ' * (len(stated) > _MOST_CHECKED)}{len(checked):,}"
+    among = f"{'first ' * (len(stated) > MOST_CHECKED)}{len(checked):,}"
     return (
         f"The stated role is the reverse of the shortcut's in {len(contrary):,} of the {among} traps and "
         f'controls. "{first.question.title}" is called a {first.role}, but the {first.bias} shortcut gets it '

@@ -14,7 +14,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from geobias.errors import FileError, GeobiasError
 from geobias.files.exporting import export_run
-from geobias.files.importing import import_answers, import_summary
+from geobias.files.importing import import_answers, import_summary, imported_role_warning
 from geobias.files.templates import write_template
 from geobias.runs.managing import MAX_NAME_LENGTH, answer_count, read_again, remove_run, rename_run
 from geobias.runs.stored_names import renamed_places
@@ -143,20 +143,22 @@ def upload_study(key: str) -> Study | None:
 def import_panel() -> None:
     """An upload of answers collected elsewhere, which become a run."""
     # Each import gets a new uploader, so that a second click cannot import the same file again.
-    done: list[tuple[str, str, list[str]]] = st.session_state.setdefault("imports_done", [])
+    done: list[tuple[str, str, list[str], str]] = st.session_state.setdefault("imports_done", [])
     columns = "One row an answer: a study's columns, **model** and **text**. Optional: prompt, respondent."
     upload = _uploader("Answers from a chat window or a survey", columns, "answers", f"import_{len(done)}")
     if upload is None:
         if done:
-            ref, summary, renamed = done[-1]
+            ref, summary, renamed, warning = done[-1]
             st.success(plain(summary), icon=":material/check:")
             _show_renamed(renamed)
+            if warning:
+                st.warning(plain(warning), icon=":material/warning:")
             page_link("results", "See the results", run=ref)
     elif st.button("Import answers", type="primary", key="import_start"):
         try:
             with st.spinner("Checking and storing every row…", show_time=True):
                 run = _read_upload(upload, partial(import_answers, open_database()))
-                done.append((run.ref, import_summary(run), renamed_places(run)))
+                done.append((run.ref, import_summary(run), renamed_places(run), imported_role_warning(run)))
         except GeobiasError as error:
             _show_bad_file(error)
         else:

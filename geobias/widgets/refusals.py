@@ -4,7 +4,9 @@ Callbacks run before the page, so an error in one would leave the page undrawn. 
 drawing instead: beside its field if the callback is `refusable`, and otherwise as a toast.
 """
 
+import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
@@ -15,10 +17,17 @@ from geobias.widgets.text import message
 
 _ICON = ":material/error:"
 _NO_FIELD = ""
+_READING_SECONDS = 15  # A page that follows a run is drawn again every second.
 
 
-def _waiting() -> dict[str, str]:
-    waiting: dict[str, str] = st.session_state.setdefault("refusals", {})
+@dataclass
+class _Refusal:
+    sentence: str
+    shown_at: float | None = None
+
+
+def _waiting() -> dict[str, _Refusal]:
+    waiting: dict[str, _Refusal] = st.session_state.setdefault("refusals", {})
     return waiting
 
 
@@ -35,33 +44,34 @@ def refusable(field: str, action: Callable[..., object], *args: Any) -> Callable
     """A widget's callback that calls `action(*args)`, and keeps its refusal for `show_refusal(field)`."""
 
     def callback() -> None:
+        _waiting().pop(field, None)
         try:
             action(*args)
         except GeobiasError as error:
-            _waiting()[field] = _sentence(error)
+            _waiting()[field] = _Refusal(_sentence(error))
 
     return callback
 
 
 def show_refusal(field: str) -> None:
     """Show why the last action on this field was refused, if it was."""
-    if sentence := _waiting().get(field):
-        st.error(sentence, icon=_ICON)
-        del _waiting()[field]
+    if refusal := _waiting().get(field):
+        refusal.shown_at = refusal.shown_at or time.monotonic()
+        if time.monotonic() - refusal.shown_at < _READING_SECONDS:
+            st.error(refusal.sentence, icon=_ICON)
 
 
 def show_other_refusals() -> None:
     """Call after the page: shows as toasts the refusals that no field has shown."""
-    for sentence in _waiting().values():
-        st.toast(sentence, icon=_ICON, duration="long")
-    _waiting().clear()
+    for field in [field for field, refusal in _waiting().items() if refusal.shown_at is None]:
+        st.toast(_waiting().pop(field).sentence, icon=_ICON, duration="long")
 
 
 def show_error(error: Exception) -> bool:
     """Show an error without its traceback. Returns True, which tells Streamlit that it was handled."""
     context = get_script_run_ctx()
     if context and not context.has_script_started:
-        _waiting()[_NO_FIELD] = _sentence(error)
+        _waiting()[_NO_FIELD] = _Refusal(_sentence(error))
         st.rerun()  # In Streamlit's error handler this queues the run, and returns.
     else:
         st.error(_sentence(error), icon=_ICON)

@@ -30,3 +30,6 @@ def test_the_command_and_the_library_warn_of_reversed_roles(cli, tmp_path):
     assert "reverse of the shortcut's" in cli("run", path, "-m", "sim:exact", "--dry-run").stderr
     with pytest.warns(UserWarning, match="reverse of the shortcut's"):
         geobias.run(path, "sim:exact", repeats=1)
+    geobias.export(1, answers := tmp_path / "answers.csv")
+    with pytest.warns(UserWarning, match="in 4 of the 4 traps and controls"):
+        geobias.import_answers(answers)

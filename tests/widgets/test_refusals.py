@@ -23,7 +23,7 @@ def test_a_refused_name_is_explained_beside_its_field(as_host, db):
     page = AppTest.from_file(page_file("studies"), default_timeout=120).run()
     page.text_input(f"manage_{run.ref}_name").set_value("12").run()
     assert not page.exception
-    assert shown(page.error) == '"12" would be taken for the number of a run. Add a word to it.'
+    assert shown(page.run().error) == '"12" would be taken for the number of a run. Add a word to it.'
     page.text_input(f"manage_{run.ref}_name").set_value("12 b").run()
     assert (get_run(db).name, len(page.error)) == ("12 b", 0)
 

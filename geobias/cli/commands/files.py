@@ -17,7 +17,7 @@ def import_(
     name: Annotated[str, typer.Option(help="A name for the new run.")] = "",
 ) -> None:
     """Make a run of answers collected elsewhere."""
-    from geobias.files.importing import import_answers, import_summary
+    from geobias.files.importing import import_answers, import_summary, imported_role_warning
     from geobias.runs.stored_names import renamed_places
     from geobias.store.database import open_database
     from geobias.studies.file_places import renamed_note
@@ -26,6 +26,8 @@ def import_(
     show(import_summary(run))
     if note := renamed_note(renamed_places(run)):
         say(note)
+    if warning := imported_role_warning(run):
+        say(warning)
     say(f"See the results with `geobias report {run.ref}`.")
 
 

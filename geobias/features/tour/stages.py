@@ -126,7 +126,8 @@ def _models(step: Step) -> Screen:
         show_counts(question, feed.answers, "tour", height=200)
         if feed.run is None:
             styled("No model has answered this question here yet. Press “Ask live”.", "body")
-        show_published(question)
+        if feed.ask is None:
+            show_published(question)
 
     def tools() -> None:
         # Each ask gets a new menu, which is closed, and so leaves the answers in view.

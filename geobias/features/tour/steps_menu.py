@@ -48,13 +48,13 @@ def _delete(name: str) -> None:
 
 
 def _offer_deletion(name: str) -> None:
-    if st.button("Delete this tour…", "tour_delete", icon=":material/delete:", type="tertiary"):
-        st.write(f"“{plain(name)}” will be gone for good. The answers to its questions stay.")
-        with st.container(horizontal=True):
+    """The question takes the button's place, since anything below it could be out of view."""
+    place = st.empty()
+    if place.button("Delete this tour…", "tour_delete", icon=":material/delete:", type="tertiary"):
+        with place.container(horizontal=True, vertical_alignment="center"):
             st.button("Keep it", "tour_keep")
-            st.button(
-                "Delete for good", "tour_delete_confirm", on_click=_delete, args=(name,), type="primary"
-            )
+            label = f"Delete “{plain(name)}” for good"
+            st.button(label, "tour_delete_confirm", on_click=_delete, args=(name,), type="primary")
 
 
 def _title(position: Position, step: Step) -> str:

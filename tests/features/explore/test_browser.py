@@ -158,6 +158,7 @@ def test_a_talk_goes_on_while_the_provider_hangs(page, server, provider, monkeyp
     expect(menu).to_be_hidden()
     expect(page.locator(".gb-headline")).to_have_text(stored)
     expect(page.get_by_role("button", name=re.compile("Replay$"))).to_be_enabled()
+    expect(leave).to_be_in_viewport()
     page.get_by_role("button", name="Stop").click()
     expect(page.get_by_text("You stopped the live ask at 0 of 10 answers.")).to_be_visible()
     expect(page.locator(".gb-headline")).to_have_text(stored)
