@@ -14,8 +14,9 @@ from geobias.geo.place import Place
 from geobias.models.simulated import Simulation, simulate
 from geobias.questions.kinds import KINDS
 from geobias.questions.question import Question
+from geobias.stats.compare_pulls import compare_pulls
 from geobias.stats.interval import ALPHA
-from geobias.stats.pull import pulls
+from geobias.stats.pull import fit_pulls, pulls
 from geobias.stats.trials import Topic
 from geobias.studies.askable import askable_cities
 from geobias.studies.shortcuts import with_role
@@ -92,7 +93,7 @@ def answers(items: Sequence[Item], simulation: Simulation, seeds: range, lapses:
 
 def pulls_alone(outcomes: pd.DataFrame, bias: str = "hierarchical") -> pd.DataFrame:
     """Each model's pull on its largest scope, with the `alarm` and `found` that it would get by itself."""
-    rows = pulls(outcomes).query("bias == @bias")
+    rows = pulls(fit_pulls(outcomes)).query("bias == @bias")
     rows = rows[rows["scope"] == rows.loc[rows["questions"].idxmax(), "scope"]]
     alarm = rows["p_value"] < ALPHA
     return rows.assign(alarm=alarm, found=alarm & (rows["log_odds"] > 0))
@@ -110,3 +111,18 @@ def with_made_up_regions(topic: Topic, seed: int) -> Topic:
     choices["seen_gap"] = Choices.of(choices).gap(*centres)
     choices = choices[choices["a_region"] != choices["b_region"]]
     return Topic(topic.bias, topic.scope, choices, topic.counts[topic.counts["choice"].isin(choices.index)])
+
+
+def share_comparisons(
+    items: Sequence[Item], first: Simulation, second: Simulation, couples: int
+) -> pd.DataFrame:
+    """The rows of `compare_pulls` on the largest scope, for so many couples with seeds of their own."""
+    outcomes = {
+        "first": answers(items, first, range(couples)),
+        "second": answers(items, second, range(couples, 2 * couples)),
+    }
+    sides = {
+        f"{side} {model}": rows for side, both in outcomes.items() for model, rows in both.groupby("model")
+    }
+    rows = compare_pulls(sides, [(f"first {n}", f"second {n}") for n in range(couples)])
+    return rows[rows["scope"] == rows.loc[rows["questions"].idxmax(), "scope"]]

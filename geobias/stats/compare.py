@@ -8,18 +8,19 @@ import pandas as pd
 
 from geobias.errors import GeobiasError
 from geobias.stats.accuracy import CONDITION, spread_outcomes
+from geobias.stats.commitment import committed
 from geobias.stats.interval import ALPHA, Term, holm_adjusted, interval
 from geobias.stats.sample import MIN_UNITS, Sample, complete_pairs
 from geobias.stats.scopes import SCORED_KINDS, SIDES, TOPIC, in_topic_order, with_scopes
 from geobias.stats.verdict import gap_terms
 
-_COLUMNS = [*TOPIC, "measure", "questions", "first", "second", "difference", "ci_low", "ci_high", "p_value"]
+COLUMNS = [*TOPIC, "measure", "questions", "first", "second", "difference", "ci_low", "ci_high", "p_value"]
 
 
 def _scored(tallies: pd.DataFrame) -> pd.DataFrame:
     if len(tallies[CONDITION].drop_duplicates()) > 1:
         raise GeobiasError("A comparison takes one model under one prompt on each side.")
-    rows = spread_outcomes(tallies[tallies["kind"].isin(SCORED_KINDS)])
+    rows = committed(spread_outcomes(tallies[tallies["kind"].isin(SCORED_KINDS)]))
     return rows[rows["scored"] > 0]
 
 
@@ -69,7 +70,8 @@ def compare(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     """How `second` differs from `first`; each is the tallies or outcomes of one condition.
 
     One row for each `bias`, `scope` and `measure` (trap, control, accuracy, and gap: control minus trap),
-    and none if they share no question. Each question counts once, however often it was asked.
+    and none if they share no question. Each question counts once, however often it was asked, and
+    only by its answers that commit on the axis at stake.
     Further columns: `questions`, `first`, `second`, `difference` (second minus first), `ci_low`, `ci_high`
     (95%, unadjusted), `p_value`, `p_adjusted` (for all rows) and `differs`.
     """
@@ -78,4 +80,4 @@ def compare(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
         for topic, rows in with_scopes(_shared_rows(first, second)).groupby(TOPIC, sort=False)
         for measure, held in _measures(rows)
     ]
-    return judged_together(in_topic_order(pd.DataFrame(records, columns=_COLUMNS)))
+    return judged_together(in_topic_order(pd.DataFrame(records, columns=COLUMNS)))

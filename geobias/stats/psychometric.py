@@ -29,13 +29,13 @@ class Curve:
     slopes: Floats
     tail: float
 
-    @cached_property
-    def _index(self) -> Floats:
-        return self.tail * self.gaps @ self.slopes
+    def at(self, gaps: Floats) -> Floats:
+        """The share right that the curve gives at any gaps."""
+        return np.asarray(expit(np.arcsinh(self.tail * gaps @ self.slopes) / self.tail))
 
     @cached_property
     def fitted(self) -> Floats:
-        return np.asarray(expit(np.arcsinh(self._index) / self.tail)).clip(1e-12, 1 - 1e-12)
+        return self.at(self.gaps).clip(1e-12, 1 - 1e-12)
 
     @cached_property
     def information(self) -> Floats:
@@ -50,7 +50,7 @@ class Curve:
     @cached_property
     def flattening(self) -> Floats:
         """The part of the slopes that the tail leaves at each row's gaps: 1 for a plain logit."""
-        return 1 / np.hypot(1, self._index)
+        return 1 / np.hypot(1, self.tail * self.gaps @ self.slopes)
 
     @property
     def mean_flattening(self) -> float:

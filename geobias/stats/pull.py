@@ -5,6 +5,7 @@ for each 100 km of the seen gap, and pull ÷ slope is the share of the way from 
 whatever the noise. docs/method.md gives the reasons for each step.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -66,6 +67,8 @@ class Pull:
         Whatever the true gap, the axis and the distance between the places could explain is first taken out
         of the second term, so that a curve of the wrong shape does not pass for a pull.
         """
+        if self.trials.questions < MIN_QUESTIONS:
+            return Interval()
         curve = self._unbiased
         true, extra = (self._gaps * curve.steepness[:, None]).T
         settings = [np.ones(len(true)), self.trials.east_west, np.log(self.trials.span_km)]
@@ -96,10 +99,9 @@ class Pull:
     @cached_property
     def log_odds(self) -> Interval:
         """For each 100 km of the seen gap, averaged over the questions in doubt, with the test's p-value."""
-        pull = float(self.curve.slopes[1])
-        flattening = self.curve.mean_flattening
         if np.isnan(self.test.p_value):
             return Interval()
+        pull, flattening = float(self.curve.slopes[1]), self.curve.mean_flattening
         loadings, covariance = self._linearised
         variance, freedom = self._variance(loadings[:, 1], self.curve.residuals, covariance[1, 1])
         if np.isnan(variance):  # The fit hangs on one city's questions, though the test does not.
@@ -131,12 +133,6 @@ class Pull:
         return float(variance / slopes[0] ** 2) if slopes[0] > 0 else np.nan
 
     @cached_property
-    def share_influence(self) -> Floats:
-        """Each trial's influence on the share, up to a positive factor."""
-        loadings = self._linearised[0]
-        return np.asarray(loadings @ [-self.share.estimate, 1] * self.curve.residuals)
-
-    @cached_property
     def share(self) -> Share:
         slope, pull = map(float, self.curve.slopes)
         ratio = pull / slope if slope > 0 else 0
@@ -149,18 +145,27 @@ class Pull:
         )
         of_slope = np.fmin(of_slope, slope**2 * self._doubt_of_slope())
         both = covariance[0, 1] * np.sqrt(of_slope * of_rest / (covariance[0, 0] * covariance[1, 1]))
-        of_pull = of_rest + 2 * ratio * both + ratio**2 * of_slope
-        return Share(pull, slope, of_pull, of_slope, both + ratio * of_slope, freedom)
+        back = np.linalg.inv(turn)
+        return Share(pull, slope, back.T @ np.array([[of_slope, both], [both, of_rest]]) @ back, freedom)
+
+    @property
+    def has_share(self) -> bool:
+        return not np.isnan(self.test.p_value) and bool(np.isfinite(self.share.covariance).all())
 
     @cached_property
     def share_bounds(self) -> tuple[float, float]:
-        """Infinite where the answers set no bound."""
-        if np.isnan(self.log_odds.p_value + self.share.estimate + self.share.part_variance):
-            return -np.inf, np.inf
-        low, high = self.share.bounds(critical_value(self.share.freedom))
-        if np.isinf(low) and np.isinf(high):
-            return low, high
-        return self._agreeing(self.share.estimate, low, high, self.share.whole)
+        """NaN where the answers set no bound."""
+        if not self.has_share:
+            return np.nan, np.nan
+        low, high = self.share.bounds
+        if self.share.whole > 0 and (np.isfinite(low) or np.isfinite(high)):
+            low, high = self._agreeing(self.share.estimate, low, high, self.share.whole)
+        return low if np.isfinite(low) else np.nan, high if np.isfinite(high) else np.nan
+
+    @property
+    def bounded_share(self) -> float:
+        """The share's estimate if it is bounded on both sides, and otherwise NaN."""
+        return np.nan if np.isnan(self.share_bounds).any() else self.share.estimate
 
     @cached_property
     def accuracy(self) -> Interval:
@@ -174,23 +179,21 @@ class Pull:
         return Interval(mean, max(mean - reach, 0), min(mean + reach, 1))
 
 
-def _measure(trials: Trials) -> dict[str, Any]:
+def _measure(pull: Pull) -> dict[str, Any]:
+    trials = pull.trials
     counts = {
         "questions": trials.questions,
         "misleading": len(np.unique(trials.sample.key[trials.seen_gap < 0])),
+        **dict(zip(("accuracy", "accuracy_low", "accuracy_high"), pull.accuracy, strict=False)),
     }
-    if trials.questions < MIN_QUESTIONS:
-        return counts | {"accuracy": np.average(trials.right, weights=trials.weights)}
-    pull = Pull(trials)
-    low, high = (bound if np.isfinite(bound) else np.nan for bound in pull.share_bounds)
+    if np.isnan(pull.test.p_value):
+        return counts
     return {
         **counts,
-        **dict(zip(("accuracy", "accuracy_low", "accuracy_high"), pull.accuracy, strict=False)),
         "tail": pull.curve.tail,
         **dict(zip(("log_odds", "ci_low", "ci_high", "p_value"), pull.log_odds, strict=True)),
-        "share": np.nan if np.isnan(low + high) else pull.share.estimate,
-        "share_low": low,
-        "share_high": high,
+        "share": pull.bounded_share,
+        **dict(zip(("share_low", "share_high"), pull.share_bounds, strict=True)),
     }
 
 
@@ -204,10 +207,20 @@ def conclude(row: Any) -> Verdict:
     return Verdict.NONE if row.ci_low <= 0 and row.share_high <= LARGEST_USEFUL_BOUND else Verdict.TOO_FEW
 
 
-def pulls(outcomes: pd.DataFrame) -> pd.DataFrame:
-    """One row for each condition, bias and `scope` with enough questions for a curve.
+def fit_pulls(outcomes: pd.DataFrame) -> dict[tuple[str, ...], Pull]:
+    """From `queries.outcomes`, by the values of `WHO`, bias and scope, where there are enough questions."""
+    conditions, found = topics(outcomes)
+    return {
+        (*conditions.loc[who], topic.bias, topic.scope): Pull(topic.trials(counts))
+        for topic in found
+        for who, counts in topic.counts.groupby("who")
+    }
 
-    Takes `queries.outcomes`. NaN stands where the data carry no figure. Beside `WHO`, `bias` and `scope`:
+
+def pulls(fits: Mapping[tuple[str, ...], Pull]) -> pd.DataFrame:
+    """One row for each of `fit_pulls`.
+
+    NaN stands where the data carry no figure. Beside `WHO`, `bias` and `scope`:
 
         questions, misleading               those answered, and those on which the shortcut is wrong
         accuracy, accuracy_low, accuracy_high    of two-way choices; a direction is two of them
@@ -217,13 +230,7 @@ def pulls(outcomes: pd.DataFrame) -> pd.DataFrame:
         share, share_low, share_high        of the way to the shortcut's map; `share` needs both bounds
         verdict                             a `Verdict`
     """
-    conditions, found = topics(outcomes)
-    names = conditions.to_dict("index")
-    records = [
-        {**names[who], "bias": topic.bias, "scope": topic.scope, **_measure(topic.trials(counts))}
-        for topic in found
-        for who, counts in topic.counts.groupby("who")
-    ]
+    records = [dict(zip([*WHO, *TOPIC], name, strict=True)) | _measure(pull) for name, pull in fits.items()]
     table = in_topic_order(pd.DataFrame(records, columns=_COLUMNS))
     table["p_adjusted"] = holm_adjusted(table["p_value"].to_numpy())
     table["verdict"] = [conclude(row).value for row in table.itertuples()]

@@ -1,40 +1,19 @@
-"""A share as the ratio of two slopes: its bounds by Fieller's theorem, and the difference between two."""
+"""A share as the ratio of two slopes: its bounds by Fieller's method, and the difference between two."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from scipy.special import ndtr, stdtrit
 
 from geobias.stats.interval import ALPHA, Interval
+from geobias.stats.links import Floats
 
-_SUREST = 40.0
-
-
-class Share(NamedTuple):
-    """`part` ÷ `whole`, where the whole is known not to be negative, with their variances and covariance."""
-
-    part: float
-    whole: float
-    part_variance: float
-    whole_variance: float
-    covariance: float
-    freedom: float
-
-    @property
-    def estimate(self) -> float:
-        return self.part / self.whole if self.whole > 0 else np.nan
-
-    def bounds(self, critical: float) -> tuple[float, float]:
-        """The shares that a t test with this critical value does not reject. Either end may be infinite."""
-        a = self.whole**2 - critical**2 * self.whole_variance
-        b = self.part * self.whole - critical**2 * self.covariance
-        c = self.part**2 - critical**2 * self.part_variance
-        if not self.whole > 0 or (a <= 0 and b**2 <= a * c):
-            return -np.inf, np.inf
-        low, high = sorted((b + sign * np.sqrt(max(0, b**2 - a * c))) / (a or -1e-300) for sign in (-1, 1))
-        if a > 0:
-            return low, high
-        return (high, np.inf) if self.estimate >= high else (-np.inf, low)
+# Shares are tried as angles, which reach to infinity at both ends and are finest where shares are small.
+_ANGLES = np.linspace(-np.pi / 2, np.pi / 2, 4001)
+_SHARES = np.r_[-np.inf, np.tan(_ANGLES[1:-1]), np.inf]
+_WORST_FIT = 9
+_SPLITS = np.linspace(0, 1, 21)
 
 
 def critical_value(freedom: float) -> float:
@@ -42,23 +21,50 @@ def critical_value(freedom: float) -> float:
     return float(stdtrit(freedom, 1 - ALPHA / 2))
 
 
-def share_difference(first: Share, second: Share, correlation: float) -> Interval:
-    """The second share minus the first, with bounds recovered from theirs (MOVER), which may be infinite."""
-    from scipy.optimize import brentq
+@dataclass(frozen=True)
+class Share:
+    """`part` ÷ `whole`, where the true whole cannot be negative. `covariance` is of (whole, part)."""
 
-    difference, freedom = second.estimate - first.estimate, min(first.freedom, second.freedom)
-    if np.isnan(difference):
-        return Interval()
+    part: float
+    whole: float
+    covariance: Floats
+    freedom: float
 
-    def reach(critical: float, upward: bool) -> float:
-        one = abs(first.bounds(critical)[not upward] - first.estimate)
-        other = abs(second.bounds(critical)[upward] - second.estimate)
-        return float(np.sqrt((one - other) ** 2 + 2 * (1 - correlation) * one * other))
+    @property
+    def estimate(self) -> float:
+        return self.part / self.whole if self.whole > 0 else np.nan
 
-    def unreached(critical: float) -> float:
-        return abs(difference) - float(np.fmin(reach(critical, difference < 0), 2 * abs(difference)))
+    @cached_property
+    def misfit(self) -> Floats:
+        """For each share tried, t² against it. All are 0 if the whole is plainly negative, and none fits."""
+        if not np.isfinite(self.covariance).all():
+            return np.zeros(len(_ANGLES))
+        seen, rays = np.array([self.whole, self.part]), np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
+        precision = np.linalg.pinv(self.covariance)
+        along = (seen @ precision @ rays).clip(min=0)
+        misfit = seen @ precision @ seen - along**2 / (rays * (precision @ rays)).sum(axis=0)
+        return np.asarray((misfit - misfit.min()) * (misfit.min() < _WORST_FIT))
 
+    def within(self, misfit: float) -> tuple[float, float]:
+        """The least and greatest share whose t² is at most this. Either may be infinite."""
+        held = _SHARES[self.misfit <= misfit]
+        return float(held[0]), float(held[-1])
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The 95% interval."""
+        return self.within(critical_value(self.freedom) ** 2)
+
+
+def share_difference(first: Share, second: Share) -> Interval:
+    """The second share minus the first, profiled over both. Its bounds may be infinite.
+
+    The two are taken as independent, which errs on the safe side where models share their mistakes.
+    """
+    allowed = [critical_value(share.freedom) ** 2 for share in (first, second)]
+    one = np.array([first.within(allowed[0] * split) for split in _SPLITS])
+    other = np.array([second.within(allowed[1] * (1 - split)) for split in _SPLITS])
     with np.errstate(invalid="ignore"):
-        t = _SUREST if unreached(_SUREST) > 0 else brentq(unreached, 0, _SUREST) if unreached(0) > 0 else 0
-        down, up = (np.fmin(reach(critical_value(freedom), upward), np.inf) for upward in (False, True))
-    return Interval(difference, difference - down, difference + up, float(2 * stdtr(freedom, -t)))
+        low, high = np.nanmin(other[:, 0] - one[:, 1]), np.nanmax(other[:, 1] - one[:, 0])
+    z = critical_value(np.inf) * np.sqrt((first.misfit / allowed[0] + second.misfit / allowed[1]).min())
+    return Interval(second.estimate - first.estimate, low, high, float(2 * ndtr(-z)))

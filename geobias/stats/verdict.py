@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from geobias.questions.kinds import KINDS
 from geobias.stats.accuracy import OUTCOMES, WHO, spread_outcomes
+from geobias.stats.commitment import committed
+from geobias.stats.counts import whole
 from geobias.stats.interval import ALPHA, Interval, Term, holm_adjusted, interval
 from geobias.stats.sample import MIN_UNITS, Sample, complete_pairs
 from geobias.stats.scopes import SIDES, TOPIC, in_topic_order, traps_and_controls
@@ -19,9 +20,8 @@ _COLUMNS = [
     *TOPIC,
     *(f"{side}_{name}" for side in SIDES for name in ("accuracy", "questions", "scored", *OUTCOMES)),
     *("pairs", "matched", "respondents", "effect", "ci_low", "ci_high", "p_value"),
-    *("accuracy", "accuracy_low", "accuracy_high", "chance"),
+    *("accuracy", "accuracy_low", "accuracy_high", "chance", "uncommitted", "too_few_commit"),
 ]
-_CHANCE = {name: 1 / len(kind.options) for name, kind in KINDS.items() if kind.options}
 LARGEST_USEFUL_BOUND = 0.20
 """To say "none larger than" more than this would tell a reader nothing."""
 NEAR_CHANCE = 0.05
@@ -44,6 +44,8 @@ def is_at_chance(accuracy: float, low: float, high: float, chance: float) -> boo
 
 
 def conclude(row: Any) -> Verdict:
+    if row.too_few_commit:
+        return Verdict.TOO_FEW
     if math.isnan(row.effect):
         return Verdict.NO_DATA
     if math.isnan(row.ci_low):
@@ -76,29 +78,35 @@ def _gap(sample: Sample, paired: pd.DataFrame | None) -> Interval:
     return pooled.covering(interval(pairs, gap_terms(pairs, even)))
 
 
-def _side_counts(rows: pd.DataFrame) -> Iterator[tuple[str, Any]]:
+def _side_counts(rows: pd.DataFrame, judged: pd.DataFrame) -> Iterator[tuple[str, Any]]:
+    """The counts are of all answers, and the accuracy is of those that are judged."""
     for side in SIDES:
         held = (rows["role"] == side).to_numpy()
-        counts = {name: int(rows[name].to_numpy()[held].sum()) for name in ("scored", *OUTCOMES)}
+        counts = {name: whole(rows[name].to_numpy()[held].sum()) for name in ("scored", *OUTCOMES)}
         yield from ((f"{side}_{name}", count) for name, count in counts.items())
-        yield f"{side}_accuracy", counts["correct"] / counts["scored"] if counts["scored"] else np.nan
+        correct, scored = (judged[name].to_numpy()[held].sum() for name in ("correct", "scored"))
+        yield f"{side}_accuracy", correct / scored if scored else np.nan
         yield f"{side}_questions", rows["key"][held].nunique()
 
 
 def _measure(rows: pd.DataFrame) -> dict[str, Any]:
-    sample = Sample(rows[rows["scored"] > 0])
+    judged = committed(rows)
+    sample = Sample(judged[judged["scored"] > 0])
     scored = sample.rows["scored"].to_numpy(float)
     paired = complete_pairs(sample.rows)
     pairs = paired["pair"].nunique()
     gap, overall = _gap(sample, paired if pairs >= MIN_UNITS else None), interval(sample, [(+1, scored)])
+    uncommitted = whole(judged["uncommitted"].sum())
     return {
-        **dict(_side_counts(rows)),
+        **dict(_side_counts(rows, judged)),
         "pairs": pairs,
         "matched": pairs >= MIN_UNITS,
         "respondents": rows.loc[rows["respondent"] != "", "respondent"].nunique(),
         **dict(zip(("effect", "ci_low", "ci_high", "p_value"), gap, strict=True)),
         **dict(zip(("accuracy", "accuracy_low", "accuracy_high"), overall, strict=False)),
-        "chance": np.average(sample.rows["kind"].map(_CHANCE), weights=scored) if len(scored) else np.nan,
+        "chance": np.average(sample.rows["chance"], weights=scored) if len(scored) else np.nan,
+        "uncommitted": uncommitted,
+        "too_few_commit": bool(uncommitted > scored.sum() and (pairs < MIN_UNITS or np.isnan(gap.low))),
     }
 
 
@@ -113,6 +121,8 @@ def effects(tallies: pd.DataFrame) -> pd.DataFrame:
         p_value, p_adjusted                 the latter corrected for all matched rows of this table
         pairs, matched, respondents         complete pairs, whether they are enough, and people
         accuracy, accuracy_low, accuracy_high, chance    over both sides
+        uncommitted, too_few_commit         answers that leave the axis at stake open, which no rate here
+                                            includes, and whether they leave too few for a verdict
         verdict                             a `Verdict`
     """
     groups = spread_outcomes(traps_and_controls(tallies)).groupby([*WHO, *TOPIC], sort=False)

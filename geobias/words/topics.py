@@ -31,4 +31,10 @@ def pull_title(bias: str, scope: str) -> str:
     return topic_title(bias, WORLD.title() if scope == WORLD else region_name(scope))
 
 
-MEASURES = {"gap": "Gap", "trap": "Traps", "control": "Controls", "accuracy": "All questions"}
+MEASURES = {
+    "share": "Pull",
+    "gap": "Gap",
+    "trap": "Traps",
+    "control": "Controls",
+    "accuracy": "All questions",
+}

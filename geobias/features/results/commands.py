@@ -31,10 +31,11 @@ def print_report(*runs: "Run") -> None:
         show(caveat)
     if difference := prompt_difference(findings):
         show(difference)
-    for label, verdicts in findings.effects.groupby("label", sort=False):
+    for label, verdicts in findings.conclusions.groupby("label", sort=False):
         show(f"\n{label}, prompt {verdicts['prompt'].iloc[0]}")
         for row in verdicts.itertuples():
             show("\n    Note: ".join([f"  {row.sentence}", *row.caveats]))
+    print_table("The pull toward each shortcut's map, with 95% intervals", tables.pull_table(findings))
     print_table("Accuracy is correct ÷ (correct + partial + wrong).", tables.accuracy_table(findings))
     print_table(CREDIT, tables.published_table(findings))
     print_table("Directions, on each axis", tables.axis_table(findings))

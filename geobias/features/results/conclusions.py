@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from geobias.stats.compare_pulls import SHARE
 from geobias.stats.interval import ALPHA
 from geobias.stats.sample import MIN_UNITS
 from geobias.stats.verdict import Verdict
-from geobias.words.numbers import bounds, points
+from geobias.words.numbers import bounds, counted, points
 from geobias.words.topics import topic_name
 
 UNEVEN_LOSS = 0.05
@@ -34,6 +35,13 @@ def _what_is_missing(row: Any) -> str:
     return "no reply could be scored"
 
 
+def _left_open(row: Any) -> str:
+    return (
+        f"{counted(row.uncommitted)} of {counted(row.trap_scored + row.control_scored)} leave the axis "
+        "at stake open, as “east” does where the question is north or south"
+    )
+
+
 def _why_too_few(row: Any, family: int) -> str:
     if math.isnan(row.ci_low):
         many = min(row.trap_questions, row.control_questions) >= 2 * MIN_UNITS
@@ -48,6 +56,8 @@ def _why_too_few(row: Any, family: int) -> str:
 def sentence(row: Any, family: int) -> str:
     """The verdict in words. `family` is the number of verdicts that were corrected for."""
     topic, verdict = topic_name(row.bias, row.scope), Verdict(row.verdict)
+    if row.too_few_commit:
+        return f"Too few answers commit to tell about {topic}: {_left_open(row)}."
     if verdict is Verdict.NO_DATA:
         return f"Nothing can be said about {topic}: {_what_is_missing(row)}."
     rates = f"{row.control_accuracy:.0%} right on controls and {row.trap_accuracy:.0%} on traps"
@@ -82,21 +92,40 @@ def caveats(row: Any) -> list[str]:
             f"Unreadable or refused replies fall unevenly: {trap:.0%} on traps and {control:.0%} on "
             "controls. They are left out of accuracy, which may distort the gap."
         )
+    if row.uncommitted and not row.too_few_commit:
+        found.append(f"The verdict leaves out answers that do not commit: {_left_open(row)}.")
     if failed := row.trap_failed + row.control_failed:
         found.append(f"No reply came to {failed:,} of the requests; resuming the run asks them again.")
     return found
 
 
+def _share_sentence(row: Any) -> str:
+    bounded = not np.isnan(row.ci_low + row.ci_high)
+    spread = f" (95% interval {bounds(row.ci_low, row.ci_high)})" if bounded else ""
+    if row.differs:
+        size = "" if np.isnan(row.difference) else f"{points(row.difference)} "
+        return f"The second's pull is {size}{'stronger' if row.ci_low > 0 else 'weaker'}{spread}."
+    luck = " once the other comparisons are allowed for" if row.p_value < ALPHA else ""
+    return (
+        f"No clear difference in bias{luck}{spread}."
+        if bounded
+        else "The answers cannot tell the pulls apart."
+    )
+
+
 def _comparison_sentence(row: Any) -> str:
+    if row.measure == SHARE:
+        return _share_sentence(row)
     if np.isnan(row.ci_low):
         return "Too few independent questions to tell them apart."
     spread = f"(95% interval {bounds(row.ci_low, row.ci_high)})"
+    if row.measure == "gap" and row.p_adjusted < ALPHA:
+        size = "larger" if row.difference > 0 else "smaller"
+        doubt = "" if row.differs else " Precision alone can do that: the pulls do not clearly differ."
+        return f"The second's gap is {points(row.difference)} {size} {spread}.{doubt}"
     if not row.differs:
         luck = " once the other comparisons are allowed for" if row.p_value < ALPHA else ""
         return f"No clear difference{luck} {spread}."
-    if row.measure == "gap":
-        size = "larger" if row.difference > 0 else "smaller"
-        return f"The second's gap is {points(row.difference)} {size} {spread}."
     return f"The second is {points(row.difference)} {'better' if row.difference > 0 else 'worse'} {spread}."
 
 

@@ -25,20 +25,32 @@ MARGINS = (
 )
 AXES = "A bias usually sits on one axis. A bare “east” is scored on the east–west axis only."
 COMPARISON = (
-    "Only questions that both answered are used, and each counts once. The gap is accuracy on controls "
-    "minus traps. Conclusions are corrected for all the rows here (Holm)."
+    "Only questions that both answered are used, and each counts once. Bias is compared by the pull: the "
+    "share of the way from the true map to the shortcut's. The gap, accuracy on controls minus traps, also "
+    "grows with precision. Conclusions are corrected for all the rows here (Holm)."
+)
+PULL = (
+    "The pull is how far answers follow the gap that a shortcut sees, such as that between two states' "
+    "centres, in place of the true gap. As a share of the way, it does not depend on how noisy a model is."
+)
+CURVE = (
+    "Dots are answers, grouped by the true gap, and lines are the fitted curve. Without a bias the two "
+    "curves coincide. Noise flattens both alike; a pull parts them."
 )
 METHOD = (
     "Every true answer is computed from coordinates: directions as the quadrant of the map (rhumb line) "
-    "bearing, distances as geodesics on WGS 84. Each reply is read for what it commits to. "
-    f"{ACCURACY} Answers under different prompts or settings are never pooled. The gap is accuracy on "
-    "controls minus accuracy on traps. Its 95% interval is a t interval on the largest of three variances: "
-    "by matched pair, cluster-robust over questions that share a city, and the same over questions that "
-    "share a state or country. People's answers are clustered by respondent too. Degrees of freedom follow "
-    "the effective number of clusters, and the interval is never narrower than the exact binomial bound for "
-    f"contrary questions that were missed by luck. Fewer than {MIN_UNITS} pairs or questions a side get no "
-    "interval, and unmatched questions get no verdict. Intervals are unadjusted; a bias is called found only "
-    "if it also survives Holm's correction over all the verdicts of the report."
+    f"bearing, distances as geodesics on WGS 84. Each reply is read for what it commits to. {ACCURACY} "
+    "Answers under different prompts or settings are never pooled. The gap is accuracy on controls minus "
+    "accuracy on traps. Its 95% interval is a t interval on the largest of three variances: by matched "
+    "pair, cluster-robust over questions that share a city, and the same over questions that share a state "
+    "or country. People's answers are clustered by respondent too. Degrees of freedom follow the effective "
+    "number of clusters, and the interval is never narrower than the exact binomial bound for contrary "
+    f"questions that were missed by luck. Fewer than {MIN_UNITS} pairs or questions a side get no interval, "
+    "and unmatched questions get no verdict. Intervals are unadjusted; a bias is called found only if it "
+    "also survives Holm's correction over all the verdicts of the report. A bare cardinal that leaves the "
+    f"axis at stake open is not judged. {PULL} It comes from a logit on both gaps, with heavy tails for "
+    "lapses. Its score test is clustered by city, region and neighbourhood, and corrected over all the "
+    "report's pulls; its share is bounded by Fieller's method."
 )
 
 
@@ -53,6 +65,16 @@ def gap_note(effects: pd.DataFrame) -> str:
         note
         if family < 2
         else f"{note} Verdicts are corrected for being {family} at once; intervals are not."
+    )
+
+
+def pull_note(pulls: pd.DataFrame) -> str:
+    """What the chart of shares shows, and how many pulls were corrected for."""
+    family = pulls["p_adjusted"].notna().sum()
+    return (
+        PULL
+        if family < 2
+        else f"{PULL} Verdicts are corrected for being {family} at once; intervals are not."
     )
 
 

@@ -4,13 +4,14 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import product
 from typing import Any
 
 import pandas as pd
 
 from geobias.errors import GeobiasError
 from geobias.features.results.conclusions import described_comparison, described_effects
+from geobias.features.results.joint import joint_conclusions
 from geobias.features.results.published import published_outcomes
 from geobias.features.results.pull_sentences import described_pulls
 from geobias.runs.archives import Archive, archives_in
@@ -18,9 +19,12 @@ from geobias.runs.stored_names import moved_places_warning
 from geobias.stats import diagnostics
 from geobias.stats.accuracy import OUTCOMES, WHO, accuracy
 from geobias.stats.compare import compare, judged_together
+from geobias.stats.compare_pulls import compare_pulls, without_precision
 from geobias.stats.counts import whole
-from geobias.stats.pull import pulls
+from geobias.stats.curves import CurvePoints, curve_points
+from geobias.stats.pull import Pull, fit_pulls, pulls
 from geobias.stats.scopes import SCORED_KINDS, TOPIC, in_topic_order
+from geobias.stats.trials import MIN_QUESTIONS
 from geobias.stats.verdict import effects
 from geobias.store import queries
 from geobias.store.probabilities import with_probabilities
@@ -118,15 +122,35 @@ class Findings:
         return pd.concat(parts, ignore_index=True)
 
     @cached_property
+    def _fits(self) -> dict[tuple[str, ...], Pull]:
+        return fit_pulls(self._weighed)
+
+    @cached_property
     def pulls(self) -> pd.DataFrame:
         """`pull.pulls`, with each row's `sentence`, and whether its model gave option `probabilities`."""
-        table = self._labelled(described_pulls(pulls(self._weighed)))
+        table = self._labelled(described_pulls(pulls(self._fits)))
         giving = self._weighed.loc[self._weighed["is_probability"], WHO].drop_duplicates()
         return table.assign(probabilities=table.set_index(WHO).index.isin(giving.set_index(WHO).index))
 
     @property
+    def pulls_by_evidence(self) -> pd.DataFrame:
+        """The `pulls` that have a curve, the clearest bias first."""
+        rows = self.pulls[self.pulls["questions"] >= MIN_QUESTIONS]
+        return rows.loc[rows["p_value"].where(rows["log_odds"] > 0).sort_values(kind="stable").index]
+
+    def curve(self, pull: Any) -> CurvePoints:
+        """The psychometric curve of a row of `pulls`."""
+        return curve_points(self._fits[tuple(getattr(pull, name) for name in (*WHO, *TOPIC))])
+
+    @cached_property
+    def conclusions(self) -> pd.DataFrame:
+        """One for each condition and bias, from `effects` and `pulls` together."""
+        return joint_conclusions(self.effects, self.pulls)
+
+    @property
     def has_intervals(self) -> bool:
-        return bool(self.effects["ci_low"].notna().any())
+        """Whether there is a gap to draw: one with an interval, on which a conclusion rests."""
+        return bool(self.effects["ci_low"].notna().any() and (self.conclusions["rests_on"] != "pull").any())
 
     @cached_property
     def diagnostics(self) -> pd.DataFrame:
@@ -150,7 +174,10 @@ class Findings:
 
     def of(self, label: str) -> pd.DataFrame:
         """The scorable outcomes of the condition with this label."""
-        return self.scorable.merge(self.conditions.loc[self.conditions["label"] == label, WHO], on=WHO)
+        return self.scorable.merge(self._named(label), on=WHO)
+
+    def _named(self, label: str) -> pd.DataFrame:
+        return self.conditions.loc[self.conditions["label"] == label, WHO]
 
     @cached_property
     def place_names(self) -> pd.DataFrame:
@@ -166,23 +193,34 @@ class Findings:
     def accuracy_with_published(self) -> pd.DataFrame:
         return in_topic_order(pd.concat([self.accuracy, self.published_accuracy]))
 
+    def compared(self, couples: Sequence[tuple[str, str]]) -> pd.DataFrame:
+        """`compare` and `compare_pulls` for couples of labels, judged together. It may have no rows."""
+        labels = dict.fromkeys(label for couple in couples for label in couple)
+        sides = {label: self.of(label) for label in labels}
+        weighed = {label: self._weighed.merge(self._named(label), on=WHO) for label in labels}
+        shares = compare_pulls(weighed, couples)
+        found = []
+        for one, other in couples:
+            own = shares[(shares["first_label"] == one) & (shares["second_label"] == other)]
+            rates = compare(sides[one], sides[other]).assign(first_label=one, second_label=other)
+            found.append(in_topic_order(pd.concat([rows for rows in (rates, own) if len(rows)] or [rates])))
+        table = pd.concat([rows for rows in found if len(rows)] or found, ignore_index=True)
+        return described_comparison(without_precision(judged_together(table))) if len(table) else table
+
     def comparisons(self) -> pd.DataFrame:
-        """`compare` for each condition of the first run against each of the last, judged together.
+        """Each condition of the first run `compared` with each of the last.
 
         With a single run, its conditions are compared with each other. The columns of `conditions` are added
         as `first_model`, `second_label` and so on.
         """
-        first, last = self.runs[0].ref, self.runs[-1].ref
-        found = [
-            compare(self.of(one["label"]), self.of(other["label"])).assign(
-                **{f"first_{name}": value for name, value in one.items()},
-                **{f"second_{name}": value for name, value in other.items()},
-            )
-            for one, other in combinations(self.conditions.to_dict("records"), 2)
-            if (one["run"], other["run"]) == (first, last) and one["label"] != other["label"]
+        first, last = (self.conditions[self.conditions["run"] == self.runs[i].ref] for i in (0, -1))
+        couples = [
+            (one.label, other.label)
+            for one, other in product(first.itertuples(), last.itertuples())
+            if one.Index < other.Index and one.label != other.label
         ]
-        if found := [table for table in found if len(table)]:
-            return described_comparison(judged_together(pd.concat(found, ignore_index=True)))
+        if couples and len(table := self.compared(couples)):
+            return table.merge(first.add_prefix("first_")).merge(last.add_prefix("second_"))
         raise GeobiasError(
             "There is nothing to compare: no two models here have a scored question in common. "
             "Give two runs of the same study, or one run of several models."
@@ -200,6 +238,7 @@ class Findings:
             ],
             "effects": records(self.effects.astype(dict.fromkeys(TOPIC, str)).merge(details, "left", on=who)),
             "pulls": records(self.pulls),
+            "conclusions": records(self.conclusions),
             "accuracy": records(self.accuracy),
             "yes_no": records(self.yes_no),
             "axes": records(self.axes),

@@ -6,7 +6,8 @@ import pandas as pd
 
 from geobias.features.results.findings import Findings
 from geobias.runs.archives import archive_of
-from geobias.stats.scopes import TOPIC
+from geobias.stats.accuracy import WHO, spread_outcomes
+from geobias.stats.commitment import committed
 from geobias.stats.verdict import Verdict
 from geobias.store.runs import Run
 from geobias.words.labels import listed, settings_words, short_prompt
@@ -32,9 +33,12 @@ def _who(labels: Iterable[str], findings: Findings) -> str:
 
 def _described(findings: Findings) -> str:
     """Rates alone, for runs that allow no verdict."""
-    sides = findings.accuracy.groupby(["label", "role"], sort=False)[["correct", "scored"]].sum()
+    judged = findings.conditions.merge(committed(spread_outcomes(findings.scorable)), on=WHO)
+    sides = judged.groupby(["label", "role"], sort=False)[["correct", "scored"]].sum()
     rates = (sides["correct"] / sides["scored"]).unstack().reindex(columns=["trap", "control"]).dropna()
     totals = sides.groupby("label").sum().query("scored > 0")
+    if totals.empty or (len(findings.effects) and findings.effects["too_few_commit"].all()):
+        return "Too few answers commit on the axis at stake to show a bias or rule one out"
     if len(rates) and len(findings.labels) == 1:
         trap, control = rates.iloc[0]
         return f"{rates.index[0]} was right on {control:.0%} of controls and {trap:.0%} of traps"
@@ -49,8 +53,8 @@ def _described(findings: Findings) -> str:
 
 
 def _biases(rows: pd.DataFrame, last: str = "and") -> str:
-    topics = rows[TOPIC].drop_duplicates()
-    return topic_name(*topics.iloc[0]) if len(topics) == 1 else topic_name(listed(topics["bias"], last))
+    topics = rows["topic"].unique()
+    return str(topics[0]) if len(topics) == 1 else topic_name(listed(rows["bias"], last))
 
 
 def main_finding(findings: Findings) -> str:
@@ -61,14 +65,17 @@ def main_finding(findings: Findings) -> str:
         return "These answers are distances and positions"
     if not findings.accuracy["scored"].any():
         return "No reply could be scored"
-    effects = findings.effects
+    concluded = findings.conclusions
+    disputed, settled = concluded[concluded["disagree"]], concluded[~concluded["disagree"]]
     found, none, guessed, reverse = (
-        effects[effects["verdict"] == verdict]
+        settled[settled["verdict"] == verdict]
         for verdict in (Verdict.FOUND, Verdict.NONE, Verdict.AT_CHANCE, Verdict.REVERSED)
     )
     if len(found):
         biases = _biases(found, "and" if found["label"].nunique() == 1 else "or")
         return f"{biases[0].upper()}{biases[1:]} found in {_who(found['label'], findings)}"
+    if len(disputed):
+        return f"The two measures disagree on {_biases(disputed)} in {_who(disputed['label'], findings)}"
     if len(none):
         return f"No {_biases(none, 'or')} found in {_who(none['label'], findings)}"
     if len(reverse):
@@ -104,6 +111,6 @@ def basis(findings: Findings) -> str:
         f"to {questions:,} question{'s' * (questions != 1)}, "
         f"prompt {prompts}{f', {settings}' if settings else ''}."
     )
-    if len(findings.effects) and findings.effects["p_adjusted"].isna().all():
+    if len(findings.effects) and findings.effects["p_adjusted"].isna().all() and findings.pulls.empty:
         parts.append("Too few matched pairs to claim significance.")
     return " ".join(parts)

@@ -7,8 +7,9 @@ import pandas as pd
 
 from geobias.features.results.findings import Findings
 from geobias.runs.cost import dollars
-from geobias.words.numbers import MISSING, counted, percent, signed_points
-from geobias.words.topics import MEASURES, topic_title
+from geobias.stats.compare_pulls import SHARE
+from geobias.words.numbers import MISSING, counted, percent, share_bounds, signed_percent, signed_points
+from geobias.words.topics import MEASURES, pull_title, topic_title
 
 _MOST_REGIONS = 8
 _OTHER_OUTCOMES = ("partial", "wrong", "unreadable", "refused", "failed")
@@ -103,15 +104,42 @@ def usage_table(findings: Findings) -> pd.DataFrame:
     )
 
 
+def pull_table(findings: Findings) -> pd.DataFrame:
+    """The pulls that could be tested."""
+
+    def log_odds(value: float) -> str:
+        return f"{value:.2f}".replace("-0.00", "0.00").replace("-", "−")
+
+    def share(row: Any) -> str:
+        low, high = share_bounds(row.share_low, row.share_high)
+        if low and high:
+            return f"{signed_percent(row.share)} ({low} to {high})"
+        return f"at least {low}" if low else f"at most {high}" if high else "not bounded"
+
+    return pd.DataFrame(
+        {
+            "Model": row.label,
+            "Bias": pull_title(row.bias, row.scope),
+            "Questions": f"{row.questions:,}",
+            "Share of the way": share(row),
+            "Log-odds per 100 km": "{} ({} to {})".format(
+                *map(log_odds, (row.log_odds, row.ci_low, row.ci_high))
+            ),
+            "Adjusted p": "< 0.001" if row.p_adjusted < 0.001 else f"{row.p_adjusted:.3f}",
+        }
+        for row in findings.pulls.dropna(subset="p_value").itertuples()
+    )
+
+
 def comparison_table(comparison: pd.DataFrame) -> pd.DataFrame:
     """The rows of `compare.compare`. Gaps and differences are in points."""
     return pd.DataFrame(
         {
-            "Bias": topic_title(row.bias, row.scope),
+            "Bias": (pull_title if row.measure == SHARE else topic_title)(row.bias, row.scope),
             "Measure": MEASURES[row.measure],
             "Questions": f"{row.questions:,}",
-            "First": (signed_points if row.measure == "gap" else percent)(row.first),
-            "Second": (signed_points if row.measure == "gap" else percent)(row.second),
+            "First": (signed_points if row.measure == "gap" else signed_percent)(row.first),
+            "Second": (signed_points if row.measure == "gap" else signed_percent)(row.second),
             "Difference": signed_points(row.difference),
             "Conclusion": row.sentence,
         }

@@ -12,6 +12,12 @@ from geobias.features.results.error_places import city_errors
 from geobias.features.results.figures.error_scene import ERROR_MAP_KEY, error_headline, error_scene
 from geobias.features.results.figures.grid_chart import grid_chart
 from geobias.features.results.figures.margin_chart import margin_chart
+from geobias.features.results.figures.pull_charts import (
+    curve_title,
+    drawable,
+    psychometric_chart,
+    share_chart,
+)
 from geobias.features.results.figures.row_charts import accuracy_chart, forest_plot
 from geobias.features.results.figures.scoreboard_table import STYLE, scoreboard_note, scoreboard_table
 from geobias.features.results.findings import Findings
@@ -23,6 +29,7 @@ from geobias.studies import paper
 from geobias.version import VERSION
 
 _TEMPLATE = Path(__file__).parent / "report.html"
+_MOST_CURVES = 4
 _MOST_DRAWN = 8
 """Conditions that get a column in the grid and figures of their own. Tables and verdicts cover all."""
 
@@ -43,6 +50,15 @@ def _error_map(findings: Findings, label: str) -> dict[str, str] | None:
     return {"title": title, "png": base64.b64encode(image).decode()}
 
 
+def _curve(findings: Findings, pull: Any) -> dict[str, str]:
+    points = findings.curve(pull)
+    return {
+        "title": curve_title(points, pull.label, pull.bias),
+        "sentence": pull.sentence,
+        "chart": _chart(psychometric_chart(points, pull.label, pull.bias)),
+    }
+
+
 def _grid(findings: Findings) -> dict[str, str]:
     rows = list_questions(findings)
     whole = len(rows) <= PAGE_ROWS
@@ -61,6 +77,8 @@ def _figures(findings: Findings) -> dict[str, Any]:
         "boards": [(board.title, scoreboard_table(board), scoreboard_note(board)) for board in boards],
         "forest": _chart(forest_plot(findings.effects)) if findings.has_intervals else "",
         "accuracy": _chart(accuracy_chart(findings.accuracy_with_published)),
+        "shares": _chart(share_chart(shares)) if len(shares := drawable(findings.pulls)) else "",
+        "curves": [_curve(findings, pull) for pull in findings.pulls_by_evidence[:_MOST_CURVES].itertuples()],
         "grid": _grid(findings),
         "models": [
             (label, _error_map(findings, label), _chart(margin_chart(rows)))

@@ -22,13 +22,14 @@ from geobias.plotting.palette import (
     chart_layout,
     chart_text,
 )
+from geobias.stats.compare_pulls import SHARE
 from geobias.stats.interval import ALPHA
 from geobias.stats.verdict import Verdict
 from geobias.words.numbers import bounds, counted, percent, signed_points
-from geobias.words.topics import MEASURES, topic_title
+from geobias.words.topics import MEASURES, pull_title, topic_title
 
 _ROW_PIXELS = 27
-_LUCK = "Could be luck"
+LUCK = "Could be luck"
 """For an interval that clears zero, but not by enough for one of many."""
 
 
@@ -96,7 +97,7 @@ def interval_chart(rows: pd.DataFrame, axis_title: str, ends: tuple[str, str], c
     """
     notes = []
     for row in rows.itertuples():
-        spread = "" if np.isnan(row.low) else f" ({bounds(row.low, row.high)})"
+        spread = "" if np.isnan(row.low + row.high) else f" ({bounds(row.low, row.high)})"
         words = chart_text(row.conclusion)
         words = f'<span style="color:{colour}"><b>{words}</b></span>' if row.stands_out else words
         notes.append(
@@ -129,7 +130,7 @@ def forest_plot(effects: pd.DataFrame) -> Any:
         heading=list(map(topic_title, effects["bias"], effects["scope"])),
         conclusion=np.where(
             (effects["verdict"] == Verdict.TOO_FEW) & (effects["ci_low"] > 0),
-            _LUCK,
+            LUCK,
             effects["verdict"].map(VERDICT_TITLES),
         ),
         stands_out=effects["verdict"] == Verdict.FOUND,
@@ -141,11 +142,19 @@ def forest_plot(effects: pd.DataFrame) -> Any:
 def comparison_chart(comparison: pd.DataFrame, first: str, second: str) -> Any:
     """The rows of `compare.compare`: the second condition minus the first, with 95% intervals."""
     rows = comparison.assign(
-        heading=list(map(topic_title, comparison["bias"], comparison["scope"])),
+        heading=[
+            (pull_title if row.measure == SHARE else topic_title)(row.bias, row.scope)
+            for row in comparison.itertuples()
+        ],
         label=comparison["measure"].map(MEASURES),
         conclusion=np.select(
-            [comparison["differs"], comparison["ci_low"].isna(), comparison["p_value"] < ALPHA],
-            ["Differs", VERDICT_TITLES[Verdict.TOO_FEW], _LUCK],
+            [
+                comparison["differs"],
+                comparison["p_adjusted"] < ALPHA,
+                comparison["ci_low"].isna(),
+                comparison["p_value"] < ALPHA,
+            ],
+            ["Differs", "Could be precision", VERDICT_TITLES[Verdict.TOO_FEW], LUCK],
             "No clear difference",
         ),
         stands_out=comparison["differs"],

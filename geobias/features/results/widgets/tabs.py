@@ -6,7 +6,6 @@ import pandas as pd
 import streamlit as st
 
 from geobias.features.results import explanations, tables
-from geobias.features.results.conclusions import described_comparison
 from geobias.features.results.error_places import city_errors, region_errors
 from geobias.features.results.figures.error_scene import ERROR_MAP_KEY, error_headline, error_scene
 from geobias.features.results.figures.html_report import html_report
@@ -16,8 +15,8 @@ from geobias.features.results.findings import Findings
 from geobias.features.results.scoreboard import pull_topics
 from geobias.features.results.summary import basis, main_finding
 from geobias.features.results.widgets.grid import show_grid
+from geobias.features.results.widgets.pull import show_pull, show_shares
 from geobias.features.results.widgets.scoreboard import show_scoreboard
-from geobias.stats.compare import compare
 from geobias.stats.scopes import bias_rank
 from geobias.studies.paper import CREDIT
 from geobias.widgets import address
@@ -66,7 +65,7 @@ def _show_accuracy(findings: Findings) -> None:
 
 
 def _show_sentences(findings: Findings) -> None:
-    for label, verdicts in findings.effects.groupby("label", sort=False):
+    for label, verdicts in findings.conclusions.groupby("label", sort=False):
         with st.container(gap="xsmall"):
             styled(label, "score", "h2")
             for row in verdicts.itertuples():
@@ -83,6 +82,7 @@ def _overview(findings: Findings) -> None:
         st.subheader("The accuracy behind the gaps", anchor=False)
         _show_accuracy(findings)
     else:
+        show_shares(findings)
         _show_accuracy(findings)
         _show_sentences(findings)
 
@@ -140,7 +140,7 @@ def _comparison(findings: Findings) -> None:
     if first == second:
         st.info("Choose two different models.")
         return
-    table = described_comparison(compare(findings.of(first), findings.of(second)))
+    table = findings.compared([(first, second)])
     if table.empty:
         st.info("These two have no scored question in common. Run the same study on both.")
         return
@@ -179,6 +179,7 @@ def _export(findings: Findings) -> None:
 _Tabs = dict[str, Callable[[Findings], None]]
 _ABOUT_ACCURACY: _Tabs = {
     "Overview": _overview,
+    "Pull": show_pull,
     "Questions": show_grid,
     "Error map": _error_map,
     "Diagnostics": _diagnostics,

@@ -1,0 +1,118 @@
+"""The pull in two charts: each model's share, and one model's psychometric curve."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from geobias.features.results.conclusions import VERDICT_TITLES
+from geobias.features.results.figures.row_charts import LUCK, interval_chart
+from geobias.plotting.palette import FAINT, INK, MUTED, ROLE_MARKS, axis_label, chart_layout
+from geobias.stats.curves import CurvePoints
+from geobias.stats.interval import ALPHA
+from geobias.stats.verdict import Verdict
+from geobias.studies.shortcuts import BIASES
+from geobias.studies.shortcuts.choices import EAST, NEARER, NORTH
+from geobias.words.topics import pull_title
+
+_WIDEST_DRAWN = 2.5
+"""An interval this wide says nothing, and would squeeze all the others."""
+_OPPOSITES = {NORTH: "south", EAST: "west", NEARER: "further"}
+_TIP = "%{y:.0%} at %{x:,.0f} km, of %{customdata:,.0f} questions<extra></extra>"
+
+
+def drawable(pulls: pd.DataFrame) -> pd.DataFrame:
+    """The rows of those biases and scopes on which some model's share is bounded well enough to draw."""
+    telling = (pulls["share_high"] - pulls["share_low"] < 1) | (pulls["verdict"] == Verdict.FOUND)
+    return pulls[telling.groupby([pulls["bias"], pulls["scope"]]).transform("any").astype(bool)]
+
+
+def share_chart(pulls: pd.DataFrame) -> Any:
+    """Labelled rows of `pull.pulls`: each share with its 95% interval and its verdict."""
+    drawn = pulls["share_high"] - pulls["share_low"] < _WIDEST_DRAWN
+    titles = pulls["verdict"].map(VERDICT_TITLES | {Verdict.REVERSED: "Reverse pull"})
+    rows = pulls.assign(
+        heading=list(map(pull_title, pulls["bias"], pulls["scope"])),
+        conclusion=titles.mask((pulls["verdict"] == Verdict.TOO_FEW) & (pulls["p_value"] < ALPHA), LUCK),
+        stands_out=pulls["verdict"] == Verdict.FOUND,
+        estimate=pulls["share"].where(drawn),
+        low=pulls["share_low"].where(drawn),
+        high=pulls["share_high"].where(drawn),
+    )
+    title = "Per cent of the way from the true map to the shortcut's, with 95% interval"
+    return interval_chart(rows, title, ("pushed away", "pulled: the bias"))
+
+
+def curve_title(points: CurvePoints, label: str, bias: str) -> str:
+    """The finding, from the answers that are drawn."""
+    dots = points.dots.assign(wrong=abs((points.dots["gap_km"] > 0) - points.dots["share"]))
+    wrong = {
+        side: np.average(rows["wrong"], weights=rows["choices"]) for side, rows in dots.groupby("misleads")
+    }
+    if len(wrong) < 2:
+        return f"{label}: answers against the true gap"
+    return (
+        f"{label} errs {wrong[True]:.0%} of the time where {BIASES[bias].cue} mislead, "
+        f"and {wrong[False]:.0%} where they agree"
+    )
+
+
+def _add_side(figure: Any, points: CurvePoints, misleads: bool, words: str) -> None:
+    colour, symbol = ROLE_MARKS["trap" if misleads else "control"]
+    dots, line = (table[table["misleads"] == misleads] for table in (points.dots, points.lines))
+    for _, half in line.groupby(line["gap_km"] > 0):
+        figure.add_scatter(
+            x=half["gap_km"],
+            y=half["share"],
+            mode="lines",
+            line={"color": colour, "width": 3},
+            hoverinfo="skip",
+        )
+    figure.add_scatter(
+        x=dots["gap_km"], y=dots["share"], customdata=dots["choices"], hovertemplate=_TIP, mode="markers",
+        marker={"color": colour, "symbol": symbol, "size": 11}, cliponaxis=False,
+    )  # fmt: skip
+    # Each label goes on the open side of its curve: the lower one below it, the upper one above.
+    half = line[line["gap_km"] * np.sign(line["gap_km"].iloc[-1]) > 0]
+    at = half.iloc[len(half) // 4]
+    above = misleads != (at["gap_km"] > 0)
+    figure.add_annotation(
+        x=at["gap_km"], y=at["share"], text=f"<b>{words}</b>", font={"color": colour}, showarrow=False,
+        xanchor="right" if above and at["share"] < 0.9 else "left", yanchor="bottom" if above else "top",
+        yshift=14 if above else -14, align="left",
+    )  # fmt: skip
+
+
+def psychometric_chart(points: CurvePoints, label: str, bias: str) -> Any:
+    """The share answering "north" against the true gap: dots for answers, lines for the fit."""
+    cue = BIASES[bias].cue.capitalize()
+    axes = [axis for axis in _OPPOSITES if axis in points.axes]
+    ahead, behind = " or ".join(axes), " or ".join(_OPPOSITES[axis] for axis in axes)
+    small = {"size": 14, "color": MUTED}
+    across = f"← truly {behind}  ·  the true gap, in km  ·  truly {ahead} →<br>{axis_label(label)}"
+    axis = {"fixedrange": True, "gridcolor": FAINT, "tickfont": small, "automargin": True}
+    figure = go.Figure(
+        layout=chart_layout(
+            height=460,
+            margin={"l": 70, "r": 20, "t": 20, "b": 80},
+            xaxis={**axis, "title": {"text": across, "font": small}, "showgrid": False, "zerolinecolor": INK},
+            yaxis={
+                **axis,
+                "title": {
+                    "text": f"Share answering {' or '.join(f'“{name}”' for name in axes)}",
+                    "font": small,
+                },
+                "range": [-0.05, 1.12],
+                "tickvals": [0, 0.25, 0.5, 0.75, 1],
+                "tickformat": ".0%",
+                "zeroline": False,
+            },
+        )
+    )
+    names = {False: f"{cue} agree", True: f"{cue} mislead"}
+    if not points.by_reversal:
+        names = {False: f"{cue} agree, and widen the gap", True: f"{cue} mislead: they shrink or reverse it"}
+    for misleads in points.lines["misleads"].unique():
+        _add_side(figure, points, bool(misleads), names[misleads])
+    return figure

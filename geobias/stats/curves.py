@@ -1,0 +1,79 @@
+"""The points of a psychometric curve: how often `b` is said to lead, against the km by which it does."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from geobias.stats.pull import UNIT_KM, Pull
+from geobias.stats.trials import MIN_QUESTIONS
+
+_MOST_BINS = 5
+_CHOICES_A_BIN = 15
+_MOST_AVERAGED = 1000
+_LINE_POINTS = 40
+_BANDWIDTH = 0.5
+
+
+class CurvePoints(NamedTuple):
+    """`dots` are answers and `lines` the fit; both have `misleads`, `gap_km` and `share`, and dots `choices`.
+
+    A shortcut misleads where it reverses the gap. If it seldom does, as on wide gaps, `by_reversal` is False,
+    and it also misleads where it shrinks the gap.
+    """
+
+    dots: pd.DataFrame
+    lines: pd.DataFrame
+    by_reversal: bool
+    axes: list[str]
+
+
+def _dots(rows: pd.DataFrame) -> pd.DataFrame:
+    bins = int(np.clip(rows["weight"].sum() // _CHOICES_A_BIN, 1, _MOST_BINS))
+    band = np.ceil(rows["km"].rank(pct=True, method="first") * bins)
+    sums = (
+        rows[["km", "right"]].mul(rows["weight"], axis=0).assign(choices=rows["weight"]).groupby(band).sum()
+    )
+    return sums.assign(km=sums["km"] / sums["choices"], right=sums["right"] / sums["choices"])
+
+
+def _line(pull: Pull, rows: pd.DataFrame) -> pd.DataFrame:
+    """At each gap, the fit averaged over how the shortcut sees the questions with about that gap."""
+    km = np.linspace(rows["km"].quantile(0.02), rows["km"].quantile(0.98), _LINE_POINTS)
+    rows = rows[:: -(-len(rows) // _MOST_AVERAGED)]
+    stretch = (rows["seen"] / rows["km"]).to_numpy()
+    gaps = km[:, None, None] / UNIT_KM * np.column_stack([np.ones(len(rows)), stretch - 1])
+    nearness = np.exp(-((np.log(km[:, None] / rows["km"].to_numpy()) / _BANDWIDTH) ** 2) / 2) + 1e-12
+    return pd.DataFrame({"km": km, "right": np.average(pull.curve.at(gaps), 1, nearness)})
+
+
+def _signed(points: pd.DataFrame, misleads: object, side: object) -> pd.DataFrame:
+    """From the size of the gap and the share right, to its sign and the share saying that `b` leads."""
+    gap, share = (points["km"], points["right"]) if side else (-points["km"], 1 - points["right"])
+    return points.drop(columns=["km", "right"]).assign(misleads=misleads, gap_km=gap, share=share)
+
+
+def curve_points(pull: Pull) -> CurvePoints:
+    """Gaps far wider than any on which the shortcut misleads are left out: nothing happens there."""
+    trials = pull.trials
+    by_reversal = bool(trials.weights @ (trials.seen_gap < 0) >= MIN_QUESTIONS)
+    rows = pd.DataFrame(
+        {
+            "km": trials.true_gap,
+            "seen": trials.seen_gap,
+            "right": trials.right,
+            "weight": trials.weights,
+            "misleads": trials.seen_gap < (0 if by_reversal else trials.true_gap),
+            "b_leads": trials.sample.rows["true_gap"].to_numpy() > 0,
+            "axis": trials.sample.rows["axis"].to_numpy(),
+        }
+    )
+    rows = rows[~(rows["km"] > 1.2 * rows.loc[rows["misleads"], "km"].quantile(0.95))]
+    dots = [_signed(_dots(held), *name) for name, held in rows.groupby(["misleads", "b_leads"])]
+    lines = [
+        _signed(_line(pull, held), misleads, side)
+        for misleads, held in rows.groupby("misleads")
+        for side in held["b_leads"].unique()
+    ]
+    axes = list(rows["axis"].unique())
+    return CurvePoints(pd.concat(dots), pd.concat(lines).sort_values("gap_km"), by_reversal, axes)

@@ -1,0 +1,102 @@
+"""The pull's fit against statsmodels, and a small, seeded version of benchmarks/pull.py."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+
+from geobias.stats.psychometric import TAILS, fit_curve
+from geobias.stats.pull import fit_pulls, pulls
+from geobias.stats.shares import Share, critical_value, share_difference
+from geobias.store.runs import question_columns
+from geobias.studies.catalog import load_study
+from geobias.studies.shortcuts import BIASES
+from geobias.studies.shortcuts.choices import NEARER, Choices, axes_of
+from harness.pull import answers, pulls_alone, respondent, share_comparisons, unmatched_study, warped
+
+
+@cache
+def study(name):
+    return unmatched_study(400) if name == "unmatched" else load_study(name).items
+
+
+def test_without_a_tail_the_curve_is_the_logit_of_statsmodels():
+    draws = np.random.default_rng(0)
+    gaps, weights = draws.normal([1, 0], [0.6, 2], (500, 2)), draws.uniform(0.2, 1, 500)
+    right = draws.binomial(10, 1 / (1 + np.exp(-gaps @ [1.2, 0.4]))) / 10
+    expected = sm.GLM(right, gaps, sm.families.Binomial(), var_weights=weights).fit()
+    curve = fit_curve(gaps, right, weights, (TAILS[0], TAILS[0]))
+    assert curve.slopes == pytest.approx(expected.params, rel=2e-3)
+    assert curve.residuals == pytest.approx(expected.resid_pearson, abs=5e-3)
+
+
+def test_a_share_has_fiellers_bounds_and_none_where_the_slope_may_be_zero():
+    share = Share(0.6, 2, np.array([[0.09, 0.01], [0.01, 0.04]]), 30)
+    for bound in share.bounds:
+        t = abs(0.6 - 2 * bound) / np.sqrt(0.04 - 2 * bound * 0.01 + bound**2 * 0.09)
+        assert t == pytest.approx(critical_value(30), abs=0.01)
+    one_sided = Share(0.6, 0.2, np.diag([0.09, 0.01]), 30)
+    assert 0.6 < one_sided.bounds[0] < 3
+    assert one_sided.bounds[1] == np.inf
+    assert Share(0.1, 0.2, np.diag([0.09, 0.04]), 30).bounds == (-np.inf, np.inf)
+    difference = share_difference(Share(0, 5, np.diag([0.09, 0.01]), 30), one_sided)
+    assert (difference.low > 0.5, difference.high, difference.p_value < 0.001) == (True, np.inf, True)
+
+
+@pytest.mark.parametrize("bias", BIASES)
+def test_the_seen_gap_misleads_on_traps_and_on_no_control(bias):
+    rows = pd.DataFrame(question_columns(item) for item in study(bias))
+    rows = (
+        rows.assign(axis=rows["kind"].map(axes_of)).explode("axis").astype({"x_lat": float, "x_lon": float})
+    )
+    choices = Choices.of(rows)
+    seen = BIASES[bias].seen_gap(choices)
+    assert np.isfinite(seen).all()
+    misleads = pd.Series(seen * choices.true_gap < 0, rows.index).groupby(level=0).any()
+    assert list(misleads) == [item.role == "trap" for item in study(bias)]
+    assert (NEARER in choices.axis) == (bias == "proximity")
+
+
+@pytest.mark.parametrize("simulation", [respondent(200), warped(100, 300)])
+def test_an_unbiased_map_raises_few_alarms(simulation):
+    rows = pulls_alone(answers(study("unmatched"), simulation, range(80), lapses=0.05))
+    assert rows["p_value"].notna().all()
+    assert rows["alarm"].mean() <= 0.1
+    assert list(rows["alarm"]) == list((rows["ci_low"] > 0) | (rows["ci_high"] < 0))
+
+
+@pytest.mark.parametrize(
+    ("bias", "km", "lapses"),
+    [
+        ("hierarchical", 20, 0),
+        ("hierarchical", 200, 0),
+        ("hierarchical", 60, 0.15),
+        ("proximity", 40, 0),
+        ("rotation", 40, 0),
+        ("alignment", 150, 0),
+    ],
+)
+def test_the_share_is_recovered_whatever_the_noise(bias, km, lapses):
+    rows = pulls_alone(answers(study(bias), respondent(km, bias, 0.3), range(15), lapses), bias)
+    assert rows["found"].mean() >= 0.8
+    assert rows["share"].median() == pytest.approx(0.3, abs=0.07)
+
+
+def test_a_model_that_never_errs_is_cleared_only_by_close_calls():
+    close, wide = (
+        pulls(fit_pulls(answers(items, respondent(0), range(1)))).iloc[0]
+        for items in (study("hierarchical"), unmatched_study(100, gaps_km=(600, 2000)))
+    )
+    assert (close.verdict, close.scope, wide.verdict, wide.scope) == ("none", "world", "too_few", "US")
+    assert np.isnan([wide.share, wide.share_low, wide.share_high]).all()
+
+
+def test_shares_tell_pulls_apart_and_not_noise():
+    def differ(first, second):
+        sharp, hazy = respondent(20, "hierarchical", first), respondent(200, "hierarchical", second)
+        return (share_comparisons(study("hierarchical"), sharp, hazy, 15)["p_value"] < 0.05).mean()
+
+    assert differ(0.3, 0.3) <= 0.15
+    assert differ(0.05, 0.5) >= 0.8
