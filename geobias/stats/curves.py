@@ -8,6 +8,7 @@ import pandas as pd
 from geobias.stats.pull import UNIT_KM, Pull
 from geobias.stats.trials import MIN_QUESTIONS
 
+_SHRUNK = 0.8
 _MOST_BINS = 5
 _CHOICES_A_BIN = 15
 _MOST_AVERAGED = 1000
@@ -19,7 +20,7 @@ class CurvePoints(NamedTuple):
     """`dots` are answers and `lines` the fit; both have `misleads`, `gap_km` and `share`, and dots `choices`.
 
     A shortcut misleads where it reverses the gap. If it seldom does, as on wide gaps, `by_reversal` is False,
-    and it also misleads where it shrinks the gap.
+    and it also misleads where it shrinks the gap by a fifth.
     """
 
     dots: pd.DataFrame
@@ -63,7 +64,7 @@ def curve_points(pull: Pull) -> CurvePoints:
             "seen": trials.seen_gap,
             "right": trials.right,
             "weight": trials.weights,
-            "misleads": trials.seen_gap < (0 if by_reversal else trials.true_gap),
+            "misleads": trials.seen_gap < (0 if by_reversal else _SHRUNK * trials.true_gap),
             "b_leads": trials.sample.rows["true_gap"].to_numpy() > 0,
             "axis": trials.sample.rows["axis"].to_numpy(),
         }

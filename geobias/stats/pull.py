@@ -204,7 +204,8 @@ def conclude(row: Any) -> Verdict:
         return Verdict.FOUND if row.log_odds > 0 else Verdict.REVERSED
     if is_at_chance(row.accuracy, row.accuracy_low, row.accuracy_high, 0.5):
         return Verdict.AT_CHANCE
-    return Verdict.NONE if row.ci_low <= 0 and row.share_high <= LARGEST_USEFUL_BOUND else Verdict.TOO_FEW
+    is_small = row.p_value >= ALPHA and row.share_high <= LARGEST_USEFUL_BOUND
+    return Verdict.NONE if is_small else Verdict.TOO_FEW
 
 
 def fit_pulls(outcomes: pd.DataFrame) -> dict[tuple[str, ...], Pull]:

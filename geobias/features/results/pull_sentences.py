@@ -1,10 +1,12 @@
 """The pull in plain sentences. `row` is a row of `pull.pulls`."""
 
 import math
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
+from geobias.geo.regions import regions
 from geobias.stats.trials import MIN_QUESTIONS
 from geobias.stats.verdict import Verdict
 from geobias.studies.shortcuts import BIASES
@@ -22,12 +24,14 @@ def _limits(row: Any) -> str:
 
 def pull_size(row: Any) -> str:
     """A clause on what the model does, as far as the answers bound it."""
-    does = BIASES[row.bias].pull
+    does = partial(
+        BIASES[row.bias].pull.format, region="state" if row.scope in regions() else "state or country"
+    )
     low, high = share_bounds(row.share_low, row.share_high)
     if low and high:
-        return f"it {does.format(share=signed_percent(row.share))} (95% interval {low} to {high})"
+        return f"it {does(share=signed_percent(row.share))} (95% interval {low} to {high})"
     if limits := _limits(row):
-        return f"it {does.format(share=limits)}"
+        return f"it {does(share=limits)}"
     return f"its answers follow {BIASES[row.bias].cue}, to a degree that they leave open"
 
 

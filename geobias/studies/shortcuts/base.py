@@ -31,7 +31,7 @@ class Shortcut(ABC):
     close_call_km: float
     """The widest margin that the designer wants. Far beyond it nobody errs, and a question tells nothing."""
     pull: str
-    """What a pull of some `{share}` does, after a model's name: "places each city {share} of the way to"."""
+    """What a model with a pull of `{share}` does, as a predicate. `{region}` becomes "state" or the like."""
     cue: str
     """What agrees with the truth or misleads, as the subject of a sentence: "the regions"."""
     pools_scopes = True

@@ -17,7 +17,7 @@ STATES_NOTE = (
     "States count only in the United States, Canada, Australia, Brazil, India and China; any other country, "
     "like a single state, is one region with no border inside it."
 )
-PULL_HOME = "places each city {share} of the way to the centre of its state or country"
+PULL_HOME = "places each city {share} of the way to the centre of its {region}"
 _OFFSHORE_DEGREES = 2
 
 

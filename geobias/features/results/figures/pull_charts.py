@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from scipy.special import logit
 
 from geobias.features.results.conclusions import VERDICT_TITLES
 from geobias.features.results.figures.row_charts import LUCK, interval_chart
@@ -18,8 +19,9 @@ from geobias.words.topics import pull_title
 
 _WIDEST_DRAWN = 2.5
 """An interval this wide says nothing, and would squeeze all the others."""
+_RAREST = 0.002
 _OPPOSITES = {NORTH: "south", EAST: "west", NEARER: "further"}
-_TIP = "%{y:.0%} at %{x:,.0f} km, of %{customdata:,.0f} questions<extra></extra>"
+_TIP = "%{customdata[0]:.0%} at %{x:,.0f} km, of %{customdata[1]:,.0f} questions<extra></extra>"
 
 
 def drawable(pulls: pd.DataFrame) -> pd.DataFrame:
@@ -58,19 +60,25 @@ def curve_title(points: CurvePoints, label: str, bias: str) -> str:
     )
 
 
+def _height(points: CurvePoints, share: Any) -> Any:
+    """On wide gaps nearly all answers are right, and only a scale of log-odds shows the curves apart."""
+    return share if points.by_reversal else logit(np.clip(share, _RAREST, 1 - _RAREST))
+
+
 def _add_side(figure: Any, points: CurvePoints, misleads: bool, words: str) -> None:
     colour, symbol = ROLE_MARKS["trap" if misleads else "control"]
     dots, line = (table[table["misleads"] == misleads] for table in (points.dots, points.lines))
     for _, half in line.groupby(line["gap_km"] > 0):
         figure.add_scatter(
             x=half["gap_km"],
-            y=half["share"],
+            y=_height(points, half["share"]),
             mode="lines",
             line={"color": colour, "width": 3},
             hoverinfo="skip",
         )
     figure.add_scatter(
-        x=dots["gap_km"], y=dots["share"], customdata=dots["choices"], hovertemplate=_TIP, mode="markers",
+        x=dots["gap_km"], y=_height(points, dots["share"]), customdata=dots[["share", "choices"]],
+        hovertemplate=_TIP, mode="markers",
         marker={"color": colour, "symbol": symbol, "size": 11}, cliponaxis=False,
     )  # fmt: skip
     # Each label goes on the open side of its curve: the lower one below it, the upper one above.
@@ -78,9 +86,9 @@ def _add_side(figure: Any, points: CurvePoints, misleads: bool, words: str) -> N
     at = half.iloc[len(half) // 4]
     above = misleads != (at["gap_km"] > 0)
     figure.add_annotation(
-        x=at["gap_km"], y=at["share"], text=f"<b>{words}</b>", font={"color": colour}, showarrow=False,
-        xanchor="right" if above and at["share"] < 0.9 else "left", yanchor="bottom" if above else "top",
-        yshift=14 if above else -14, align="left",
+        x=at["gap_km"], y=_height(points, at["share"]), text=f"<b>{words}</b>", font={"color": colour},
+        showarrow=False, xanchor="right" if above else "left", yanchor="bottom" if above else "top",
+        yshift=14 if above else -14,
     )  # fmt: skip
 
 
@@ -91,6 +99,10 @@ def psychometric_chart(points: CurvePoints, label: str, bias: str) -> Any:
     ahead, behind = " or ".join(axes), " or ".join(_OPPOSITES[axis] for axis in axes)
     small = {"size": 14, "color": MUTED}
     across = f"← truly {behind}  ·  the true gap, in km  ·  truly {ahead} →<br>{axis_label(label)}"
+    ticks = np.array(
+        [0, 0.25, 0.5, 0.75, 1] if points.by_reversal else [0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99]
+    )
+    said = " or ".join(f"“{name}”" for name in axes) + ("" if points.by_reversal else ", in log-odds")
     axis = {"fixedrange": True, "gridcolor": FAINT, "tickfont": small, "automargin": True}
     figure = go.Figure(
         layout=chart_layout(
@@ -100,19 +112,20 @@ def psychometric_chart(points: CurvePoints, label: str, bias: str) -> Any:
             yaxis={
                 **axis,
                 "title": {
-                    "text": f"Share answering {' or '.join(f'“{name}”' for name in axes)}",
+                    "text": f"Share answering {said}",
+                    "standoff": 16,
                     "font": small,
                 },
-                "range": [-0.05, 1.12],
-                "tickvals": [0, 0.25, 0.5, 0.75, 1],
-                "tickformat": ".0%",
+                "range": [-0.05, 1.12] if points.by_reversal else [-6.6, 7],
+                "tickvals": _height(points, ticks),
+                "ticktext": [f"{tick:.0%}" for tick in ticks],
                 "zeroline": False,
             },
         )
     )
     names = {False: f"{cue} agree", True: f"{cue} mislead"}
     if not points.by_reversal:
-        names = {False: f"{cue} agree, and widen the gap", True: f"{cue} mislead: they shrink or reverse it"}
+        names[True] += ": they shrink the gap by a fifth or more"
     for misleads in points.lines["misleads"].unique():
         _add_side(figure, points, bool(misleads), names[misleads])
     return figure
