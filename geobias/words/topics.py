@@ -26,6 +26,11 @@ def pull_name(bias: str, scope: str) -> str:
     return f"{topic_name(bias)} within {'the ' * (scope == 'US')}{region_name(scope)}"
 
 
+def pull_predicate(bias: str, scope: str, share: str) -> str:
+    """What a model with this pull does: 'places each city 30% of the way to the centre of its state'."""
+    return BIASES[bias].pull.format(share=share, region="state" if scope in regions() else "state or country")
+
+
 def pull_title(bias: str, scope: str) -> str:
     """As a heading: 'Hierarchical: United States', 'Rotation: World'."""
     return topic_title(bias, WORLD.title() if scope == WORLD else region_name(scope))

@@ -6,12 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from geobias.geo.regions import regions
 from geobias.stats.trials import MIN_QUESTIONS
 from geobias.stats.verdict import Verdict
 from geobias.studies.shortcuts import BIASES
 from geobias.words.numbers import share_bounds, signed_percent
-from geobias.words.topics import pull_name
+from geobias.words.topics import pull_name, pull_predicate
 
 
 def _limits(row: Any) -> str:
@@ -24,9 +23,7 @@ def _limits(row: Any) -> str:
 
 def pull_size(row: Any) -> str:
     """A clause on what the model does, as far as the answers bound it."""
-    does = partial(
-        BIASES[row.bias].pull.format, region="state" if row.scope in regions() else "state or country"
-    )
+    does = partial(pull_predicate, row.bias, row.scope)
     low, high = share_bounds(row.share_low, row.share_high)
     if low and high:
         return f"it {does(share=signed_percent(row.share))} (95% interval {low} to {high})"

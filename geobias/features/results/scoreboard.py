@@ -17,9 +17,9 @@ from geobias.stats.trials import topics
 from geobias.stats.verdict import Verdict
 from geobias.store.queries import stored_questions
 from geobias.store.runs import Run
-from geobias.studies.shortcuts import BIASES, role_of
+from geobias.studies.shortcuts import role_of
 from geobias.words.labels import listed, settings_words, short_prompt, without_shared_note
-from geobias.words.topics import pull_name
+from geobias.words.topics import pull_name, pull_predicate
 
 MOST_CASES = 5
 
@@ -83,7 +83,7 @@ class Scoreboard:
     @property
     def meaning(self) -> str:
         """What the figure in the column Pull says of a model."""
-        return f"A pull of 30% means that a model {BIASES[self.bias].pull.format(share='30%')}."
+        return f"A pull of 30% means that a model {pull_predicate(self.bias, self.scope, '30%')}."
 
     @property
     def run(self) -> Run:
