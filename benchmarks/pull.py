@@ -1,6 +1,6 @@
 """How often the pull cries wolf, how often it finds a planted one, and how well it measures the share.
 
-    python -m benchmarks.pull [--respondents 400] [--grids 100] [--others]
+    python -m benchmarks.pull [--respondents 200] [--grids 50] [--others]
 
 Respondents are simulations, each judged alone. An alarm is p < 0.05 on either side. The last table puts the
 cells of random grids in place of the states and countries of the archive's real answers.
@@ -84,8 +84,8 @@ def _made_up_regions(grids: int) -> list[list[str]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--respondents", type=int, default=400, help="unbiased; a quarter as many are biased")
-    parser.add_argument("--grids", type=int, default=100)
+    parser.add_argument("--respondents", type=int, default=200, help="unbiased; a quarter as many are biased")
+    parser.add_argument("--grids", type=int, default=50)
     parser.add_argument("--others", action="store_true", help="the world and the other biases, on 200 pairs")
     options = parser.parse_args()
     if options.others:
