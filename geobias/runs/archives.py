@@ -122,8 +122,9 @@ def load_archive(connection: sa.Connection, archive: Archive) -> None:
         raise StoreError(f"The archive {archive.folder} is damaged. Install geobias again.") from None
     run = insert_run(connection, archive.title, "archive", name=archive.name, created_at=archive.published)
     settings = settings_text(archive.settings)
-    conditions = [Condition(model, archive.prompt, settings, "published") for model in archive.models]
-    condition_ids = dict(zip(archive.models, insert_conditions(connection, run, conditions), strict=True))
+    models = dict.fromkeys(answers["model"])  # In the order that an import of its export gives them.
+    conditions = [Condition(model, archive.prompt, settings, "published") for model in models]
+    condition_ids = dict(zip(models, insert_conditions(connection, run, conditions), strict=True))
     first_id = (connection.scalar(sa.select(sa.func.max(tables.questions.c.id))) or 0) + 1
     ids = range(first_id, first_id + len(questions["key"]))
     _insert_columns(connection, tables.questions, {**questions, "id": ids, "run_id": [run.id] * len(ids)})
