@@ -3,8 +3,9 @@
     python -m benchmarks.archive
 
 The command is timed from a new process: once with an empty cache folder, when it also unpacks the shipped
-runs, and then as the median of three. The page is timed from a click in the menu of an open tab until the
-table of models and its map are drawn: the server's first visit to Results, then the median of three more.
+runs and fits the pulls, and then as the median of three. The page is timed from a click in the menu of an
+open tab until the table of models and its map are drawn: the first visit, again with an empty cache folder,
+and then the median of three more.
 """
 
 import os
@@ -56,7 +57,7 @@ def main() -> None:
     with TemporaryDirectory() as home:
         env = {"GEOBIAS_HOME": home, "XDG_CACHE_HOME": home}
         rows = _rows("command", [_command(env) for _ in range(4)])
-        with running_server(home, env) as server, chromium() as browser:
+        with running_server(home, {"XDG_CACHE_HOME": f"{home}/server"}) as server, chromium() as browser:
             (page := browser.new_page()).goto(server.url)
             process = psutil.Process(server.process.pid)
             rows += _rows("page", [_page(page, process) for _ in range(4)])

@@ -84,7 +84,7 @@ def _build(path: Path, files: list[Path]) -> None:
             _load(connection, file)
         for archive in archives():
             load_archive(connection, archive)
-    for old in path.parent.glob("recordings-*.sqlite"):
+    for old in path.parent.glob("recordings-*"):
         with suppress(OSError):
             if time.time() - old.stat().st_mtime > _KEEP_OLD_SECONDS:
                 old.unlink()

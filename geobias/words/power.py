@@ -6,6 +6,7 @@ from geobias.stats.interval import ALPHA
 from geobias.stats.power import ASSUMED_ACCURACY, detectable_gap
 from geobias.stats.sample import MIN_UNITS, complete_pairs
 from geobias.stats.scopes import TOPIC, in_topic_order, traps_and_controls
+from geobias.stats.trials import MIN_QUESTIONS
 from geobias.store.runs import question_columns
 from geobias.studies.study import Study
 from geobias.words.topics import topic_name
@@ -36,6 +37,8 @@ def power_sentence(study: Study, repeats: int = 10, conditions: int = 1) -> str:
     if table.empty:
         return ""
     able = table.dropna()
+    if able.empty and len(study.items) >= MIN_QUESTIONS:
+        return "This study has too few matched pairs to compare, so any verdict will rest on the pull."
     if able.empty:
         return "This study has too few matched pairs for a verdict: its results will describe, not prove."
     gaps = [

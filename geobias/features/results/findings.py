@@ -12,6 +12,7 @@ import pandas as pd
 from geobias.errors import GeobiasError
 from geobias.features.results.conclusions import described_comparison, described_effects
 from geobias.features.results.joint import joint_conclusions
+from geobias.features.results.kept_tables import kept_for_archives
 from geobias.features.results.published import published_outcomes
 from geobias.features.results.pull_sentences import described_pulls
 from geobias.runs.archives import Archive, archives_in
@@ -112,6 +113,7 @@ class Findings:
         return in_topic_order(table[["label"]].drop_duplicates().merge(table, on="label"))
 
     @cached_property
+    @kept_for_archives
     def effects(self) -> pd.DataFrame:
         return self._labelled(described_effects(effects(self.outcomes)))
 
@@ -126,6 +128,7 @@ class Findings:
         return fit_pulls(self._weighed)
 
     @cached_property
+    @kept_for_archives
     def pulls(self) -> pd.DataFrame:
         """`pull.pulls`, with each row's `sentence`, and whether its model gave option `probabilities`."""
         table = self._labelled(described_pulls(pulls(self._fits)))
@@ -153,22 +156,27 @@ class Findings:
         return bool(self.effects["ci_low"].notna().any() and (self.conclusions["rests_on"] != "pull").any())
 
     @cached_property
+    @kept_for_archives
     def diagnostics(self) -> pd.DataFrame:
         return self._labelled(diagnostics.diagnostics(self._tallies))
 
     @cached_property
+    @kept_for_archives
     def yes_no(self) -> pd.DataFrame:
         return self.conditions.merge(diagnostics.yes_no_habits(self._tallies), on=WHO)
 
     @cached_property
+    @kept_for_archives
     def margins(self) -> pd.DataFrame:
         return self._labelled(diagnostics.accuracy_by_margin(self._tallies))
 
     @cached_property
+    @kept_for_archives
     def axes(self) -> pd.DataFrame:
         return self._labelled(diagnostics.accuracy_by_axis(self._tallies))
 
     @cached_property
+    @kept_for_archives
     def usage(self) -> pd.DataFrame:
         return self._labelled(pd.concat(queries.usage(run).assign(run=run.ref) for run in self.runs))
 

@@ -1,10 +1,13 @@
 """The table of models, and the questions that they get most wrong."""
 
+import json
 import re
 
 import pytest
 
 import geobias
+from geobias.features.results import findings as findings_module
+from geobias.features.results import kept_tables
 from geobias.features.results.figures.cases_scene import cases_scene
 from geobias.features.results.figures.scoreboard_table import scoreboard_table
 from geobias.features.results.findings import Findings
@@ -69,3 +72,16 @@ def test_any_run_with_pulls_has_a_table_and_its_names_stay_text(db):
     assert [case.mistake for board in boards for case in board.cases] == [
         f"50% wrong on {items[0].question.title}"
     ]
+
+
+def test_an_archives_kept_tables_are_those_worked_out_and_follow_the_code(archive, monkeypatch, tmp_path):
+    monkeypatch.setattr(kept_tables, "_path", lambda _, table: tmp_path / table)
+    fresh = json.dumps(Findings(archive.runs).record())
+    (tmp_path / "usage").write_text("damaged")
+    monkeypatch.setattr(findings_module, "fit_pulls", None)
+    assert json.dumps(Findings(archive.runs).record()) == fresh
+
+    monkeypatch.setattr(kept_tables, "ASSETS", tmp_path)
+    before = kept_tables._fingerprint.__wrapped__()
+    (tmp_path / "regions.parquet").touch()
+    assert kept_tables._fingerprint.__wrapped__() != before
