@@ -24,7 +24,7 @@ _OWN_REFRESH, _OTHERS_REFRESH = 0.5, 2.0  # Seconds. Another process's progress 
 
 
 def _show_progress(progress: Progress, state: str) -> None:
-    spent = progress.cost_usd != 0 and progress.done
+    spent = progress.cost_usd != 0 and (progress.done or progress.failed)
     cost = f"cost {'' if progress.complete else 'so far '}{dollars(progress.cost_usd)}" if spent else ""
     tokens = f"{progress.input_tokens + progress.output_tokens:,} tokens" if progress.input_tokens else ""
     facts = filter(None, (progress.counts, progress.time_left, tokens, cost))

@@ -14,7 +14,7 @@ import pytest
 from geobias.errors import GeobiasError, StoreError
 from geobias.models.base import Settings, TransientError
 from geobias.questions.question import make_question
-from geobias.runs import background, rate_limiter, runner, worker_pool
+from geobias.runs import background, rate_limiter, runner, worker_pool, writer
 from geobias.runs.cost import estimate, price
 from geobias.runs.options import RunOptions
 from geobias.runs.progress import stored_progress
@@ -204,13 +204,13 @@ def test_stop_keeps_the_replies_in_flight(db, provider):
 def test_a_locked_database_stalls_neither_requests_nor_progress_nor_stop(db, provider, monkeypatch, batch):
     monkeypatch.setattr(runner, "GRACE_SECONDS", 0.1)
     monkeypatch.setattr(runner, "LAST_WRITE_SECONDS", 0.1)
-    run, stop, reports = plan(db, CLAUDE, GPT, repeats=1, batch=batch), threading.Event(), []
+    monkeypatch.setattr(writer, "NOTICEABLE_SECONDS", 0.2)
+    run, stop = plan(db, CLAUDE, GPT, repeats=1, batch=batch), threading.Event()
     # Claude's write waits for the lock, while GPT's request is tried again and again.
     provider.fault = lambda seen: None if "/messages" in seen.path else error(429, retry_after=0.1)
 
     def watch(progress):
-        reports.append(progress)
-        if len(provider.seen) >= 6 and len(set(map(id, reports))) >= 5:
+        if len(provider.seen) >= 6 and any("Waiting for the database" in wait for wait in progress.waits):
             stop.set()
 
     with closing(sqlite3.connect(db.url.database)) as other:
