@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -52,6 +53,23 @@ class Answer:
 _FIELDS = tuple(f.name for f in fields(Answer))
 
 
+@cache
+def _upsert(dialect: str) -> sa.Insert:
+    """Built once, since building it takes longer than running it."""
+    insert = (postgresql if dialect == "postgresql" else sqlite).insert(_answers)
+    new, old = insert.excluded, _answers.c
+    values: dict[str, Any] = {name: new[name] for name in _FIELDS}
+    for name in ("input_tokens", "output_tokens", "cost_usd"):
+        failed_again = sa.case((new.outcome == Outcome.FAILED.value, old[name]))
+        values[name] = sa.func.coalesce(old[name] + new[name], new[name], failed_again)
+    statement: sa.Insert = insert.on_conflict_do_update(
+        index_elements=["question_id", "condition_id", "repeat"],
+        set_=values,
+        where=_answers.c.outcome == Outcome.FAILED.value,
+    )
+    return statement
+
+
 def insert_answers(connection: sa.Connection, answers: Sequence[Answer]) -> None:
     """Store each answer at most once, inside the caller's transaction. Only a `failed` one is replaced.
 
@@ -59,17 +77,7 @@ def insert_answers(connection: sa.Connection, answers: Sequence[Answer]) -> None
     """
     if not answers:
         return
-    insert = (postgresql if connection.dialect.name == "postgresql" else sqlite).insert(_answers)
-    new, old = insert.excluded, _answers.c
-    values: dict[str, Any] = {name: new[name] for name in _FIELDS}
-    for name in ("input_tokens", "output_tokens", "cost_usd"):
-        failed_again = sa.case((new.outcome == Outcome.FAILED.value, old[name]))
-        values[name] = sa.func.coalesce(old[name] + new[name], new[name], failed_again)
-    statement = insert.on_conflict_do_update(
-        index_elements=["question_id", "condition_id", "repeat"],
-        set_=values,
-        where=_answers.c.outcome == Outcome.FAILED.value,
-    )
+    statement = _upsert(connection.dialect.name)
     connection.execute(statement, [{name: getattr(answer, name) for name in _FIELDS} for answer in answers])
 
 
