@@ -47,6 +47,12 @@ class Curve:
         """Pearson's, weighted."""
         return self.weights * (self.right - self.fitted) / np.sqrt(self.information)
 
+    @property
+    def log_likelihood(self) -> float:
+        return float(
+            self.weights @ (self.right * np.log(self.fitted) + (1 - self.right) * np.log1p(-self.fitted))
+        )
+
     @cached_property
     def flattening(self) -> Floats:
         """The part of the slopes that the tail leaves at each row's gaps: 1 for a plain logit."""

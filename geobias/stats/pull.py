@@ -6,9 +6,9 @@ whatever the noise. docs/method.md gives the reasons for each step.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ from geobias.stats.interval import ALPHA, Interval, clustered_variance, holm_adj
 from geobias.stats.links import Floats
 from geobias.stats.psychometric import SLOPE_PRIORS, Curve, fit_curve
 from geobias.stats.scopes import TOPIC, in_topic_order
-from geobias.stats.shares import Share, critical_value
+from geobias.stats.shares import PROFILED_ANGLES, Share, critical_value
 from geobias.stats.trials import MIN_QUESTIONS, Trials, topics
 from geobias.stats.verdict import LARGEST_USEFUL_BOUND, Verdict, is_at_chance
 
@@ -30,6 +30,15 @@ _COLUMNS = [
     *(*WHO, *TOPIC, "questions", "misleading", "accuracy", "accuracy_low", "accuracy_high"),
     *("tail", "log_odds", "ci_low", "ci_high", "p_value", "share", "share_low", "share_high"),
 ]
+
+
+class _Score(NamedTuple):
+    """One step toward the pull. `inflation` is its variance over that from independent single answers."""
+
+    step: float = np.nan
+    variance: float = np.nan
+    freedom: float = np.nan
+    inflation: float = np.nan
 
 
 @dataclass(frozen=True)
@@ -62,13 +71,18 @@ class Pull:
 
     @cached_property
     def test(self) -> Interval:
-        """The score test of no pull, with the estimate and bounds of one step from the curve without it.
+        """The score test of no pull, with the estimate and bounds of one step from the curve without it."""
+        step, variance, freedom, _ = self._score
+        reach = critical_value(freedom) * np.sqrt(variance)
+        return Interval(step, step - reach, step + reach, 2 * stdtr(freedom, -abs(step) / np.sqrt(variance)))
 
-        Whatever the true gap, the axis and the distance between the places could explain is first taken out
-        of the second term, so that a curve of the wrong shape does not pass for a pull.
+    @cached_property
+    def _score(self) -> _Score:
+        """Whatever the true gap, the axis and the distance between the places could explain is first taken
+        out of the second term, so that a curve of the wrong shape does not pass for a pull.
         """
         if self.trials.questions < MIN_QUESTIONS:
-            return Interval()
+            return _Score()
         curve = self._unbiased
         true, extra = (self._gaps * curve.steepness[:, None]).T
         settings = [np.ones(len(true)), self.trials.east_west, np.log(self.trials.span_km)]
@@ -78,13 +92,12 @@ class Pull:
         extra, residuals = (both - known @ np.linalg.lstsq(known, both)[0]).T
         information = extra @ extra
         if information < _LEAST_INFORMATION * curve.mean_flattening**2:
-            return Interval()
+            return _Score()
         step = extra @ residuals / information
         variance, freedom = self._variance(
             extra / information, residuals - step * extra, curve.dispersion / information
         )
-        reach = critical_value(freedom) * np.sqrt(variance)
-        return Interval(step, step - reach, step + reach, 2 * stdtr(freedom, -abs(step) / np.sqrt(variance)))
+        return _Score(step, variance, freedom, variance * information)
 
     @cached_property
     def _linearised(self) -> tuple[Floats, Floats]:
@@ -132,8 +145,29 @@ class Pull:
         variance = self._variance(loadings[0], excess - design @ slopes, 0)[0]
         return float(variance / slopes[0] ** 2) if slopes[0] > 0 else np.nan
 
+    def _profile(self) -> Floats:
+        """The likelihood ratio against each of `PROFILED_ANGLES`, scaled for dependence as the test is."""
+        right, weights = self.trials.right, self.trials.weights
+        curves = [
+            fit_curve(self._gaps @ np.array([[np.cos(angle)], [np.sin(angle)]]), right, weights)
+            for angle in PROFILED_ANGLES
+        ]
+        guessing = np.log(0.5) * weights.sum()
+        fits = np.array([curve.log_likelihood if curve.slopes[0] > 0 else guessing for curve in curves])
+        return np.asarray(2 * (fits.max() - fits) / self._score.inflation)
+
     @cached_property
     def share(self) -> Share:
+        """Where answers follow the shortcut almost wholly, the slopes and Fieller's bounds run away.
+
+        The likelihood is then profiled, which is slower.
+        """
+        share = self._ratio()
+        if self.test.p_value < ALPHA and not np.isfinite(share.bounds).all():
+            return replace(share, profile=self._profile(), freedom=self._score.freedom)
+        return share
+
+    def _ratio(self) -> Share:
         slope, pull = map(float, self.curve.slopes)
         ratio = pull / slope if slope > 0 else 0
         # The slope, and the pull beyond `ratio` times it, which is what bounds the share.
@@ -150,7 +184,7 @@ class Pull:
 
     @property
     def has_share(self) -> bool:
-        return not np.isnan(self.test.p_value) and bool(np.isfinite(self.share.covariance).all())
+        return not np.isnan(self.test.p_value) and not np.isnan(self.share.freedom)
 
     @cached_property
     def share_bounds(self) -> tuple[float, float]:
@@ -158,8 +192,10 @@ class Pull:
         if not self.has_share:
             return np.nan, np.nan
         low, high = self.share.bounds
-        if self.share.whole > 0 and (np.isfinite(low) or np.isfinite(high)):
-            low, high = self._agreeing(self.share.estimate, low, high, self.share.whole)
+        if np.isfinite([low, high, self.share.estimate]).all() and self.share.whole > 0:
+            return self._agreeing(self.share.estimate, low, high, self.share.whole)
+        if (low > 0 or high < 0) != (self.test.p_value < ALPHA):
+            return np.nan, np.nan
         return low if np.isfinite(low) else np.nan, high if np.isfinite(high) else np.nan
 
     @property

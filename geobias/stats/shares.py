@@ -12,6 +12,7 @@ from geobias.stats.links import Floats
 # Shares are tried as angles, which reach to infinity at both ends and are finest where shares are small.
 _ANGLES = np.linspace(-np.pi / 2, np.pi / 2, 4001)
 _SHARES = np.r_[-np.inf, np.tan(_ANGLES[1:-1]), np.inf]
+PROFILED_ANGLES = np.arctan([-np.inf, -1, -0.3, 0, 0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1, 1.5, 3, np.inf])
 _WORST_FIT = 9
 _SPLITS = np.linspace(0, 1, 21)
 
@@ -23,20 +24,31 @@ def critical_value(freedom: float) -> float:
 
 @dataclass(frozen=True)
 class Share:
-    """`part` ÷ `whole`, where the true whole cannot be negative. `covariance` is of (whole, part)."""
+    """`part` ÷ `whole`, where the true whole cannot be negative. `covariance` is of (whole, part).
+
+    `profile`, if given, is t² at each of `PROFILED_ANGLES`, and stands in for Fieller's.
+    """
 
     part: float
     whole: float
     covariance: Floats
     freedom: float
+    profile: Floats | None = None
 
     @property
     def estimate(self) -> float:
-        return self.part / self.whole if self.whole > 0 else np.nan
+        """The ratio, unless the profile rejects it and has a best share of its own."""
+        ratio = self.part / self.whole if self.whole > 0 else np.nan
+        if self.profile is None or self.bounds[0] <= ratio <= self.bounds[1]:
+            return ratio
+        return float(best) if np.isfinite(best := _SHARES[self.misfit.argmin()]) else np.nan
 
     @cached_property
     def misfit(self) -> Floats:
         """For each share tried, t² against it. All are 0 if the whole is plainly negative, and none fits."""
+        if self.profile is not None:
+            t = np.interp(_ANGLES, PROFILED_ANGLES, np.sqrt(self.profile))
+            return np.asarray((t - t.min()) ** 2)
         if not np.isfinite(self.covariance).all():
             return np.zeros(len(_ANGLES))
         seen, rays = np.array([self.whole, self.part]), np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
@@ -47,7 +59,7 @@ class Share:
 
     def within(self, misfit: float) -> tuple[float, float]:
         """The least and greatest share whose t² is at most this. Either may be infinite."""
-        held = _SHARES[self.misfit <= misfit]
+        held = _SHARES[~(self.misfit > misfit)]  # A limit of NaN rules nothing out.
         return float(held[0]), float(held[-1])
 
     @property

@@ -28,7 +28,7 @@ def pull_name(bias: str, scope: str) -> str:
 
 def pull_predicate(bias: str, scope: str, share: str) -> str:
     """What a model with this pull does: 'places each city 30% of the way to the centre of its state'."""
-    return BIASES[bias].pull.format(share=share, region="state" if scope in regions() else "state or country")
+    return BIASES[bias].pull.format(share=share, region="state or country" if scope == WORLD else "state")
 
 
 def pull_title(bias: str, scope: str) -> str:

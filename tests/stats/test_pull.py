@@ -100,3 +100,13 @@ def test_shares_tell_pulls_apart_and_not_noise():
 
     assert differ(0.3, 0.3) <= 0.15
     assert differ(0.05, 0.5) >= 0.8
+
+
+@pytest.mark.parametrize("bias", ["proximity", "alignment"])
+def test_a_model_that_always_takes_the_shortcut_gets_a_lower_bound(bias):
+    follower, unbiased = respondent(0, bias, 1), respondent(60)
+    row = pulls_alone(answers(study(bias), follower, range(1)), bias).iloc[0]
+    assert row.verdict == "found"
+    assert 0.05 < row.share_low <= 1
+    assert not row.share_high < 1
+    assert share_comparisons(study(bias), unbiased, follower, 1)["ci_low"].item() > 0
