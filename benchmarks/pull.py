@@ -1,6 +1,6 @@
 """How often the pull cries wolf, how often it finds a planted one, and how well it measures the share.
 
-    python -m benchmarks.pull [--respondents 200] [--grids 50] [--others]
+    python -m benchmarks.pull [--respondents 150] [--grids 80] [--others]
 
 Respondents are simulations, each judged alone. An alarm is p < 0.05 on either side. The last table puts the
 cells of random grids in place of the states and countries of the archive's real answers.
@@ -36,7 +36,7 @@ UNBIASED: dict[str, tuple[Simulation, float]] = {
     **{f"blur {km} km": (respondent(km), 0) for km in (60, 200, 400)},
     "smooth, 100 km over 300": (warped(100, 300), 0),
     "smooth, 300 km over 600": (warped(300, 600), 0),
-    "patchy, 10% guessed": (Patchy("", 100), 0.1),
+    "patchy, 4% guessed": (Patchy("", 100), 0.04),
 }
 PLANTED = [(0.2, 60), (0.4, 200), (0.3, 20), (0.3, 200)]
 OTHERS = [
@@ -48,7 +48,7 @@ OTHERS = [
 
 
 def _study_column(bias: str, items: Sequence[Item], respondents: int) -> dict[str, str]:
-    column, fewer = {}, respondents // 4
+    column, fewer = {}, respondents // 2
     for name, (simulation, lapses) in UNBIASED.items():
         rows = pulls_alone(answers(items, simulation, range(respondents), lapses), bias)
         column[f"alarms: {name}"] = f"{rows['alarm'].mean():.1%}"
@@ -84,8 +84,8 @@ def _made_up_regions(grids: int) -> list[list[str]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--respondents", type=int, default=200, help="unbiased; a quarter as many are biased")
-    parser.add_argument("--grids", type=int, default=50)
+    parser.add_argument("--respondents", type=int, default=150, help="unbiased; half as many are biased")
+    parser.add_argument("--grids", type=int, default=80)
     parser.add_argument("--others", action="store_true", help="the world and the other biases, on 200 pairs")
     options = parser.parse_args()
     if options.others:
