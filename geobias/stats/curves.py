@@ -77,4 +77,6 @@ def curve_points(pull: Pull) -> CurvePoints:
         for side in held["b_leads"].unique()
     ]
     axes = list(rows["axis"].unique())
-    return CurvePoints(pd.concat(dots), pd.concat(lines).sort_values("gap_km"), by_reversal, axes)
+    return CurvePoints(
+        pd.concat(dots, ignore_index=True), pd.concat(lines).sort_values("gap_km"), by_reversal, axes
+    )

@@ -40,7 +40,7 @@ def _why_too_few(row: Any, family: int) -> str:
     if row.ci_low > 0 or row.ci_high < 0:
         lean = f"its answers lean {'with' if row.log_odds > 0 else 'against'} {BIASES[row.bias].cue}"
         return f"{lean}, but with {family} pulls tested together one such lean could be luck"
-    return f"the pull could be {_limits(row) or 'of any size'}"
+    return f"the pull could be {_limits(row) if row.share_high < 1 else 'of any size'}"
 
 
 def pull_sentence(row: Any, family: int) -> str:

@@ -47,16 +47,18 @@ def share_chart(pulls: pd.DataFrame) -> Any:
 
 
 def curve_title(points: CurvePoints, label: str, bias: str) -> str:
-    """The finding, from the answers that are drawn."""
-    dots = points.dots.assign(wrong=abs((points.dots["gap_km"] > 0) - points.dots["share"]))
-    wrong = {
-        side: np.average(rows["wrong"], weights=rows["choices"]) for side, rows in dots.groupby("misleads")
-    }
-    if len(wrong) < 2:
+    """The finding, from the answers drawn. Both rates are at the gaps where the shortcut misleads."""
+    dots = points.dots.assign(
+        km=abs(points.dots["gap_km"]), wrong=abs((points.dots["gap_km"] > 0) - points.dots["share"])
+    ).sort_values("km")
+    misled, helped = dots[dots["misleads"]], dots[~dots["misleads"]]
+    if misled.empty or helped.empty:
         return f"{label}: answers against the true gap"
+    rates = misled["wrong"], np.interp(misled["km"], helped["km"], helped["wrong"])
+    against, along = (np.average(wrong, weights=misled["choices"]) for wrong in rates)
     return (
-        f"{label} errs {wrong[True]:.0%} of the time where {BIASES[bias].cue} mislead, "
-        f"and {wrong[False]:.0%} where they agree"
+        f"{label} errs {against:.0%} of the time where {BIASES[bias].cue} mislead, "
+        f"and {along:.0%} on like gaps where they agree"
     )
 
 
