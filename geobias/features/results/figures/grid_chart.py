@@ -24,7 +24,7 @@ from geobias.plotting.palette import (
 )
 from geobias.words.numbers import counted
 
-_BAR = 0.6
+_BAR = 0.45  # Of a column. The rest must hold "39.5/40" when there are ten.
 """The share of a column that its bar takes; the count stands in the rest."""
 _ROW_PIXELS = 26
 _PARTS = {
