@@ -15,7 +15,7 @@ from geobias.studies.study import Study
 _FOLDER = ASSETS / "studies"
 _SETTINGS: dict[str, dict[str, Any]] = {
     "chainscope-sample": {
-        "description": "400 of the questions in archive-chainscope, to set a model beside its nine",
+        "description": "400 questions of archive-chainscope, to set a model beside its nine",
         "prompt": YES_NO_PROMPT,
     },
 }
