@@ -137,7 +137,7 @@ class Compass(Form):
             return halves, "give", f"only half the direction: {question.statement()}."
         # The axis at stake is the closer call: north against south for a place that lies nearly due east.
         lies_sideways = 45 < question.truth.facts["bearing"] % 180 < 135
-        side, other = question.truth.reading[:: 1 if lies_sideways else -1]
+        side, other = list(question.truth.reading)[:: 1 if lies_sideways else -1]
         side = side if wrong[side] else other
         put, lies = f"{b} {point_words(_OPPOSITE[side])} of {a}", point_words(side)
         if wrong[other] > wrong[side]:
