@@ -1,46 +1,49 @@
-"""Build the ready studies in assets/studies/. The recordings answer these files, so record again afterwards.
+"""Build the ready studies in assets/studies/, or check that the files there are the ones that it builds.
 
-python scripts/build_studies.py
+python scripts/build_studies.py [--check]
+
+`quick` and the four studies named after a bias are not built here. An earlier designer made them and the
+recordings answer them, so their files stay as they are. scripts/build_archives.py builds the samples.
 """
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import groupby
+import sys
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from geobias.geo.place import Place
+from geobias.geo.search import find_place
 from geobias.paths import ASSETS
-from geobias.studies.designer import design
-from geobias.studies.designer.matching import MAX_ROWS_A_CITY
+from geobias.studies.designer.margins import at_all_margins
 from geobias.studies.files import write_study
-from geobias.studies.shortcuts import BIASES
 from geobias.studies.study import Item, Study
 
-PAIRS = 100
-QUICK_PAIRS = 10
-SEED = 1
+FOLDER = ASSETS / "studies"
 
 
-def quick_items(studies: Iterable[Study]) -> Iterator[Item]:
-    """Each study's first pairs, which have the best-known cities, passing over any that would overuse one."""
-    uses: Counter[Place] = Counter()
-    # Studies that ask in two wordings choose first, since they need cities that are wholly unused.
-    for study in sorted(studies, key=lambda study: -len(study.items)):
-        taken = 0
-        for _, group in groupby(study.items, key=lambda item: item.pair):
-            items = list(group)
-            after = uses + Counter(place for item in items for place in item.question.places)
-            if taken < QUICK_PAIRS and max(after.values()) <= MAX_ROWS_A_CITY:
-                uses, taken = after, taken + 1
-                yield from items
+def famous() -> Iterator[Item]:
+    for part in tomllib.loads(Path(__file__).with_name("famous_cities.toml").read_text("utf-8"))["part"]:
+        yield from at_all_margins(list(map(find_place, part["cities"])), "hierarchical", part["questions"])
 
 
-def main() -> None:
-    studies = {bias: design(bias, ["world"], PAIRS, SEED) for bias in BIASES}
-    quick = sorted(quick_items(studies.values()), key=lambda item: list(BIASES).index(item.bias))
-    for name, study in {**studies, "quick": Study("quick", tuple(quick))}.items():
-        write_study(study, ASSETS / "studies" / f"{name}.csv")
-        print(f"{name}: {len(study.items)} questions")
+def build(folder: Path) -> list[Path]:
+    studies = {"famous": tuple(famous())}
+    for name, items in studies.items():
+        write_study(Study(name, items), folder / f"{name}.csv")
+    return [folder / f"{name}.csv" for name in studies]
+
+
+def differing() -> list[str]:
+    """The names of the shipped files that a fresh build does not give byte for byte."""
+    with TemporaryDirectory() as scratch:
+        built = build(Path(scratch))
+        return [file.name for file in built if file.read_bytes() != (FOLDER / file.name).read_bytes()]
 
 
 if __name__ == "__main__":
-    main()
+    if sys.argv[1:] == ["--check"]:
+        names = differing()
+        sys.exit(f"Not as built: {', '.join(names)}" if names else 0)
+    elif sys.argv[1:]:
+        sys.exit(__doc__)
+    print(*build(FOLDER), sep="\n")

@@ -14,6 +14,7 @@ from geobias.studies.study import Study
 
 _FOLDER = ASSETS / "studies"
 _SETTINGS: dict[str, dict[str, Any]] = {
+    "famous": {"description": "200 questions on well-known US and European cities, to measure the pull"},
     "chainscope-sample": {
         "description": "400 questions of archive-chainscope, to set a model beside its nine",
         "prompt": YES_NO_PROMPT,
@@ -22,7 +23,7 @@ _SETTINGS: dict[str, dict[str, Any]] = {
 
 
 def _names() -> list[str]:
-    return ["paper", *sorted(path.stem for path in _FOLDER.glob("*.csv"))]
+    return ["paper", *sorted((path.stem for path in _FOLDER.glob("*.csv")), key=lambda n: (n != "famous", n))]
 
 
 @cache
