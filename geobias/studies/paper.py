@@ -8,7 +8,8 @@ from geobias.paths import ASSETS
 from geobias.questions.question import Question, make_question
 from geobias.studies.study import Item, Study
 
-CITATION = "Fulman, Memduhoğlu and Zipf (2024)"
+PAPER_YEAR = 2024
+CITATION = f"Fulman, Memduhoğlu and Zipf ({PAPER_YEAR})"
 CREDIT = f"Published by {CITATION}; counts as transcribed in the GPSBench repository."
 PAPER_REPEATS = 10
 _MODELS = {"gpt_4": "GPT-4", "gpt_3_5": "GPT-3.5", "gemini": "Gemini", "llama_2": "Llama-2"}

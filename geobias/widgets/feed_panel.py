@@ -2,18 +2,17 @@
 
 import streamlit as st
 
-from geobias.plotting.question_scene import question_scene
 from geobias.plotting.scene import Scene
 from geobias.runs.background import Job
 from geobias.store.runs import Run, run_conditions
 from geobias.widgets.answer_feed import Feed, RunAnswers, show_run
 from geobias.widgets.maps import map_downloads
-from geobias.widgets.question_view import figure_caption
+from geobias.widgets.question_view import evidence_scene, figure_caption
 from geobias.widgets.run_picker import run_labels
 from geobias.widgets.shell import page_link
 from geobias.widgets.text import message, plain
-from geobias.words.headline import count_answers, headline
 from geobias.words.labels import listed, short_model
+from geobias.words.lead import lead
 
 
 def _replay_button(feed: Feed, label: str, key: str, *, primary: bool = False) -> None:
@@ -111,6 +110,6 @@ def feed_controls(feed: Feed) -> None:
 def feed_downloads(feed: Feed, key: str, overlay: Scene | None = None) -> None:
     """The menu that saves the map, with all the answers even during a replay, and `overlay` on top."""
     question, answers = feed.question, feed.all_answers
-    scene = question_scene(question, count_answers(question, answers)) + (overlay or Scene())
+    scene = evidence_scene(question, answers, replay=feed.replay) + (overlay or Scene())
     caption = f"{figure_caption(question, answers)} {feed.shortfall}".strip()
-    map_downloads(scene, key, headline(question, answers), caption)
+    map_downloads(scene, key, lead(question, answers), caption)

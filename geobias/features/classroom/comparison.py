@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from geobias.features.classroom.rooms import CLASS, Room, latest_runs
 from geobias.questions.question import Question
+from geobias.runs.guessers import is_guess
 from geobias.runs.recordings import recordings_db
 from geobias.stats.accuracy import CONDITION
 from geobias.store.queries import question_answers
@@ -32,12 +33,21 @@ def possible_rivals(db: sa.Engine, items: Iterable[Item]) -> dict[Condition, int
     return {rival: counts[rival] for rival in sorted(counts, key=rank)}
 
 
+def default_rivals(answered: Iterable[Condition]) -> list[Condition]:
+    """The first of `possible_rivals` that is not a recording of a model at chance, if there is one."""
+    return [rival for rival in answered if not is_guess(rival.model, rival.source)][:1]
+
+
+def with_chance(name: str, rival: Condition) -> str:
+    return f"{name}, at chance" if is_guess(rival.model, rival.source) else name
+
+
 def rival_label(rival: Condition) -> str:
     """A name that tells this condition from every other, whichever others are on offer."""
     name = condition_labels(pd.DataFrame([asdict(rival)]).assign(run="")).iloc[0]
     if rival.source not in ("recorded", "published"):  # Two of the user's own may shorten to one name.
         name = name.replace(short_model(rival.model), rival.model, 1)
-    return " · ".join(filter(None, [name, rival.prompt, settings_words(rival.settings)]))
+    return " · ".join(filter(None, [with_chance(name, rival), rival.prompt, settings_words(rival.settings)]))
 
 
 def rows_of(answers: pd.DataFrame, condition: Condition) -> pd.DataFrame:

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from geobias.features.classroom.comparison import room_answers, rows_of
+from geobias.features.classroom.comparison import room_answers, rows_of, with_chance
 from geobias.features.classroom.rooms import CLASS, Room
 from geobias.questions.kinds import SCORED
 from geobias.stats.accuracy import CONDITION, accuracy
@@ -31,7 +31,7 @@ def column_labels(room: Room) -> dict[Condition, str]:
     """The class, then each chosen model, by names that tell them apart."""
     models = pd.DataFrame(map(asdict, room.rivals)).assign(run="")
     names = condition_labels(models) if room.rivals else []
-    return {CLASS: "The class", **dict(zip(room.rivals, names, strict=True))}
+    return {CLASS: "The class", **dict(zip(room.rivals, map(with_chance, names, room.rivals), strict=True))}
 
 
 def _scored_for_class(answers: pd.DataFrame) -> pd.DataFrame:

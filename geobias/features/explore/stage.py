@@ -7,10 +7,11 @@ import streamlit as st
 from geobias.feature import offered
 from geobias.features.explore.question_form import current_draft, pick_city
 from geobias.geo.place import Place
-from geobias.plotting.question_scene import places_scene, question_scene
+from geobias.plotting.question_scene import places_scene
 from geobias.plotting.scene import Scene
 from geobias.plotting.shortcut_scenes import shortcut_scene, shortcut_sentence
 from geobias.questions.question import Question
+from geobias.runs.archives import archives
 from geobias.store.queries import stored_as
 from geobias.studies.paper import paper_row
 from geobias.studies.shortcuts import BIASES, with_role
@@ -18,10 +19,11 @@ from geobias.studies.study import Item
 from geobias.widgets.answer_feed import Feed, answer_feed
 from geobias.widgets.feed_panel import feed_controls, feed_downloads, feed_status
 from geobias.widgets.maps import show_map
-from geobias.widgets.question_view import show_counts, show_published
+from geobias.widgets.question_view import evidence_scene, show_evidence
 from geobias.widgets.replies import show_replies
+from geobias.widgets.shell import page_link
 from geobias.widgets.text import styled
-from geobias.words.headline import count_answers, headline
+from geobias.words.lead import lead, leading_paper_row
 
 
 def _classified(feed: Feed) -> Item:
@@ -55,13 +57,18 @@ def _bring_into_view() -> None:
 
 
 def _beside(feed: Feed, item: Item) -> Scene:
-    if feed.answers.empty and not feed.ask and not feed.replay:
+    if feed.answers.empty and not (feed.ask or feed.replay or paper_row(feed.question)):
         styled("No answers yet", "kicker")
         styled("Press Ask to put this question to a model.", "note")
     # Loading Plotly would hold up the map, so the chart waits for the rerun that a new map sets off.
-    show_counts(feed.question, feed.answers, "explore", height=200, drawn=current_draft().map_sent)
-    show_published(feed.question)
+    show_evidence(feed.question, feed.answers, "explore", replay=feed.replay, drawn=current_draft().map_sent)
     return _explain(item)
+
+
+def _point_to_archive() -> None:
+    for archive in archives()[:1]:
+        label = f":blue[**The evidence from {len(archive.models)} more large models**]"
+        page_link("results", label, "arrow_forward", run=archive.name)
 
 
 def show_stage(places: Sequence[Place], question: Question | str) -> None:
@@ -79,14 +86,17 @@ def show_stage(places: Sequence[Place], question: Question | str) -> None:
             tools = st.container(horizontal=True, gap="xsmall")
             feed = answer_feed(question)
             item = _classified(feed)
-        title = headline(question, feed.answers)
+        title = lead(question, feed.answers)
         with top:
             styled(title, "headline", "h1")
-            styled(question.text, "standfirst")
+            with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall"):
+                styled(question.text, "standfirst")
+                if leading_paper_row(question, feed.answers):
+                    _point_to_archive()
         with right, st.container(gap="xsmall"):
             feed_status(feed)
             shortcut = _beside(feed, item)
-        scene = question_scene(question, count_answers(question, feed.answers)) + shortcut
+        scene = evidence_scene(question, feed.answers, replay=feed.replay) + shortcut
         with tools:
             feed_downloads(feed, "explore", shortcut)
             for tool in offered("question_tool"):

@@ -12,6 +12,7 @@ _NEXT_LABELS = {
     "shortcut": "Why?",
     "models": "And models?",
     "twist": "A twist",
+    "evidence": "The evidence",
 }
 
 

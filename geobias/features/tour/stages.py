@@ -7,6 +7,7 @@ from pathlib import Path
 import streamlit as st
 
 from geobias.errors import QuestionError
+from geobias.features.tour.evidence import evidence_on
 from geobias.features.tour.position import go_to, read_position
 from geobias.features.tour.steps import Step
 from geobias.geo.geodesy import wrap
@@ -20,14 +21,17 @@ from geobias.plotting.scene import Point, Scene
 from geobias.plotting.shortcut_scenes import shortcut_scene, shortcut_sentence
 from geobias.questions.describe import truth_evidence
 from geobias.questions.scoring import score_reading
+from geobias.runs.guessers import without_guesses
+from geobias.studies.paper import paper_row
 from geobias.studies.shortcuts import BIASES
 from geobias.widgets.answer_feed import Feed, answer_feed, last_asked
 from geobias.widgets.asking import ask_form
 from geobias.widgets.feed_panel import feed_controls, feed_downloads, feed_status
 from geobias.widgets.maps import map_downloads
-from geobias.widgets.question_view import show_counts, show_published
+from geobias.widgets.question_view import evidence_scene, show_evidence
+from geobias.widgets.shell import page_link
 from geobias.widgets.text import plain, styled
-from geobias.words.headline import count_answers, headline
+from geobias.words.lead import lead
 
 TOUR_STYLE = Path(__file__).with_name("tour.css")
 
@@ -123,11 +127,9 @@ def _models(step: Step) -> Screen:
     with st.container(gap="xsmall"):
         feed = answer_feed(question)
         feed_status(feed)
-        show_counts(question, feed.answers, "tour", height=200)
-        if feed.run is None:
-            styled("No model has answered this question here yet. Press “Ask live”.", "body")
-        if feed.ask is None:
-            show_published(question)
+        show_evidence(question, feed.answers, "tour", replay=feed.replay, paper=feed.ask is None)
+        if not (feed.ask or feed.replay or paper_row(question) or len(without_guesses(feed.answers))):
+            styled("There is no evidence on this question here yet. Press “Ask live”.", "body")
 
     def tools() -> None:
         # Each ask gets a new menu, which is closed, and so leaves the answers in view.
@@ -135,8 +137,29 @@ def _models(step: Step) -> Screen:
             ask_form(question)
         feed_controls(feed)
 
-    scene = question_scene(question, count_answers(question, feed.answers))
-    return Screen(headline(question, feed.answers), scene, tools=tools, feed=feed)
+    scene = evidence_scene(question, feed.answers, replay=feed.replay)
+    return Screen(lead(question, feed.answers), scene, tools=tools, feed=feed)
+
+
+def _evidence(step: Step) -> Screen:
+    with st.spinner("Weighing the published answers…"):
+        evidence = evidence_on(step.item.bias)
+    archive, case = evidence.archive, evidence.case
+    with st.container(gap="xsmall"):
+        styled(archive.provenance, "kicker")
+        for finding in evidence.findings:
+            styled(finding, "body")
+        if case:
+            styled(evidence.case_sentence, "why")
+            styled(evidence.limits, "note")
+        st.caption("How they asked and counted", help=plain(archive.notes))
+    question = (case or step.item).question
+    return Screen(
+        evidence.title,
+        question_scene(question) + shortcut_scene(question, step.item.bias),
+        " ".join([f"{archive.provenance}.", *evidence.findings, evidence.case_sentence, evidence.limits]),
+        tools=lambda: page_link("results", "All the results", run=archive.name),
+    )
 
 
 def _twist(step: Step) -> Screen:
@@ -150,6 +173,7 @@ _STAGES: dict[str, Callable[[Step], Screen]] = {
     "shortcut": _shortcut,
     "models": _models,
     "twist": _twist,
+    "evidence": _evidence,
 }
 
 

@@ -14,7 +14,10 @@ BUILT_IN_TOUR = "The four biases"
 
 @dataclass(frozen=True)
 class Step:
-    """`id` names the step in an address. Only the built-in tour has prose; `twist` is on the great circle."""
+    """`id` names the step in an address. Only the built-in tour has prose; `twist` is on the great circle.
+
+    A step with `evidence` ends on what the published archive shows of its bias.
+    """
 
     id: str
     item: Item
@@ -22,12 +25,14 @@ class Step:
     why: str = ""
     credit: str = ""
     twist: str = ""
+    evidence: bool = False
 
     @property
     def stages(self) -> tuple[str, ...]:
         """What is shown, in order."""
         has_shortcut = self.item.role in ("trap", "control")
-        return ("guess", "truth", *["shortcut"] * has_shortcut, "models", *["twist"] * bool(self.twist))
+        endings = [*["twist"] * bool(self.twist), *["evidence"] * self.evidence]
+        return ("guess", "truth", *["shortcut"] * has_shortcut, "models", *endings)
 
 
 @cache

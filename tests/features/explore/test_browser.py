@@ -54,10 +54,19 @@ def address(page):
 
 def test_it_opens_on_toronto_with_published_and_recorded_answers_and_saves_figures(page, server):
     headline = visit(page, server)
-    expect(headline).to_contain_text("Toronto")
-    expect(page.locator(".gb-published b")).to_have_text(["0/10"] * 4)
-    expect(page.get_by_text(re.compile(r"Recording · \d{4}-\d\d-\d\d"))).to_be_visible()
-    expect(page.locator(".gb-score")).to_contain_text("SmolLM2-1.7B")
+    expect(headline).to_contain_text("4 large models each got it right 0 times in 10: Toronto")
+    expect(page.locator(".gb-tries b")).to_have_text(["0/10"] * 4)
+    expect(page.get_by_text(re.compile(r"Recording, at chance · \d{4}-\d\d-\d\d"))).to_be_visible()
+    expect(page.get_by_role("link", name="evidence from 9 more")).to_have_attribute(
+        "href", re.compile("results.run=archive-chainscope")
+    )
+    expect(page.locator(".st-key-explore_chart")).to_have_count(0)
+
+    page.get_by_role("button", name="Replay").click()
+    expect(page.locator(".gb-score")).to_have_text(re.compile("SmolLM2-1.7B.* of 10 right"), timeout=30_000)
+    expect(page.get_by_text("no evidence either way")).to_be_visible()
+    expect(headline).to_contain_text("4 large models")
+    settle(page)
     expect(drawn_map(page).get_by_text("Truth: SE, 93°")).to_be_visible()
     page.locator(".st-key-explore_chart .barlayer path").first.wait_for()
 

@@ -7,7 +7,7 @@ from typing import get_args
 import streamlit as st
 
 from geobias.feature import offered
-from geobias.features.classroom.comparison import MAX_RIVALS, possible_rivals, rival_label
+from geobias.features.classroom.comparison import MAX_RIVALS, default_rivals, possible_rivals, rival_label
 from geobias.features.classroom.presenter import MAX_QUESTIONS, open_room
 from geobias.features.classroom.rooms import Phase, rooms_in
 from geobias.features.classroom.selection import distinct_items, first_questions, mixed_questions
@@ -62,7 +62,7 @@ def _shortened(study: Study) -> Study:
 def pick_rivals(
     items: Sequence[Item], key: str, chosen: Sequence[Condition] | None = None
 ) -> list[Condition]:
-    """The models to show beside the class. At first, the one that has answered most of these questions."""
+    """The models to show beside the class. At first, those of `default_rivals`."""
     answered = possible_rivals(open_database(), items)
     # A model stays chosen when the questions change, even if it has answered none of the new ones.
     for rival in (*(chosen or ()), *st.session_state.get(key, ())):
@@ -70,7 +70,7 @@ def pick_rivals(
     rivals = st.multiselect(
         "Models to show beside the class",
         list(answered),
-        list(answered)[:1] if chosen is None else list(chosen),
+        default_rivals(answered) if chosen is None else list(chosen),
         format_func=rival_label,  # The browser sends back labels, so none may depend on another widget.
         key=key,
         max_selections=MAX_RIVALS,
