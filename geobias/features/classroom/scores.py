@@ -12,7 +12,7 @@ from geobias.stats.compare import compare, judged_together
 from geobias.store.queries import outcomes
 from geobias.store.runs import Condition, get_run
 from geobias.words.labels import condition_labels, listed
-from geobias.words.numbers import bounds, percent, signed_points
+from geobias.words.numbers import bounds, percent, points
 
 
 def revealed_answers(room: Room) -> pd.DataFrame:
@@ -100,7 +100,8 @@ def comparison_notes(table: pd.DataFrame) -> list[str]:
             verdict = ", which is too few to tell them apart"
         else:
             chance = "beyond chance" if row["differs"] else "could be chance"
+            chance += f", allowing for {len(table)} comparisons" * (len(table) > 1)
             verdict = f" (95% interval {bounds(row['ci_low'], row['ci_high'])}): {chance}"
-        points = signed_points(row["difference"])
-        notes.append(f"{row['label']} minus the class: {points} points on {questions}{verdict}.")
+        lead = f"{points(row['difference'])} {'behind' if row['difference'] < 0 else 'ahead of'}"
+        notes.append(f"{row['label']} is {lead} the class on {questions}{verdict}.")
     return notes

@@ -12,7 +12,7 @@ window.geobias = (() => {
   // The world is the unit square, with north at the top.
   const unitX = (lon) => lon / 360 + 0.5;
   const unitY = (lat) => 0.5 - Math.asinh(Math.tan((lat * Math.PI) / 180)) / (2 * Math.PI);
-  const textScale = () => options.textScale * Math.min(1.5, Math.max(1, map.getSize().y / 520));
+  const textScale = () => options.textScale * Math.min(1.5, Math.max(1, Math.min(map.getSize().y / 520, map.getSize().x / 700)));
   const overlaps = (a, b) => a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3];
 
   function decodePiece(lines) {
@@ -106,7 +106,11 @@ window.geobias = (() => {
         const top = Math.max(2, Math.min(y - up * (h / 2 + gap) - h / 2, size.y - h - 2));
         return [left, top, left + w, top + h];
       });
-      const free = boxes.find((box) => ![...taken, ...dots].some((other) => overlaps(box, other)));
+      // A label that must be shown moves up or down a little, rather than cover another.
+      const nudged = (label.optional ? [] : [-0.5, 0.5, -1, 1])
+        .flatMap((by) => boxes.map(([left, top, right, bottom]) => [left, top + by * h, right, bottom + by * h]))
+        .filter(([, top, , bottom]) => top >= 0 && bottom <= size.y);
+      const free = [...boxes, ...nudged].find((box) => ![...taken, ...dots].some((other) => overlaps(box, other)));
       const visible = x >= 0 && y >= 0 && x <= size.x && y <= size.y && (free || !label.optional);
       const box = free ?? boxes[0];
       element.style.visibility = visible ? "visible" : "hidden";

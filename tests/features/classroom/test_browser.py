@@ -174,6 +174,8 @@ def test_a_double_click_steps_a_quiz_once_and_no_button_moves(shared, page):
         settle(page)
         assert stepped(room, 0).moment == moment
     assert places == places[:1] * 4
+    page.get_by_role("button", name="Leave").click()
+    page.locator(f".st-key-quiz_return_{room.code} button").click()
 
     for answer, phase in (("Carry on", "open"), ("End the quiz", "ended")):
         page.get_by_role("button", name="Options").click()

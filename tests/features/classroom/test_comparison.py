@@ -82,9 +82,12 @@ def test_the_chosen_models_stay_when_the_number_of_questions_changes(db):
     labels = set(page.multiselect[0].set_value(chosen).run().multiselect[0].options)
     page.number_input[0].set_value(3).run()
     assert set(page.multiselect[0].options) == labels
+    page.text_input[0].set_value("Tuesday")
     page.button("quiz_open").click().run()
     (room,) = live_rooms(db)
     assert (len(room.quiz.items), list(room.rivals)) == (3, chosen)
+    page.button("quiz_leave").click().run()
+    assert (page.multiselect[0].value, page.text_input[0].value) == (chosen, "")
 
 
 def test_a_reveal_with_three_models_maps_the_class_and_names_each_model_beside_it(db, monkeypatch):
@@ -99,7 +102,7 @@ def test_a_reveal_with_three_models_maps_the_class_and_names_each_model_beside_i
     page = AppTest.from_file(page_file("classroom"), default_timeout=120)
     page.query_params.update(room=stepped(room, 2).code)
     (bars,) = (node.proto.body for node in page.run().get("html") if 'class="gb-named"' in node.proto.body)
-    assert (bars.count("<b>"), "2 of 2 right · mostly" in bars) == (4, True)
+    assert (bars.count("<b>"), "0 of 1 right · mostly said northeast" in bars) == (4, True)
     assert [mark.tip for mark in scenes[0].marks if isinstance(mark, Area)] == [
         "class (people): 1 of 1 say northeast"
     ]

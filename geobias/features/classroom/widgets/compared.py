@@ -28,8 +28,8 @@ def _named_bar(question: Question, name: str, count: AnswerCount) -> str:
         for outcome in Outcome
         if outcome in SCORED and count.outcomes[outcome]
     )
-    most = [reading for reading in count.readings if parts and count.mostly(reading)]
-    said = "".join(f" · mostly {question.words(reading, short=True)}" for reading in most)
+    most = [r for r in count.readings if parts and count.mostly(r) and r != question.truth.reading]
+    said = "".join(f" · mostly said {question.words(reading, short=True)}" for reading in most)
     bar = f"<div>{parts}</div>" if parts else ""
     return f'<div class="gb-named"><b>{escape(name)}</b>{bar}{escape(count.summary + said)}</div>'
 

@@ -5,6 +5,7 @@ import streamlit as st
 from geobias.features.classroom.presenter import end_quiz, live_rooms
 from geobias.features.classroom.rooms import Room, find_room
 from geobias.store.database import open_database
+from geobias.widgets import address
 from geobias.widgets.access import is_host
 from geobias.widgets.shell import page_link
 from geobias.widgets.text import styled
@@ -28,12 +29,21 @@ def confirm_end(room: Room) -> None:
             st.rerun()
 
 
+def _way_back(room: Room) -> None:
+    label = "Back to the room"
+    if (st.context.url or "").endswith("/classroom"):
+        # Just after Leave, a link to this same page would be taken for a late rerun's old address.
+        st.button(label, f"quiz_return_{room.code}", on_click=address.replace, kwargs={"room": room.code})
+    else:
+        page_link("classroom", label, room=room.code)
+
+
 def _remind_host(rooms: list[Room]) -> None:
     with st.container(key="host-reminder", border=True, gap=None):
         for room in rooms[:_MOST_REMINDERS]:
             with st.container(horizontal=True, vertical_alignment="center"):
                 styled(f"Room {room.code} is still open, so visitors can only join the quiz.", "score")
-                page_link("classroom", "Back to the room", room=room.code)
+                _way_back(room)
                 if st.button("End it", f"quiz_end_{room.code}", type="tertiary", icon=":material/stop:"):
                     confirm_end(room)
         if len(rooms) > _MOST_REMINDERS:

@@ -75,6 +75,7 @@ def pick_rivals(
         key=key,
         max_selections=MAX_RIVALS,
         select_all=False,
+        wrap=True,
         placeholder="Choose models" if answered else "No model has answered these questions yet",
         help="Stored answers are shown, so the quiz needs no internet. Add more under Studies, at any time.",
         persist_state="session" if chosen is None else None,  # A room keeps its own.
@@ -97,7 +98,7 @@ def show_quiz_form() -> None:
     name = st.text_input(
         "A name for the results",
         max_chars=80,
-        key="quiz_name",
+        key=f"quiz_name_{st.session_state.get('quiz_opened')}",  # Empty again for the next room.
         persist_state="session",
         placeholder="Optional: Tuesday's seminar",
         disabled=not is_host(),
@@ -107,8 +108,8 @@ def show_quiz_form() -> None:
         label, "quiz_open", type="primary", icon=":material/qr_code_2:", disabled=not is_host()
     )
     if pressed and is_first_press("open a room"):
-        address.replace(room=open_room(open_database(), study, name, rivals).code)
-        del st.session_state["quiz_name"]  # No two runs can have one name.
+        st.session_state["quiz_opened"] = open_room(open_database(), study, name, rivals).code
+        address.replace(room=st.session_state["quiz_opened"])
         st.rerun()
     visitor_note("open a quiz")
 
