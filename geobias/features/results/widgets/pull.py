@@ -28,7 +28,11 @@ def show_pull(findings: Findings) -> None:
         st.info(f"The pull needs answers to at least {MIN_QUESTIONS} questions that one shortcut speaks on.")
         return
     named = {f"{row.label} · {pull_title(row.bias, row.scope)}": row for row in rows}
-    name = st.selectbox("Curve", list(named), key="results_pick_curve", width=640) if len(rows) > 1 else None
+    name = (
+        st.selectbox("Curve", list(named), key="results_pick_curve", width=640, persist_state="page")
+        if len(rows) > 1
+        else None
+    )
     row = named[name] if name else rows[0]
     points = findings.curve(row)
     title = curve_title(points, row.label, row.bias)
