@@ -3,12 +3,13 @@
 import pytest
 
 from geobias.questions.reading import read_reply
-from harness.replies import LABELLED_FOLDER, load_labelled, tally
+from harness.replies import LABELLED_FOLDER, load_labelled, tally, tally_cuts
 
 MOST_MISREAD = {
     "labelled.jsonl": 0.005,
     "written.jsonl": 0.005,
     "assorted.jsonl": 0.02,
+    "studied.jsonl": 0.005,
     "yes_no.jsonl": 0.005,
 }
 
@@ -30,3 +31,9 @@ def test_swapping_the_options_swaps_the_reading(name):
         swapped = question.swapped()
         reading = question.adopt(read_reply(swapped, text, order=("b", "a")), swapped)
         assert reading == read_reply(question, text), text
+
+
+def test_a_cut_that_counts_is_hardly_ever_read_otherwise_than_the_whole_reply():
+    cuts = tally_cuts(load_labelled(LABELLED_FOLDER / "studied.jsonl"), every=20)
+    assert cuts["same"] >= 50
+    assert cuts["changed"] < 0.02 * (cuts["same"] + cuts["changed"])

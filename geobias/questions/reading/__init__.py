@@ -13,7 +13,7 @@ from geobias.questions.question import Question
 from geobias.questions.reading.cleaning import plain_text, without_thinking
 from geobias.questions.reading.compass import read_compass
 from geobias.questions.reading.distances import read_distance
-from geobias.questions.reading.language import english_part, is_english
+from geobias.questions.reading.language import english_part, is_english, respelled
 from geobias.questions.reading.mentions import mark_places
 from geobias.questions.reading.options import read_option
 from geobias.questions.reading.positions import read_coordinates
@@ -27,7 +27,7 @@ _POINTS = {words: point for point in COMPASS_POINTS for words in (point.lower(),
 
 
 def _marked(question: Question, reply: str, order: Sequence[str] = ("a", "b")) -> str:
-    return english_part(mark_places(question, without_thinking(reply), order))
+    return english_part(respelled(mark_places(question, without_thinking(reply), order)))
 
 
 def _prose(question: Question, reply: str) -> str:
@@ -36,7 +36,7 @@ def _prose(question: Question, reply: str) -> str:
     for name in sorted((place.name for place in question.places), key=len, reverse=True):
         if len(name) > 2 and not name.isdigit():
             text = text.replace(name, "region")
-    text = plain_text(text).lower()
+    text = respelled(plain_text(text).lower())
     is_readable = is_english(text) or is_english(mark_places(question, without_thinking(reply)))
     return text if is_readable else english_part(text)
 

@@ -8,13 +8,10 @@ from typing import NamedTuple
 from geobias.questions.reading.clauses import Clause, Weight
 
 HEDGES = (
-    r"(?:(?:\w{3,20}ly|probs|prob|def|maybe|perhaps|about|around|most|more|just|still|indeed|then|therefore"
-    r"|thus"
-    r"|almost|due|sure|hmm+|um+|uh+|oh|yes|yeah|no|nope|wait|sorry|oops|correction|easy|idk|lol|ok|well"
-    r"|either|or"
-    r"|i think|i guess|i believe|i mean|i reckon|i feel|going to be|gotta be|that|of course|in fact|rather"
-    r"|pretty|im|i'm|prolly|defo|obv|obvs|tbh|imo|ngl|think|but|nah|jk|accordingly"
-    r"|like)\b[,:]? )*"
+    r"(?:(?:\w{3,20}ly|maybe|perhaps|about|around|most|more|just|still|indeed|then|therefore|thus|almost|due"
+    r"|sure|hmm+|u[mh]+|e[rh]m?|[ao]h|yes|yeah|no(?: idea| clue)?|nope|nah|wait|sorry|oops|correction|easy"
+    r"|either|or|(?:i )?think|i (?:guess|believe|mean|reckon|feel)|(?:going to|gotta|might|could) be|is it"
+    r"|that|of course|in fact|rather|pretty|i'm|but|like|ok|well|idk|lol|tbh|imo|ngl|jk|nvm)\b[,:]? )*"
 )
 """Words that may stand before an answer without changing it."""
 
@@ -24,19 +21,18 @@ ANNOUNCING = (
     r"|^(?:must|has to|gotta) be|\bgut says|\bmoney(?: is|'?s) on"
     r"|\b(?:go|going|gonna go|stick\w*) w(?:ith)?|\bmake that"
     r"|\bcorrect (?:that|myself):|\bchang\w+ (?:it|that|my answer) to|\b(?:which|that|this) leaves|\bleaving"
-    r"|(?:^|\b(?:i|i'?d|i'?ll|i'?m|let'?s) (?:\w+ ){0,3}?)(?:say(?:ing)?|answer|guess(?:ing)?|pick|choose"
+    r"|(?:^|\b(?:i|i'd|i'?ll|i'm|let'?s) (?:\w+ ){0,3}?)(?:say(?:ing)?|answer|guess(?:ing)?|pick|choose"
     r"|select|put|said|chose|picked|go(?:ing)? for|vote|meant?|lean(?:ing)?(?: to| towards?)?):?)"
 )
 """Words that announce an answer of any form."""
 
 DISBELIEF = re.compile(
-    r"(?:n'?t|\bnot) (?:think|believe|say)\b|\bi doubt\b|\b(?:false|not true) that|no way [AB]"
+    r"(?:n't|\bnot) (?:think|believe|say)\b|\bi doubt\b|\b(?:false|not true) that|no way [AB]"
 )
-_PREPOSITION = (
-    r"\b(?:than|to|from|of|with(?! [AB] (?:\w+ing|located|just))|in|between|for|versus|vs|unlike|not|near"
-    r"|over) |(?<=[ABX] )-> "
+_OBJECT_OR_SUBJECT = re.compile(
+    r"(?:\b(?:than|to|from|of|with(?! [AB] (?:\w+ing|located|just))|in|between|for|versus|vs|unlike|not|near"
+    r"|over) |(?<=[ABX] )-> )[ABX](?: (?:and|or) [ABX](?! is))?|([ABX])"
 )
-_OBJECT_OR_SUBJECT = re.compile(rf"(?:{_PREPOSITION})[ABX](?: (?:and|or) [ABX](?! is))?|([ABX])")
 
 
 class Claim(NamedTuple):

@@ -25,7 +25,7 @@ class Clause:
     """`text` has no leading conjunction or closing punctuation; `sentence` counts from 0.
 
     `corrects` is set where the writer takes back what came before, and `stands_alone` if the clause opens
-    a sentence that has its full stop: an item in a list has none, nor has a reply that was cut off.
+    a sentence that has its full stop, which an item in a list lacks. A terse reply needs no full stops.
     """
 
     text: str
@@ -35,18 +35,23 @@ class Clause:
     stands_alone: bool
 
 
+_TERSE_CHARACTERS = 70
 FINAL_CUE = re.compile(r"\bfinal (?:answer|choice|verdict|estimate|result|direction)\b")
 ANSWER_CUE = re.compile(
     r"\b(?:answer|ans|conclusion|verdict|result|summary|tl;?dr|bottom line|winner|(?:my|best) (?:best )?"
     r"(?:guess|choice|pick|estimate|bet|vote))\b ?(?::|=|-|is\b|would be\b|should be\b|must be\b)"
 )
+# These take back what came just before, even if nothing is put in its place.
+_RETRACTION = (
+    r"oops|scratch that|nvm|(?:wait|actually),? no|no,? (?:wait|actually)|my (?:mistake|bad)|i misspoke"
+    r"|i (?:was|am) (?:wrong|mistaken)|i made a mistake|take (?:it|that) back|chang\w+ my mind"
+    r"|i (?:had|got) (?:that|it) (?:backwards?|wrong|reversed)"
+)
 CORRECTION = re.compile(
-    r"\b(?:wait|oops|correction|scratch that|on second thoughts?|on reflection|i meant?|my (?:mistake|bad)"
-    r"|let me (?:correct|reconsider|fix|redo)|i (?:was|am) (?:wrong|mistaken)|i (?:had|got) (?:that|it) "
-    r"(?:backwards?|wrong|reversed)|i misspoke|i made a mistake|chang\w+ my mind|take (?:it|that) back"
-    r"|actually,? no"
-    r"|no,? actually|correct (?:that|myself)|chang\w+ (?:it|that|my answer) to|edit(?=:)|jk|hold on)\b"
-    r"|^(?:no|nope|sorry|or rather|(?:hmm+,? |but )?actually)\b(?! (?:doubt|matter|contest|question|idea))"
+    rf"\b(?:{_RETRACTION}|wait|correct(?:ion| that| myself)|on second thoughts?|on reflection|i meant?|jk"
+    r"|edit(?=:)|h(?:old|ang) on|let me (?:correct|reconsider|fix|redo)|sorry(?=\W*$))\b"
+    r"|^(?:(?:[ao]h|hmm+|but),? )?(?:no|nope|nah|sorry|or rather|actually)"
+    r"\b(?! (?:doubt|matter|contest|idea))"
 )
 _LABEL_LINE = re.compile(
     r"(?:^((?:[\w-]+ ){0,2}(?:answer|conclusion|verdict|result|summary|direction|distance))[.:]?"
@@ -56,27 +61,25 @@ _LABEL_LINE = re.compile(
 _ABBREVIATION_DOT = re.compile(r"\b(approx|vs|e\.g|i\.e|u\.s|ca|lat|long?)\.")
 _SENTENCE = re.compile(r"[^\n.!?]*(?:\.(?=[^\s.])[^\n.!?]*)*[.!?]*")
 _THEREFORE = (
-    r"so(?! (?:far|much|close|slight))|therefore|thus|hence|consequently|overall"
-    r"|in (?:conclusion|summary|short)"
-    r"|to (?:summari[sz]e|sum up|conclude)|(?:which|this|that) (?:means|makes|puts|places|gives)|meaning"
-    r"|making|putting|placing|resulting in"
+    r"(?<!think )so(?! (?:far|much|close|slight))|therefore|thus|hence|consequently|overall|resulting in"
+    r"|in (?:conclusion|summary|short)|to (?:summari[sz]e|sum up|conclude)|meaning|making|putting|placing"
+    r"|(?:which|this|that) (?:means|makes|puts|places|gives)"
 )
 # Inside a clause ("A is thus closer") the word marks a conclusion without starting a new clause.
 _INFERRED = "accordingly"
 _INNER_THEREFORE = re.compile(r"\b(is|lies|sits|would|must|has) (?:therefore|thus|consequently)\b,?")
 _CONCESSION = r"although|though|even though|while|whilst|whereas|despite"
-_REASON = r"because|bc|cuz|since|given that|as(?= (?:[ABX]|it) (?:is|lies|has|sits))"
+_REASON = r"because|since|given that|as(?= (?:[ABX]|it) (?:is|lies|has|sits))"
 # "East but slightly south" is one thought, so a conjunction before a word of degree does not split.
 _DEGREE = (
     r"(?:also |only |just |very |ever so )*(?:slightly|a (?:little|bit|touch|tad)|somewhat|mostly|mainly)"
 )
 _JOINT = re.compile(
-    rf"; |(?<!\d)(?<!km)(?<!miles) -+ |,? \b(?=(?:{_THEREFORE}|{_REASON}"
-    rf"|(?:{_CONCESSION}|but|yet|however)(?! {_DEGREE})"
-    r"|wait|no wait|actually,|i mean)\b)"
+    rf"; |(?<!\d)(?<!km)(?<!miles) -+ |,? \b(?=(?:{_THEREFORE}|{_REASON}|wait|no wait|actually,|i mean"
+    rf"|(?:{_CONCESSION}|but|yet|however)(?! {_DEGREE})|as (?:many|most|some|you|one|people))\b)"
     r"|(?:,|(?<![ABX])) (?=and (?:[ABX] (?:is|lies|sits|has)|it\b|the \w+ (?:\w+ ){0,2}is))"
-    r"|, (?=sorry|no\b|whether|(?:even )?if |contrary to"
-    r"|which (?:many|most|some|may|might|can|often|surpris))"
+    r"|(?:,|(?<=[AB>])) (?=(?:no(?!\?)|nope|nah|sorry(?!\W*$)|nvm|jk|oops|actually (?:no|it'?s|[AB]|<\w+))\b)"
+    r"|, (?=whether|(?:even )?if |contrary to|which (?:many|most|some|may|might|can|often|surpris))"
 )
 _OPENER = re.compile(
     rf"(?:(?:and|but|yet|however|then|well|ok|okay|hmm+|um+|yes),? )*"
@@ -89,34 +92,30 @@ _FRONTED = re.compile(
     r"|there ))"
 )
 _UNASSERTED = re.compile(
-    r"\b(?:whether|if (?!you (?:\w+ ){0,2}(?:travel|go|head|fly|draw|look|start|compar|measur|mov)"
-    r"|i (?:had|have|re))"
-    r"|^is [AB]|^otherwise|for [AB] to (?:be|lie)|suppose that"
-    r"|to (?:determine|find|figure|decide|see|know|tell|work out|check|calculate)\b(?! that)"
+    r"\b(?:if (?!you (?:\w+ ){0,2}(?:travel|go|head|fly|draw|look|start|compar|measur|mov)|i (?:had|have|re))"
+    r"|whether|^is [AB]|^otherwise|for [AB] to (?:be|lie)|suppose that|you asked|for example|for instance"
+    r"|to (?:determine|find|figure|decide|see|know|tell|work out|check|calculate)\b(?! that)|such as|at first"
     r"|which (?:city |one |place |of [^,]{1,30} )(?:is|lies)"
     r"|(?:sure|say|know|tell|determine|see|ask\w*) which"
     r"|(?:(?:people|others|sites|some sources|everyone|students|friend|teacher) (?:\w+ ){0,2}"
-    r"|(?:many|some|most) (?:would |might |may )?)"
+    r"|(?:many|some|most) (?:would |might |may )?|(?:you|one)(?:'d| might| may| [wc]ould) (?:\w+ )?)"
     r"(?:think|assume|believe|say|claim|guess|expect|imagine|picture|suggest|answer|pick|list|put|call)"
-    r"|(?:you|one)(?:'d| might| may| would| could) (?:\w+ )?(?:think|assume|expect|guess|say|imagine)"
-    r"|(?:might|may|can|could) (?:\w+ )?(?:seem|appear|look|feel|sound)|(?:might|may) suggest|tempt\w+"
-    r"|misconception|myth"
-    r"|(?:often|commonly|widely|usually) (?:\w+ )?"
-    r"(?:thought|assumed|believed|imagined|perceived|mistaken|considered|regarded|seen as)"
-    r"|(?:first|initial) (?:instinct|thought|guess|answer|estimate|glance|impression)|at first"
-    r"|intuiti\w+ (?:says|suggests|answer|guess)"
-    r"|i (?:\w+ )?(?:thought|assumed)|i (?:earlier|previously|first|originally|initially) \w+"
-    r"|was going to say"
-    r"|(?:common|usual|obvious|wrong) (?:wrong )?(?:guess|answer|mistake|assumption)"
-    r"|(?:can'?t|cannot|unable to|impossible to|hard to) (?:\w+ )?(?:say|tell|confirm|determine)|you asked"
-    r"|(?:does not|doesn't) (?:\w+ )?mean|for example|for instance|such as)"
+    r"|(?:might|may|can|could) (?:\w+ )?(?:seem|appear|look|feel|sound)|tempt\w+|misconception|myth"
+    r"|(?:often|commonly|widely|usually) (?:\w+ )?(?:thought|(?:assum|believ|imagin|perceiv|consider)ed|seen)"
+    r"|(?:first|initial|common|usual|obvious|wrong) (?:guess|answer|mistake|assumption|instinct|thought)"
+    r"|(?:first|initial) (?:estimate|glance|impression)|(?:intuiti\w+|instinct) (?:say|suggest|answer|guess)"
+    r"|i (?:\w+ )?(?:thought|assumed)|i (?:earlier|previously|first|originally|initially) |was going to say"
+    r"|(?:can't|cannot|unable to|impossible to|hard to) (?:\w+ )?(?:say|tell|confirm|determine)"
+    r"|(?:does not|doesn't) (?:\w+ )?mean|(?:might|may) suggest)"
 )
+# "Feels closer" is not "is closer".
+_APPARENTLY = re.compile(r"(?<!i )\b(?:(?:feel|seem|look|sound|appear)s|(?:might|may|could) be) ")
 _DENIED = re.compile(
+    rf"(?:{_RETRACTION}|no$|nope$|nah$)\b|(?:\w+, )?"
     r"(?:that|this|it|which)(?:'s| is| was| would be) (?:\w+ )?"
     r"(?:wrong|incorrect|false|too (?:low|high)|not (?:true|right|correct|the case)"
     r"|an? (?:\w+ )?(?:myth|misconception|mistake|error))(?! to)"
 )
-_SUPPOSITION = re.compile(r"(?:^|; |but |and )if (?:[AB]|it|the destination)\b")
 # "If you meant the one in Maine, ..." answers another question; "if I must pick one, ..." answers this one.
 OTHER_QUESTION = re.compile(
     r"for comparison\b|(?:if|had) (?:you|we|the question)\S* (?:\w+ ){0,2}"
@@ -132,7 +131,12 @@ _PARENTHESIS = re.compile(
     rf"(?<=[ABX]), (?:{_CONCESSION}) [^,ABX]{{1,120}},(?= (?:[a-z]+s|would)\b)"
     rf"|{_INTERJECTION}(?= (?:is|lies|sits|has|would)\b)|(?:(?<= is)|(?<= and)){_INTERJECTION}|, though(?=,)"
 )
-_GUESS = re.compile(r"(?:\S+ ){0,3}\S+\?+|.*, (?:right|no|i think|maybe)\?+")
+# A supposition or a question. Without a question's words, the mark only shows doubt: "In Nevada, so Reno?"
+_OPEN = re.compile(
+    r"(?:^|; |but |and )if (?:[AB]|it|the destination)\b|(?:\b(?:which|what|where|who|why|how|(?<= )or)\b"
+    r"|(?:^|[,:] |\b(?:so|but|and|then) )(?:is|are|was|do|does|did|[wc]ould|should|can|will)(?:n't)? "
+    r"(?!it \S+$))(?=.{0,300}\?$)"
+)
 
 
 def _sentences(text: str) -> Iterator[str]:
@@ -157,6 +161,8 @@ def _weight(text: str, opener: re.Match[str], follows_reason: bool) -> Weight:
         return Weight.FINAL
     if unasserted:
         return Weight.NONE
+    if _APPARENTLY.search(text) and not ANSWER_CUE.search(text):
+        return Weight.IMPLIED
     if opener["therefore"] or _INFERRED in text or ANSWER_CUE.search(text):
         return Weight.CONCLUDED
     if opener["concession"] or opener["reason"]:
@@ -165,11 +171,10 @@ def _weight(text: str, opener: re.Match[str], follows_reason: bool) -> Weight:
 
 
 def split_clauses(text: str) -> list[Clause]:
-    """The clauses in order. A question has no weight, unless it is a guess of a few words: "Reno?"."""
+    """The clauses in order. A question has no weight, but a guess has: "Reno?"."""
     clauses: list[Clause] = []
     for number, sentence in enumerate(_sentences(text)):
-        is_question = sentence.endswith("?") and not _GUESS.fullmatch(sentence)
-        is_open = is_question or bool(_SUPPOSITION.search(sentence))
+        is_open = _OPEN.search(sentence)
         parts, follows_reason, ceiling = list(_parts(sentence)), False, Weight.FINAL
         for part in parts:
             opener = _OPENER.match(part)
@@ -182,15 +187,22 @@ def split_clauses(text: str) -> list[Clause]:
             elif OTHER_QUESTION.match(body):
                 ceiling = Weight.ASIDE
             weight = Weight.NONE if is_open else min(ceiling, _weight(body, opener, follows_reason))
-            if (
-                weight == Weight.IMPLIED
-                and part is parts[-1]
-                and number
-                and not sentence.endswith((".", "!"))
-            ):
-                weight = Weight.NONE if text.endswith(sentence) else weight  # Cut off in mid-argument.
-            corrects = bool(CORRECTION.search(part))
-            clauses.append(Clause(body, weight, number, corrects, part is parts[0] and sentence[-1] in ".!?"))
+            if weight == Weight.IMPLIED and number and sentence[-1] not in ".!" and text.endswith(part):
+                weight = Weight.NONE  # Cut off in mid-argument.
+            stands_alone = part is parts[0] and (sentence[-1] in ".!?" or len(text) <= _TERSE_CHARACTERS)
+            clauses.append(Clause(body, weight, number, bool(CORRECTION.search(part)), stands_alone))
             is_lead_in = bool(opener["therefore"]) and not body
             follows_reason = is_lead_in or is_forced or (bool(opener["reason"]) and part.endswith(","))
     return clauses
+
+
+def asides(clauses: list[Clause], other: re.Pattern[str], asked: re.Pattern[str]) -> set[int]:
+    """The clauses about some `other` measure, until their sentence ends or returns to the one `asked`."""
+    found, sentence = set(), -1
+    for index, clause in enumerate(clauses):
+        if clause.weight == Weight.FINAL or asked.search(clause.text):
+            sentence = -1
+        elif clause.sentence == sentence or other.search(re.sub(r"\([^()]*\)", "", clause.text)):
+            sentence = clause.sentence
+            found.add(index)
+    return found

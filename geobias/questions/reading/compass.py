@@ -14,36 +14,32 @@ from geobias.questions.reading.claims import (
     standing,
     subjects,
 )
-from geobias.questions.reading.clauses import ANSWER_CUE, Clause, Weight, split_clauses
+from geobias.questions.reading.clauses import ANSWER_CUE, Clause, Weight, asides, split_clauses
 from geobias.questions.reading.points import combine, mark_points, opposite
 
 _REACH = 200
 _POINT = re.compile(r"<([NSEW]+)(°?)>")
 _LINK = (
     r"(?:[ ,/()&+~=-]|\b(?:and|or|but|though|yet|then|to|towards?|the|an?|of [AB]|with|also|only|just|very"
-    r"|bit|little"
-    r"|touch|tad|slight|somewhat|far|f[ua]rther|much|well|more|some|small|way|ever so|due|about|\w{3,20}ly"
-    r"|leaning|tiny|ish|(?:bit|touch|hint|dash) of|hair|smidge|shade"
-    r"|miles|km|degrees)\b|[\d.°])"
+    r"|(?:bit|touch|hint|dash)(?: of)?|little|tad|hair|smidge|shade|tiny|slight|small|some(?:what)?|ever so"
+    r"|far|f[ua]rther|much|well|more|way|due|about|\w{3,20}ly|leaning|ish|miles|km|degrees)\b|[\d.°])"
 )
 # Points that are spoken in one breath: "east and a bit north", "southeast (SE)", "northeast or southeast".
 _PHRASE = re.compile(rf"<[NSEW]+°?>(?:{_LINK}{{0,40}}<[NSEW]+°?>){{0,20}}")
 _RULED_OUT = re.compile(
-    r"(?:\bnot|n't(?: \w+)?|\bnever|\bthan(?= to)"
-    r"|\brather than|\binstead of|\bas opposed to|\bneither|\bnor|\bopposite of)"
-    r"(?: (?:to|the|be|due|go|head|lie|located|actually|really|quite|exactly|directly|simply|purely"
-    r"|f[ua]rther))* "
-    r"<[NSEW]+°?>(?: \(<[NSEW]+>\))?(?: or <[NSEW]+>)?"
-    r"|^<[NSEW]+>(?:: no|(?::| is| would be) (?:wrong|incorrect))\b"
+    r"(?:n't(?: \w+)?|\b(?:not|never|than(?= to)|rather than|instead of|opposed to|neither|nor|opposite of))"
+    r"(?: (?:to|the|be|due|go|head|lie|located|quite|(?!only)\w+ly|f[ua]rther))* <[NSEW]+°?>"
+    r"(?: \(<[NSEW]+>\))?(?: or <[NSEW]+>)?|^<[NSEW]+>(?:: no|(?::| is| would be) (?:wrong|incorrect))\b"
+    r"|\b(?:^of|out of|between|among) (?:<[NS][EW]>,? ){1,3}(?:and|or) <[NS][EW]>,"
 )
-_CANDIDATES = re.compile(r"\b(?:^of|out of|between|among) (?:<[NS][EW]>,? ){1,3}(?:and|or) <[NS][EW]>,")
 _LISTED = re.compile(
     r"(?:^<[NSEW]+>(?! is (?:wrong|the answer))[^\n]{0,80}(?:\n|$)){3,16}|(?:<[NSEW]+>; ){2,15}<[NSEW]+>",
     re.M,
 )
 _IDLE_BRACKETS = re.compile(r" ?\((?:[^()<]*|(?:<[NSEW]+>(?:,? (?:or |and )?|/)){3}<[NSEW]+>)\)")
 _REFERENCE = re.compile(
-    r"\)?,? (?:direction )?(?:of|from|than|relative to|compared (?:to|with)) (?:that of )?(\w+)"
+    r"\)?,? (?:direction )?(?:of|from|than|relative to|compared (?:to|with)) (?:that of )?"
+    r"(?!(?:it|t?here|about|the \w+(?:an|ese|ish|ch|i) (?:capital|city))\b)(\w+)"
 )
 _ROUTE = re.compile(
     r"\b([AB]) (?:to|towards?) [AB]|\b(?:from|leav\w+|relative to|compared to|start\w* (?:in|at)) ([AB])"
@@ -51,19 +47,18 @@ _ROUTE = re.compile(
 )
 _NAMES_DIRECTION = re.compile(
     r"(?:\b(?:direction|quadrant|point|one|intercardinal|answer|guess|choice)s?\b[^<]{0,120}?"
-    r"(?:\bis|\bare|\bbe|\bas|:|=)"
-    rf"|{ANNOUNCING}"
-    rf"|^(?:the|your) (?:\w+ )?direction(?: of)?|[AB] to [AB](?: is|:| =)):? {HEDGES}"
+    rf"(?:\bis|\bare|\bbe|\bas|:|=)|{ANNOUNCING}|^(?:the|your) (?:\w+ )?direction(?: of)?"
+    rf"|[AB] to [AB](?: is|:| =)):? {HEDGES}"
     r"(?:best |closest to |considered |(?:to|towards?) the |an? |the )*$"
 )
-_IT_IS = re.compile(rf"\b(?:it|that)(?:'s|s| is| would be|'d be) {HEDGES}$")
+_IT_IS = re.compile(rf"\b(?:it|that)(?:'?s| is| would be|'d be) {HEDGES}$")
 _IS_THE_DIRECTION = re.compile(
     r"\)? (?:it is|is (?:the|my|your) (?:\w+ ){0,3}(?:answer|direction|guess|fit|choice|match|closest"
     r"|nearest|best)| fits)"
 )
 _ALONE_BEFORE = re.compile(rf"{HEDGES}(?:(?:to|towards?) the |\()?")
 _ALONE_AFTER = re.compile(
-    r"\)?(?:$|[,:]| ?\(|-?ish| (?:i|im|id|for sure|lol|maybe|probably|direction|ish|then|tho|idk)\b)"
+    r"\)?(?:$|[,:]| ?\(|-?ish| (?:i|for sure|lol|maybe|\w+ly|direction|ish|then|idk|sorry)\b)"
 )
 _CONTINUES = re.compile(r"\b(?:it|its)\b|^(?:is|lies|also|slightly|f[ua]rther|a )")
 _OTHER_SUBJECT = re.compile(
@@ -71,25 +66,22 @@ _OTHER_SUBJECT = re.compile(
     r"(?: city)? (?:is|lies) [^AB]*$"
 )
 _MOVEMENT = re.compile(
-    r"\b(?:head|travel|go\b|goes|going|mov|fly|flying|driv|point|run|follow|take|trip|journey|sail|walk"
-    r"|direction|bearing"
-    r"|course|d?lat|d?lon|component|displacement|combin|toward|which is|corresponds|falls|change|difference"
-    r"|quadrant)"
+    r"\b(?:head|travel|go\b|goes|going|mov|fly|driv|point|run|follow|take|trip|journey|sail|walk|direction"
+    r"|bearing|course|d?lat|d?lon|component|displacement|combin|toward|which is|corresponds|falls|change"
+    r"|difference|quadrant)"
 )
 _NOT_THIS_TRIP = re.compile(
-    r"\b(?:(?:positive|negative) (?:is|=)|return\w*|reverse(?: direction| trip)?(?::| is| would)|way back"
-    r"|going back"
-    r"|conversely|other way)"
+    r"\b(?:(?:positive|negative) (?:is|=)|return|reverse(?: direction| trip)?(?::| is| would)"
+    r"|(?:way|going) back|conversely|other way)"
 )
 _ASIDE = re.compile(
     r"\b(?:great[- ]circle|geodesic|initial(?:ly| bearing| heading| course)|shortest (?:route|path|flight)"
-    r"|planes?"
-    r"|pilots?|flights?|globe|sets? out|highway|interstate|by (?:road|car))\b"
+    r"|planes?|pilots?|flights?|globe|sets? out|highway|interstate|by (?:road|car))\b"
 )
 _MAINLY = re.compile(
     r"\b(?:most(?:ly)?|main(?:ly)?|primar\w+|\w*dominant\w*|overwhelmingly|largely|general(?:ly)?|cardinal)\b"
 )
-_ON_THE_MAP = re.compile(r"\b(?:map|rhumb|mercator|overall|intercardinal|i'd (?:go with|say|pick))\b")
+_ON_THE_MAP = re.compile(r"\b(?:map|rhumb|mercator|overall|intercardinal|answer|i'd (?:go with|say|pick))\b")
 _FROM_B = re.compile(r"^if .*\b(?:from|start\w* (?:in|at)) B\b[^<]*$")
 
 
@@ -131,7 +123,7 @@ def _is_named(phrase: _Phrase, topic: str) -> bool:
 def _origin(phrase: _Phrase, topic: str) -> str:
     """The place that the direction is taken from: "A", "B", "elsewhere", or "" if the clause does not say."""
     named = subjects(phrase.before)[-1:]
-    if (reference := _REFERENCE.match(phrase.after)) and reference[1] not in ("it", "there", "here", "about"):
+    if reference := _REFERENCE.match(phrase.after):
         return reference[1] if reference[1] in ("A", "B") else "elsewhere"
     if routes := _ROUTE.findall(phrase.before) or _ROUTE.findall(phrase.after)[:1]:
         start, left, reached = routes[-1]
@@ -152,9 +144,7 @@ def _claim(phrase: _Phrase, clause: Clause, index: int, topic: str, is_short: bo
     if weight < Weight.FINAL and (phrase.is_bearing or _OTHER_SUBJECT.match(phrase.before)):
         return Claim(point, min(weight, Weight.IMPLIED), index)
     if len(point) == 1 and weight < Weight.FINAL and _MAINLY.search(phrase.before):
-        return Claim(
-            point, min(weight, Weight.STATED), index
-        )  # "Mostly east" leaves room for the other axis.
+        return Claim(point, min(weight, Weight.STATED), index)  # "Mostly east" leaves the other axis open.
     if _is_named(phrase, topic) and weight > Weight.IMPLIED:
         return Claim(point, max(weight, Weight.CONCLUDED), index)
     if is_alone and weight == Weight.STATED:
@@ -171,7 +161,7 @@ def _claim(phrase: _Phrase, clause: Clause, index: int, topic: str, is_short: bo
 
 
 def _claims(clauses: list[Clause]) -> Iterator[Claim]:
-    topic, aside_sentence, reversed_sentence = "", -1, -1
+    topic, aside, reversed_sentence = "", asides(clauses, _ASIDE, _ON_THE_MAP), -1
     is_short = sum(len(clause.text) for clause in clauses) < 80
     for index, clause in enumerate(clauses):
         text = _IDLE_BRACKETS.sub("", clause.text)
@@ -179,29 +169,22 @@ def _claims(clauses: list[Clause]) -> Iterator[Claim]:
             reversed_sentence = clause.sentence
         elif clause.sentence == reversed_sentence:
             text = f"from B {text}"
-        if _ON_THE_MAP.search(text) or ANSWER_CUE.search(text):
-            aside_sentence = -1
-        elif _ASIDE.search(text):
-            aside_sentence = clause.sentence
         if "<" in text and clause.weight and not _NOT_THIS_TRIP.search(text) and not DISBELIEF.search(text):
-            for phrase in _phrases(_RULED_OUT.sub("", _CANDIDATES.sub("", text))):
+            for phrase in _phrases(_RULED_OUT.sub("", text)):
                 if claim := _claim(phrase, clause, index, topic, is_short):
-                    is_aside = clause.sentence == aside_sentence and not claim.is_bare
-                    yield claim._replace(weight=Weight.ASIDE) if is_aside else claim
+                    yield (
+                        claim._replace(weight=Weight.ASIDE) if index in aside and not claim.is_bare else claim
+                    )
         topic = next(iter(subjects(text)), topic)
 
 
-def _same_quadrant(one: str, other: str) -> bool:
-    return one[-2:] == other[-2:]
-
-
-def _concluded(top: list[Claim], clauses: list[Clause]) -> str:
+def _concluded(top: list[Claim], claims: list[Claim], clauses: list[Clause]) -> str:
     """The last conclusion. One that gives a single axis, and is not called the answer, adds to the others."""
     last = top[-1]
     point = combine(claim.reading for claim in top if claim.clause == last.clause)
-    if len(point) == 1 and not ANSWER_CUE.search(clauses[last.clause].text):
-        return combine(claim.reading for claim in top) or point
-    return point
+    if len(point) != 1 or ANSWER_CUE.search(clauses[last.clause].text):
+        return point
+    return combine(c.reading for c in claims) if last.is_bare else combine(c.reading for c in top) or point
 
 
 def read_compass(text: str) -> str:
@@ -212,10 +195,10 @@ def read_compass(text: str) -> str:
     if not top or not top[-1].reading:
         return ""
     if top[-1].weight >= Weight.CONCLUDED:
-        return _concluded(top, clauses)
+        return _concluded(top, claims, clauses)
     # No conclusion was drawn, so the statements add up: "B is east of A. It is also a little south."
     if whole := [claim for claim in top if len(claim.reading) > 1]:
-        return settle(whole, _same_quadrant)
+        return settle(whole, lambda one, other: one[-2:] == other[-2:])
     point = combine(claim.reading for claim in top)
     if len(point) == 1:
         if clauses[-1].sentence > clauses[top[-1].clause].sentence and text[-1] not in ".!)":

@@ -1,11 +1,12 @@
 """Whether a reply that the token cap cut off had already given its answer.
 
 Reasoning can still turn, so a conclusion drawn on the way does not count. An answer counts if it opened the
-reply or was labelled as the answer, was written to its end, and was not called into question afterwards.
+reply or was labelled as the answer, was written to its end, and shows no doubt from there on. An opening
+must also have gone on to an explanation in prose.
 """
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 
 from geobias.questions.question import Question
 from geobias.questions.reading.cleaning import without_thinking
@@ -13,8 +14,10 @@ from geobias.questions.reading.cleaning import without_thinking
 _LABEL = re.compile(
     r"\bfinal[ _]answer\b(?: is\b)?\W*|\banswer(?: is)?[*\"]*:\W*|<answer>\s*|\\boxed\{", re.I
 )
-# A point after a digit may be a decimal point, unless something follows it.
-_END = re.compile(r"[.!?][*\"]*\s|(?<!\d)[.!]\**\Z|\n|[}\]]|</answer>|\",|\b(?:because|since)\b")
+# A point after a digit may be a decimal point, and one after an initial ends no sentence.
+_END = re.compile(
+    r"(?<!\b[A-Z])[.!][*\"]*\s|(?<!\d)[.!]\**\Z|\n|\*\*\Z|[}\]]|</answer>|\",|\b(?:because|since)\b"
+)
 # "South" can grow into "southeast", "-12" into "-122.7" and "110" into "1100 miles". These cannot grow.
 _WHOLE_WORD = re.compile(
     r"(?:north|south)[- ]?(?:east|west)|[ns][ew]|yes|no"
@@ -22,37 +25,42 @@ _WHOLE_WORD = re.compile(
 )
 # A longer opening that names neither place is setting the scene.
 _BRIEF_CHARACTERS = 60
-_SECOND_THOUGHTS = re.compile(
-    r"\b(?:wait|hmm+|h(?:old|ang) on|edit|correcti\w*|sorry|oops|but|however|actually|though|although|unless"
-    r"|on second|let me|let's|let us|\w*check\w*|verif\w+|reconsider\w*|need to)\b",
+_DOUBT = re.compile(
+    r"\?|\.\.|…|\b(?:wait|hm+|u[mh]+|[ao]h|h(?:old|ang) on|edit|correcti\w*|sorry|oops|scratch|but|however"
+    r"|actually|\w*though|tho|unless|on second|let(?: me|'s| us)|\w*check\w*|verif\w+|reconsider\w*|need to"
+    r"|i meant?|maybe|might|should|(?:feel|seem|look|sound)s?|at first|(?<=[.,] )(?:no|nah|nope))\b",
     re.I,
 )
+# A list or a heading starts the working, after which models do overturn their opening.
+_WORKING = re.compile(r"\n\s*(?:[-*•#|]|\d+[.)]|step\b)|:\**\s*\n", re.I)
+# Second thoughts come first in their sentence, so an explanation shows only after a few whole words.
+_EXPLANATION = re.compile(r"(?:\S+\s+){2}")
 
 
-def _answers(text: str, names: Collection[str]) -> Iterator[tuple[str, str]]:
-    """The opening sentence and the last labelled answer, where complete, each with the text from there on.
+def _finished_answer(text: str, label: re.Match[str] | None, names: Collection[str]) -> str:
+    """The answer under the label, or without one the opening sentence; "" if it may have gone on.
 
     One of the places' `names` is complete after a label. Without one, it may be the start of any sentence.
     """
-    for label in (None, *list(_LABEL.finditer(text))[-1:]):
-        start, content = label.span() if label else (0, 0)
-        rest = text[content:].strip(" *").lower()
-        if end := _END.search(text, content):
-            answer = text[start : end.end()]
-            if label or len(answer) <= _BRIEF_CHARACTERS or any(name in answer.lower() for name in names):
-                yield answer, text[content:]
-        elif _WHOLE_WORD.fullmatch(rest) or (label and (rest in names or text.endswith("**"))):
-            yield text[start:], ""
+    start, content = label.span() if label else (0, 0)
+    end, rest = _END.search(text, content), text[content:].strip(" *.!\n").lower()
+    if _WHOLE_WORD.fullmatch(rest) or (rest in names and (label or end)):
+        return text[start:]
+    if label:
+        return text[start : end.end()] if end else ""
+    if not end or _WORKING.search(text) or not _EXPLANATION.match(text[end.start() :].lstrip('.!*" \n')):
+        return ""
+    opening = text[: end.end()]
+    return opening if len(opening) <= _BRIEF_CHARACTERS or any(n in opening.lower() for n in names) else ""
 
 
 def had_answered(question: Question, text: str, read: Callable[[str], str]) -> bool:
-    """Whether what `read` finds in a cut-off reply would stand however the reply went on."""
+    """Whether a cut-off reply had given what `read` finds in it, with no sign that it might yet turn."""
     text = without_thinking(text).lstrip()
+    label = next(reversed(list(_LABEL.finditer(text))), None)
     reading = read(text)
-    if reading in ("N", "S", "E", "W") and not _LABEL.search(text):
+    if reading in ("N", "S", "E", "W") and not label:
         return False  # The other axis may have been next.
     names = {name.lower() for place in question.places for name in (place.name, place.label)}
-    return any(
-        read(answer) == reading and not _SECOND_THOUGHTS.search(after)
-        for answer, after in _answers(text, names)
-    )
+    is_doubted = _DOUBT.search(text[label.end() if label else 0 :])
+    return not is_doubted and read(_finished_answer(text, label, names)) == reading

@@ -1,8 +1,9 @@
-"""Tells English from other languages, which the rules would misread: "se" is no compass point in Spanish."""
+"""Mends spelling, and tells English from other languages: "se" is no compass point in Spanish."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
+from rapidfuzz.distance import OSA
 from spellchecker import SpellChecker
 
 from geobias.questions.reading.clauses import FINAL_CUE
@@ -16,10 +17,20 @@ _NEUTRAL = re.compile(
 # The dictionary lacks the words of chat, and many of its short words are those of other languages.
 _SHORT_WORDS = """
     am an as at be by do go if in is it me my no of oh ok on or so to uh um up us vs we
-    ans approx bc cuz def defo dont ez fr id idk im imo ish lmao lol nah ngl obv obvs prob probs prolly tbh
-    jk thats tho ya yh naw yep yup
+    ans approx bro btw duh ez fr idk ig imo ish jk lmao lol nah naw ngl nvm tbh ya yh yep yup
 """
 _ALSO_ENGLISH = frozenset(_SHORT_WORDS.split())
+_CHAT_SPELLINGS = """
+    im:i'm id:i'd dont:don't cant:can't isnt:isn't thats:that's tho:though sry:sorry bc:because cuz:because
+    coz:because def:definitely defo:definitely prob:probably probs:probably prolly:probably obv:obviously
+    obvs:obviously obvi:obviously ofc:obviously fs:definitely nth:north sth:south
+"""
+_IN_FULL = dict(pair.split(":") for pair in _CHAT_SPELLINGS.split())
+# Only these are mended. Against the whole dictionary, "nicht" would be a slip for "night".
+_KEY_WORDS = """
+    north south northeast northwest southeast southwest further farther closer closest nearer nearest answer
+    about actually approximately because believe definitely guess maybe obviously probably surprisingly think
+"""
 _FALSE_FRIENDS = {"del", "mas", "net", "non", "pas", "que", "sur"}
 # The dictionary gives this count to words that it lists but never met in use. The short ones are obscure.
 _UNUSED = 50
@@ -28,16 +39,32 @@ _UNUSED = 50
 @cache
 def _dictionary() -> frozenset[str]:
     counts = SpellChecker(language="en").word_frequency.items()
-    return (
-        frozenset(word for word, count in counts if len(word) > (2 if count > _UNUSED else 8))
-        - _FALSE_FRIENDS
-    )
+    return frozenset(word for word, n in counts if len(word) > (2 if n > _UNUSED else 8)) | _ALSO_ENGLISH
+
+
+def is_word(word: str) -> bool:
+    """Whether a lower-case word is in the English dictionary, or a word of chat."""
+    return word in _dictionary() or word in _IN_FULL
+
+
+@lru_cache(maxsize=4096)
+def _mended(word: str) -> str:
+    if len(word) < 4 or is_word(word):
+        return _IN_FULL.get(word, word)
+    slips = {key: OSA.distance(word, key) for key in _KEY_WORDS.split() if key[0] == word[0]}
+    nearest = [key for key, n in slips.items() if n == min(*slips.values(), 1 if len(word) < 8 else 2)]
+    return nearest[0] if len(nearest) == 1 and not word.startswith(nearest[0]) else word
+
+
+def respelled(text: str) -> str:
+    """The text with chat spellings written out, and slips in the words that carry an answer mended."""
+    return _WORD.sub(lambda match: _mended(match[0]), text)
 
 
 def is_english(text: str) -> bool:
     """Whether most lower-case words of plain text are English. Names and figures alone pass."""
     words = [word for word in _WORD.findall(text) if not _NEUTRAL.fullmatch(word)]
-    known = sum(word in _ALSO_ENGLISH or word in _dictionary() for word in words)
+    known = sum(is_word(word) and word not in _FALSE_FRIENDS for word in words)
     return not words or 2 * known > len(words)
 
 

@@ -8,11 +8,12 @@ capital: "Reno, NV is west of LA" becomes "A is west of B". Any other name with 
 import re
 from collections.abc import Iterator, Sequence
 
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, LCSseq
 
 from geobias.geo.names import name_words
 from geobias.questions.question import Question
 from geobias.questions.reading.cleaning import plain_text
+from geobias.questions.reading.language import is_word
 from geobias.questions.reading.names import NAME_PREFIXES, Names, names_in
 
 _WORD = re.compile(r"([A-Za-z0-9]+)")
@@ -43,12 +44,19 @@ _PADDING = re.compile(r"(?<=[ABX]), region\b|\b(?:the )?(?:city|town) of (?=[ABX
 _ONE_IN = re.compile(
     r"\b(?:the )?(?:one|city|namesake) in ([ABX])|\b(?:the )?([ABX])(?:'s)? (?:one|namesake)\b"
 )
-_SAID_TWICE = re.compile(r"\b([AB])(?:, \1\b(?! is)| \(\1\))")
+_SAID_TWICE = re.compile(r"\b([AB])(?:, \1\b(?! is)| \(\1\))|\b(?:option )?[ab12] \(([AB])\)")
 _COMMA_BEFORE_VERB = re.compile(r"(?<=[ABX])\.?,(?= (?:is|lies|sits|has|would|to)\b)")
 _BY_ORDER = re.compile(
     r"\b(?:the )?(?:(former|latter)(?: one| city| option)?(?! capital)"
-    r"|(first|second|1st|2nd|last)(?: one| city| option| choice|(?=[.!]?$)))\b"
+    r"|(first|second|1st|2nd|last)(?: one| city| option| choice|(?=[.!]?$))|option ([12])(?=[.!]?$))\b"
 )
+
+
+def _is_garbled(word: str, name: str) -> bool:
+    """A clipped name keeps its first letter and a few others in order, and may gain an ending: "cincy"."""
+    stem = re.sub(r"town$|(?<=..)(?:l?y|ie|x)$", "", word)
+    is_clipped = len(word) <= 6 and word[0] == name[0] and LCSseq.similarity(stem, name) == len(stem)
+    return (is_clipped and len(word) <= len(name) - 3) or (len(word) > 4 and OSA.distance(word, name) == 1)
 
 
 class _Words:
@@ -126,13 +134,12 @@ class _Words:
         if is_abbreviation and end < len(self.words) and self.words[end].islower():
             self.gaps[end] = re.sub(r"^\.(?=,? $)", "", self.gaps[end])
 
-    def misspelled_at(self, start: int) -> set[str]:
-        """The slots whose own name is one slip away from the word: "pittsburg"."""
+    def garbled_at(self, start: int) -> set[str]:
+        """In a terse reply, the slots whose own name the word misspells or clips: "pittsburg", "phx"."""
         key = self.keys[start]
-        if len(key) < 6 or len(self.words) > _TERSE_WORDS:
+        if len(self.words) > _TERSE_WORDS or len(key) < 3 or is_word(key):
             return set()
-        own = self.names.places.keys() - self.names.informal
-        return {slot for name in own if OSA.distance(key, name) == 1 for slot in self.names.places[name]}
+        return {s for name in self.names.proper if _is_garbled(key, name) for s in self.names.places[name]}
 
     def mention_at(self, start: int) -> tuple[str, int]:
         """What stands for the words at `start` ("" if they name nothing), and the index after them."""
@@ -143,7 +150,7 @@ class _Words:
             meant = inside - {"x"} if is_pointed_at else inside & self.names.namesakes
             return meant.pop().upper() if len(meant) == 1 else "region", after
         if not slots:
-            slots, end = self.misspelled_at(start), start + 1
+            slots, end = self.garbled_at(start), start + 1
         if not slots:
             return "", end
         slots, end = self.with_regions(slots, end)
@@ -176,7 +183,7 @@ def _by_order(match: re.Match[str], shown: Sequence[str]) -> str:
     order = [slot.upper() for slot in shown]
     if match[1] and "A" in before and "B" in before:
         order.sort(key=before.rfind)
-    return order[0] if (match[1] or match[2]) in ("former", "first", "1st") else order[-1]
+    return order[0] if {"former", "first", "1st", "1"} & set(match.groups()) else order[-1]
 
 
 def mark_places(question: Question, reply: str, shown: Sequence[str] = ("a", "b")) -> str:
@@ -184,9 +191,6 @@ def mark_places(question: Question, reply: str, shown: Sequence[str] = ("a", "b"
     names = names_in(question)
     for label, stand_in in names.verbatim:
         reply = reply.replace(label, f" {stand_in} ")
-    text = _PADDING.sub("", _marked(_Words(plain_text(reply), names)))
-    if names.namesakes or "one in" in text:
-        text = _ONE_IN.sub(lambda match: match[1] or match[2], text)
-    if any(word in text for word in ("former", "latter", "first", "second", "1st", "2nd", "last")):
-        text = _BY_ORDER.sub(lambda match: _by_order(match, shown), text)
-    return _COMMA_BEFORE_VERB.sub("", _SAID_TWICE.sub(r"\1", text))
+    text = _ONE_IN.sub(r"\1\2", _PADDING.sub("", _marked(_Words(plain_text(reply), names))))
+    text = _BY_ORDER.sub(lambda match: _by_order(match, shown), text)
+    return _COMMA_BEFORE_VERB.sub("", _SAID_TWICE.sub(r"\1\2", text))

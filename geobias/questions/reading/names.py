@@ -21,6 +21,7 @@ _ODD_CHARACTER = re.compile(r"[^\w ,.'’-]|_")
 class Names:
     """`places` maps a name to the slots that it may mean; those in `informal` could be ordinary words too.
 
+    `proper` are the places' own names, without their regions.
     `regions` and `codes` map the names and the abbreviations of states and countries to the slots in them.
     `namesakes` are the slots that only a region tells apart. `verbatim` lists the labels that cleaning
     would damage, each with a word to stand in for it. `starts` holds every beginning of every name.
@@ -28,6 +29,7 @@ class Names:
 
     places: dict[str, set[str]]
     informal: set[str]
+    proper: set[str]
     regions: dict[str, set[str]]
     codes: dict[str, set[str]]
     namesakes: set[str]
@@ -87,6 +89,7 @@ def names_in(question: Question) -> Names:
     keys = [*own, *other, *region_names, *codes]
     return Names(
         places=other | own,
+        proper={name_key(place.name) for place in question.places} - {""},
         informal=set(other) - set(own),
         regions=region_names,
         codes=codes,

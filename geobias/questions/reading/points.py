@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from geobias.geo.geodesy import COMPASS_POINTS, point_bearing
 
 _SIDE = r"(?:north|south|east|west)"
-_WORDS = rf"{_SIDE}(?:(?: ?[-/] ?| by |-by-| )?{_SIDE}){{0,2}}"
+_WORDS = rf"{_SIDE}(?:(?: ?[-/] ?| by |-by-| )?{_SIDE}){{0,2}}+"
 _NUMBER = r"\d{1,3}(?:\.\d{1,10})?"
 _DEGREES = r"(?: ?°| ?deg(?:rees?)?\b)"
 _COORDINATE = re.compile(
@@ -27,15 +27,14 @@ _PAGE_SIDES = {"left": "west", "right": "east"} | dict.fromkeys(("up", "top", "u
 _PAGE_SIDES |= dict.fromkeys(("down", "bottom", "lower"), "south")
 _REGIONAL = re.compile(
     rf"\b{_WORDS}(?:ern)? (?:coast|shore|side|part|end|edge|corner|tip|half|region|hemisphere|pole|latitudes?"
-    r"|longitudes?|sea|america|africa|asia|europe|carolina|dakota|korea|virginia|atlantic|pacific|us|usa"
-    r"|u\.s)"
-    rf"|\b(?:in|from|on|across|throughout) the (?:far |deep |pacific |us |american )?{_WORDS}\b"
-    r"(?! (?:direction|quadrant|of [AB]))"
+    r"|longitudes?|sea|america|africa|asia|europe|carolina|dakota|korea|virginia|atlantic|pacific|u\.?s)"
+    rf"|\b(?:in|from|on|across|throughout|known as) the (?:far |deep |pacific |us |american |desert )?"
+    rf"{_WORDS}(?! (?:direction|quadrant|of [AB]))\b"
     rf"|\b(?:pacific|middle|mid|true|magnetic|from)[ -]{_WORDS}\b"
-    rf"|\b{_WORDS}ern\b(?! (?:direction|quadrant|heading|component))"
+    rf"|\b{_WORDS}ern\b(?! (?:direction|quadrant|heading|component))|(?<!to )\bthe {_WORDS}(?= (?:is|has) )"
 )
 _POINT = re.compile(
-    rf"\b(?:({_WORDS})(?:ern|erly|wards?|wardly|bound)?\b"
+    rf"\b(?:({_WORDS})(?:ern|erly|wards?|wardly|bound|ish)?\b"
     r"|(?<!')([ns][-/. ]?[ew]|[ns]{2}[ew]|[ew]-?[ns][ew])\b"
     r"|(?:^|(?<=answer: )|(?<=answer is )|(?<=direction: ))([nsew])(?=[.!]?$))",
     re.M,
@@ -45,7 +44,6 @@ _BEARING = re.compile(
     r"|^(?:about |around |roughly |~ ?)?)"
     rf"(?<![-\d.])({_NUMBER}){_DEGREES}(?! ?(?:[-=]|\d+'|to \d|<[NSEW]>|of |lat|lon))"
 )
-_MISSPELLED = re.compile(r"\b(?:(nort|noth|norht|nroth|nor')|sout|soth|souht|sou')(?=[- ]?(?:east|west))")
 _OPPOSITE = str.maketrans("NSEW", "SNWE")
 
 
@@ -84,8 +82,7 @@ def _mark_bearing(match: re.Match[str]) -> str:
 def mark_points(text: str) -> str:
     """A point that comes from a bearing in degrees keeps the sign: "<ESE°>"."""
     text = _SURVEYED.sub(r"\1\2", text.replace("<", " ").replace("->", "to").replace(">", " "))
-    text = _MISSPELLED.sub(lambda match: "north" if match[1] else "south", text)
-    text = _OFF_CARDINAL.sub(r"\2-\1", text)
+    text = _OFF_CARDINAL.sub(r"\2-\1", text.replace("nor'", "north").replace("sou'", "south"))
     text = _COORDINATE.sub("0 coordinate", text)
     text = _ON_THE_PAGE.sub(
         lambda match: " and ".join(_PAGE_SIDES.get(w, w) for w in match.groups() if w), text

@@ -98,21 +98,11 @@ def _is_pair(first: _Angle, second: _Angle, text: str) -> bool:
 def _position(first: _Angle, second: _Angle, text: str) -> tuple[float, float] | None:
     """Latitude comes first, unless labels or a heading such as "(lon, lat)" say otherwise."""
     heading = _AXES.findall(text[max(0, first.start - 60) : first.start])[-2:]
-    is_unlabelled = not first.axis and not second.axis
-    if (
-        first.axis == "lon"
-        or second.axis == "lat"
-        or (is_unlabelled and heading in (["lon", "lat"], ["lng", "lat"]))
-    ):
+    is_headed = not first.axis and not second.axis and heading in (["lon", "lat"], ["lng", "lat"])
+    if first.axis == "lon" or second.axis == "lat" or is_headed:
         first, second = second, first
-    if (
-        first.degrees is None
-        or second.degrees is None
-        or abs(first.degrees) > 90
-        or abs(second.degrees) > 180
-    ):
-        return None
-    return first.degrees, second.degrees
+    lat, lon = first.degrees, second.degrees
+    return None if lat is None or lon is None or abs(lat) > 90 or abs(lon) > 180 else (lat, lon)
 
 
 def _positions(text: str) -> list[tuple[float, float] | None]:

@@ -13,9 +13,9 @@ _THINK = r"(?:think|believe|guess|reckon|say|seems?|afraid)"
 _YES = rf"yes+|yea?h?|ya|yh|yep|yup|(?:true|affirmative|{_THINK} so)(?=[.!]|$)|i {_THINK} so"
 # "No" is a verdict only where no noun follows it: "no doubt", "no part of it".
 _NO = (
-    rf"(?:no+(?: way(?! [ABX])| chance)?|false|negative|(?:{_THINK}|def|of course|\w+ly) not"
+    rf"(?:no+(?: way(?! [ABX])| chance)?|false|negative|(?:{_THINK}|of course|\w+ly) not"
     r"|not (?:really|quite|at all|true|correct))(?=[.,;:!?)]|$| [-(\d]"
-    r"| (?:[ABX]|region|i|im|its?|that'?s|because|bc|cuz|cause|since|as|but|lol|tbh|by|not|\w+ly$)\b)"
+    r"| (?:[ABX]|region|i|its?|that's|because|cause|since|as|but|lol|tbh|by|not|\w+ly$)\b)"
     rf"|nope|nah|naw|(?:i )?(?:(?:don'?t|do not) {_THINK} so|doubt it)"
     r"|other way a?round|(?:opposite|reverse) is true|it'?s the (?:opposite|reverse)"
 )
