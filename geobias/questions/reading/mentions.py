@@ -56,7 +56,7 @@ def _is_garbled(word: str, name: str) -> bool:
     """A clipped name keeps its first letter and a few others in order, and may gain an ending: "cincy"."""
     stem = re.sub(r"town$|(?<=..)(?:l?y|ie|x)$", "", word)
     is_clipped = len(word) <= 6 and word[0] == name[0] and LCSseq.similarity(stem, name) == len(stem)
-    return (is_clipped and len(word) <= len(name) - 3) or (len(word) > 4 and OSA.distance(word, name) == 1)
+    return (is_clipped and len(stem) <= len(name) - 3) or (len(word) > 4 and OSA.distance(word, name) == 1)
 
 
 class _Words:
