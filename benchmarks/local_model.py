@@ -11,8 +11,9 @@ from statistics import median
 import psutil
 
 from geobias.models.base import Request, Settings
-from geobias.models.local import DEFAULT_MODEL, LocalModel, worker
-from geobias.models.local.weights import PREFIX, download_with_progress
+from geobias.models.local import worker
+from geobias.models.local.model import LocalModel
+from geobias.models.local.weights import DEFAULT_MODEL, PREFIX, download_with_progress
 from geobias.questions.prompts import PROMPTS
 from geobias.questions.question import Question
 from geobias.studies.paper import paper_study

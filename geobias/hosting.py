@@ -27,15 +27,19 @@ def is_loopback(host: str) -> bool:
         return host == "localhost" or host.endswith(".localhost")
 
 
+def is_web_address(url: str) -> bool:
+    """Whether it is an http or https URL with a host, and with a valid port if it has one."""
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+
+
 def public_url() -> str:
     """The address of a tunnel or proxy (`GEOBIAS_PUBLIC_URL`) without its last slash, or ""."""
     url = os.environ.get("GEOBIAS_PUBLIC_URL", "").strip().rstrip("/")
-    try:
-        parts = urlsplit(url)
-        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        sound = False
-    if url and (not sound or any(character in "?#@ " for character in url)):
+    if url and (not is_web_address(url) or any(character in "?#@ " for character in url)):
         raise GeobiasError(
             "The public URL must look like https://quiz.example.org or https://example.org/geobias, "
             "with no query, space or password."

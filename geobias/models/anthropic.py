@@ -3,7 +3,6 @@
 import re
 from collections.abc import AsyncGenerator, Collection, Mapping
 from contextlib import aclosing
-from types import ModuleType
 from typing import Any
 
 from geobias.models import http_errors
@@ -38,7 +37,7 @@ _FINISHES: dict[str, Finish] = {
 
 
 class AnthropicModel(BatchModel):
-    path = "/v1/messages"
+    path, sdk_name = "/v1/messages", "anthropic"
     max_batch_requests = 100_000
     max_batch_bytes = 240_000_000  # The limit is 256 MB.
 
@@ -62,12 +61,6 @@ class AnthropicModel(BatchModel):
             return self.settings.max_tokens or self.provider.default_max_tokens
         needed = _THINKING_BUDGETS[effort] + self.provider.default_max_tokens if self._budgeted else 0
         return self.settings.max_tokens or max(REASONING_MAX_TOKENS, needed)
-
-    @property
-    def sdk(self) -> ModuleType:
-        import anthropic
-
-        return anthropic
 
     def make_client(self, **options: Any) -> Any:
         return self.sdk.AsyncAnthropic(api_key=self._key, **options)

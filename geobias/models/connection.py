@@ -1,16 +1,21 @@
-"""The connection test of the Models page."""
+"""Single calls to a provider, outside any run: a connection test, and the list of its models."""
 
 import asyncio
 import time
-from typing import NamedTuple
+from collections.abc import Awaitable
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple, TypeVar
 
 from geobias.errors import ModelError
-from geobias.models.base import Reply, Request, RequestError
-from geobias.models.registry import Keys, open_model
+from geobias.models.base import Model, Reply, Request, RequestError, Settings
+from geobias.models.providers import PROVIDERS, Keys, ModelName, checked_url
+from geobias.models.registry import adapter_of, open_model
 from geobias.questions.prompts import DEFAULT_PROMPT, PROMPTS
 from geobias.questions.question import make_question
 
-_TIMEOUT = 60.0
+_TIMEOUT, _LISTING_TIMEOUT = 60.0, 15.0
+
+T = TypeVar("T")
 
 
 class ConnectionResult(NamedTuple):
@@ -19,22 +24,38 @@ class ConnectionResult(NamedTuple):
     seconds: float
 
 
+def _call_once(model: Model, call: Awaitable[T], failure: str = "") -> T:
+    """Wait for one call to the model, with no retry, and close the model. `failure` leads any error."""
+
+    async def finish() -> T:
+        try:
+            return await call
+        except RequestError as fault:
+            raise ModelError(f"{failure}{fault}") from None
+        finally:
+            await model.close()
+
+    with ThreadPoolExecutor(1) as apart:  # A notebook's own thread already runs a loop.
+        return apart.submit(asyncio.run, finish()).result()
+
+
 def try_model(spec: str, keys: Keys = None) -> ConnectionResult:
     """Ask one easy question, once, and store nothing. A list of models proves neither id nor quota."""
     question = make_question("north", "Oslo, Norway", "Rome, Italy")
-    model = open_model(spec, keys=keys, timeout=_TIMEOUT)
+    model, started = open_model(spec, keys=keys, timeout=_TIMEOUT), time.monotonic()
+    reply = _call_once(model, model.answer(Request(question, PROMPTS[DEFAULT_PROMPT].word(question, 0), 0)))
+    if not reply.text.strip():
+        why = {"length": "the token cap cut it off", "refusal": "it was refused"}.get(reply.finish)
+        raise ModelError(f"{spec} was reached, but its reply was empty{f': {why}' if why else ''}.")
+    return ConnectionResult(question.text, reply, time.monotonic() - started)
 
-    async def ask() -> ConnectionResult:
-        started = time.monotonic()
-        try:
-            reply = await model.answer(Request(question, PROMPTS[DEFAULT_PROMPT].word(question, 0), 0))
-        except RequestError as fault:
-            raise ModelError(str(fault)) from None
-        finally:
-            await model.close()
-        if not reply.text.strip():
-            why = {"length": "the token cap cut it off", "refusal": "it was refused"}.get(reply.finish)
-            raise ModelError(f"{spec} was reached, but its reply was empty{f': {why}' if why else ''}.")
-        return ConnectionResult(question.text, reply, time.monotonic() - started)
 
-    return asyncio.run(ask())
+def list_models(name: str, keys: Keys = None, url: str = "") -> list[str]:
+    """The ids that a hosted provider lists, sorted and without its prefix. `url` is for `compat`."""
+    provider = PROVIDERS.get(name)
+    if provider is None or not provider.hosted:
+        hosted = ", ".join(p.name for p in PROVIDERS.values() if p.hosted)
+        raise ModelError(f"Only these providers list their models: {hosted}.")
+    address = checked_url(url, "The server's address") if provider.url_in_name else ""
+    model = adapter_of(provider)(ModelName(provider, "", address), Settings(), keys, _LISTING_TIMEOUT)
+    return sorted(_call_once(model, model.list_ids(), "Could not list the models. "))

@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
+from importlib import import_module
 from types import ModuleType
 from typing import Any
 
@@ -55,6 +56,8 @@ class HostedModel(Model):
 
     path: str
     """Where a request is posted."""
+    sdk_name: str
+    """The module of the provider's SDK, which is slow to import and so waits for its first use."""
 
     def __init__(self, name: ModelName, settings: Settings, keys: Keys, timeout: float) -> None:
         provider = name.provider
@@ -77,10 +80,9 @@ class HostedModel(Model):
             f"{self.provider.name}:{self.id} a run of its own."
         )
 
-    @property
-    @abstractmethod
+    @cached_property
     def sdk(self) -> ModuleType:
-        """The SDK, imported on first use."""
+        return import_module(self.sdk_name)
 
     @abstractmethod
     def make_client(self, **options: Any) -> Any:

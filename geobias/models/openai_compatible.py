@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from types import ModuleType
 from typing import Any
 
 from geobias.errors import ModelError
@@ -29,18 +28,12 @@ def _billed_usd(usage: dict[str, Any]) -> float | None:
 
 
 class OpenAICompatibleModel(HostedModel):
-    path = "/chat/completions"
+    path, sdk_name = "/chat/completions", "openai"
 
     def __init__(self, name: ModelName, settings: Settings, keys: Keys, timeout: float) -> None:
         super().__init__(name, settings, keys, timeout)
         if settings.logprobs and settings.reasoning not in (None, "none"):
             raise self.cannot_honour("logprobs", " while a model reasons")
-
-    @property
-    def sdk(self) -> ModuleType:
-        import openai
-
-        return openai
 
     def make_client(self, **options: Any) -> Any:
         """The SDK reads OpenAI's account details from the environment; no other host may get them."""

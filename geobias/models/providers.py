@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from geobias.errors import ModelError
+from geobias.hosting import is_web_address
 
 Keys = Mapping[str, str] | None
 """Values for variables such as OPENAI_API_KEY. They win over the environment."""
@@ -131,7 +132,7 @@ PROVIDERS = {
         Provider(
             "hf",
             "On this computer",
-            "geobias.models.local:LocalModel",
+            "geobias.models.local.model:LocalModel",
             "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct",
             free=True,
         ),
@@ -158,13 +159,9 @@ class ModelName:
 
 def checked_url(url: str, what: str) -> str:
     """Validate a server's address. It is stored and shown, so it must hold no secret. Errors omit it."""
-    try:
-        parts = urlsplit(url)
-        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        sound = False
-    if not sound or not url.isprintable() or " " in url:
+    if not is_web_address(url) or not url.isprintable() or " " in url:
         raise ModelError(f"{what} is not a web address such as http://localhost:8000/v1.")
+    parts = urlsplit(url)
     if "@" in parts.netloc or parts.query or parts.fragment:
         raise ModelError(
             f"{what} must hold no password or query. Give a key through the provider's variable, "

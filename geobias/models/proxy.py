@@ -4,6 +4,7 @@ from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 from geobias.errors import ModelError
+from geobias.hosting import is_web_address
 
 
 def proxy_for(url: str) -> str | None:
@@ -17,12 +18,8 @@ def proxy_for(url: str) -> str | None:
     ):
         return None
     proxy = proxy if "://" in proxy else f"http://{proxy}"
-    try:
-        parts = urlsplit(proxy)
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
-            return proxy
-    except ValueError:
-        pass
+    if is_web_address(proxy):
+        return proxy
     raise ModelError(  # The proxy's address may hold a password, so it is not repeated.
         f"{scheme.upper()}_PROXY is not the address of an HTTP proxy, and a SOCKS proxy cannot be used. Set "
         f"{address.scheme.upper()}_PROXY to http://HOST:PORT, or add {address.hostname} to NO_PROXY."

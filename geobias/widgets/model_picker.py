@@ -7,9 +7,8 @@ import streamlit as st
 
 from geobias.errors import GeobiasError
 from geobias.models.base import REASONING_LEVELS, Settings
-from geobias.models.local import DEFAULT_MODEL
 from geobias.models.local.downloaded import downloaded_models
-from geobias.models.local.weights import KNOWN_BYTES, PREFIX, has_extra, own_folder
+from geobias.models.local.weights import DEFAULT_MODEL, KNOWN_BYTES, PREFIX, has_extra, own_folder
 from geobias.models.registry import default_model, open_model
 from geobias.models.simulated import SIMULATIONS
 from geobias.store.database import open_database

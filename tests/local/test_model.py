@@ -8,7 +8,8 @@ import pytest
 
 from geobias.errors import ModelError
 from geobias.models.base import Request, Settings
-from geobias.models.local import LocalModel, weights, worker
+from geobias.models.local import weights, worker
+from geobias.models.local.model import LocalModel
 from geobias.questions.prompts import PROMPTS
 from geobias.questions.question import make_question
 
@@ -119,7 +120,7 @@ def test_the_event_loop_runs_while_the_model_is_busy():
 
 
 def test_making_a_model_imports_no_torch():
-    code = f"import sys, geobias.models.local as m; m.LocalModel({TINY!r}); sys.exit('torch' in sys.modules)"
+    code = f"import sys, {LocalModel.__module__} as m; m.LocalModel({TINY!r}); exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

@@ -10,8 +10,9 @@ import pytest
 
 from geobias.errors import ModelError
 from geobias.models.base import RejectedError, Request, Settings, TransientError
-from geobias.models.connection import try_model
-from geobias.models.registry import PROVIDERS, default_model, list_models, open_model, parse_model
+from geobias.models.connection import list_models, try_model
+from geobias.models.providers import PROVIDERS, parse_model
+from geobias.models.registry import default_model, open_model
 from geobias.questions.prompts import find_prompt
 from tests.support.asking import CLAUDE, GPT, provider, study_of
 from tests.support.provider import (
@@ -386,7 +387,7 @@ def test_a_compat_id_may_hold_an_at_sign():
 
 
 def test_the_default_model_follows_the_keys():
-    from geobias.models.local import DEFAULT_MODEL
+    from geobias.models.local.weights import DEFAULT_MODEL
 
     assert default_model() == DEFAULT_MODEL
     assert default_model({"ANTHROPIC_API_KEY": "k"}).startswith("anthropic:")

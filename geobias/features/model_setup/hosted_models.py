@@ -4,8 +4,8 @@ import streamlit as st
 
 from geobias.errors import ModelError
 from geobias.features.model_setup.readiness import record_trial
-from geobias.models.connection import try_model
-from geobias.models.registry import PROVIDERS, Provider, list_models
+from geobias.models.connection import list_models, try_model
+from geobias.models.providers import PROVIDERS, Provider
 from geobias.widgets.access import is_host
 from geobias.widgets.keys import is_typed, key_source, session_keys, set_session_key
 from geobias.widgets.model_picker import model_problem, use_button
@@ -53,7 +53,7 @@ def _pick_id(provider: Provider, url: str, usable: bool) -> str | None:
     if button.button("List models", disabled=not usable, width="stretch"):
         try:
             with st.spinner("Asking for the list…"):
-                listed[provider.name, url] = list_models(provider, session_keys(), url)
+                listed[provider.name, url] = list_models(provider.name, session_keys(), url)
             st.caption(f"{provider.title} lists {len(listed[provider.name, url]):,} models.")
         except ModelError as error:
             record_trial(provider, passed=False)

@@ -5,10 +5,12 @@ from concurrent.futures import Future
 import streamlit as st
 
 from geobias.errors import ModelError
-from geobias.models.local import DEFAULT_MODEL, SMALL_MODEL, worker
+from geobias.models.local import worker
 from geobias.models.local.weights import (
+    DEFAULT_MODEL,
     KNOWN_BYTES,
     PREFIX,
+    SMALL_MODEL,
     TINY_MODEL,
     has_extra,
     missing_repository,

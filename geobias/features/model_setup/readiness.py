@@ -7,7 +7,7 @@ from enum import Enum
 
 import streamlit as st
 
-from geobias.models.registry import PROVIDERS, Provider
+from geobias.models.providers import PROVIDERS, Provider
 from geobias.widgets.keys import session_keys
 from geobias.widgets.once import last_start
 
