@@ -1,8 +1,8 @@
-"""A run's progress on stderr: a bar on a terminal, and otherwise a line now and then."""
+"""Progress on stderr: a bar on a terminal, and otherwise a line now and then."""
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager, nullcontext
 
 from rich.console import Console, Group
 from rich.live import Live
@@ -12,48 +12,41 @@ from rich.text import Text
 from geobias.runs.cost import dollars
 from geobias.runs.progress import Progress
 
-_LOG_SECONDS = 10
-
-Meter = Callable[[Progress], None]
-
-
-def _status(progress: Progress) -> str:
-    cost = f"{dollars(progress.cost_usd)} so far" if progress.cost_usd else ""
-    return ", ".join(filter(None, (progress.counts, cost, progress.time_left)))
-
-
-def _with_troubles(status: str, progress: Progress) -> list[str]:
-    """A provider's message must not steer the terminal."""
-    lines = (status, *progress.waits, *progress.problems)
-    return ["".join(filter(str.isprintable, " ".join(line.split()))) for line in lines]
-
 
 @contextmanager
-def _bar(console: Console) -> Iterator[Meter]:
-    with Live(console=console, transient=True, refresh_per_second=5) as live:
+def meter(log_seconds: float) -> Iterator[Callable[..., None]]:
+    """Gives `draw`, to call often. Without a terminal it writes only every `log_seconds`."""
+    console, last = Console(stderr=True, force_jupyter=False), time.monotonic()
+    live = Live(console=console, transient=True, refresh_per_second=5)
 
-        def draw(progress: Progress) -> None:
-            lines = Text("\n".join(["", *_with_troubles(_status(progress), progress)]))
-            live.update(Group(ProgressBar(1, progress.share, width=40), lines))
+    def draw(share: float | None, status: str, *notes: str, at_once: bool = False) -> None:
+        """`share` fills the bar from 0 to 1, and None makes it pulse."""
+        nonlocal last
+        # A provider's message must not steer the terminal.
+        lines = ["".join(filter(str.isprintable, " ".join(line.split()))) for line in (status, *notes)]
+        if console.is_terminal:
+            bar = ProgressBar(1, share or 0, width=40, pulse=share is None)
+            live.update(Group(bar, Text("\n".join(["", *lines]))))
+        elif at_once or time.monotonic() - last >= log_seconds:
+            console.out(f"{lines[0]}.", *lines[1:], highlight=False)
+            last = time.monotonic()
 
+    with live if console.is_terminal else nullcontext():
         yield draw
 
 
 @contextmanager
-def _log(console: Console) -> Iterator[Meter]:
-    """A line every few seconds, and one at once for the first wait."""
-    last, has_waited = time.monotonic(), False
+def progress_meter() -> Iterator[Callable[[Progress], None]]:
+    """Gives the `on_progress` to pass to `Job.result`. A run's first wait is told at once."""
+    has_waited = False
 
-    def write(progress: Progress) -> None:
-        nonlocal last, has_waited
-        if (progress.waits and not has_waited) or (time.monotonic() - last >= _LOG_SECONDS):
-            console.out(" ".join(_with_troubles(f"{_status(progress)}.", progress)), highlight=False)
-            last, has_waited = time.monotonic(), has_waited or bool(progress.waits)
+    def on_progress(progress: Progress) -> None:
+        nonlocal has_waited
+        cost = f"{dollars(progress.cost_usd)} so far" if progress.cost_usd else ""
+        status = ", ".join(filter(None, (progress.counts, cost, progress.time_left)))
+        is_first_wait = bool(progress.waits) and not has_waited
+        has_waited |= is_first_wait
+        draw(progress.share, status, *progress.waits, *progress.problems, at_once=is_first_wait)
 
-    yield write
-
-
-def progress_meter() -> AbstractContextManager[Meter]:
-    """Gives the `on_progress` to pass to `execute`."""
-    console = Console(stderr=True, force_jupyter=False)
-    return _bar(console) if console.is_terminal else _log(console)
+    with meter(log_seconds=10) as draw:
+        yield on_progress

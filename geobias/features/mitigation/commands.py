@@ -3,9 +3,6 @@
 import json
 import math
 import signal
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Annotated
@@ -19,7 +16,6 @@ if TYPE_CHECKING:
     from geobias.features.mitigation.tuning.record import Recipe, Record
     from geobias.studies.study import Study
 
-_LOG_SECONDS = 20
 
 OutputOption = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write to.")]
 SeedOption = Annotated[int, typer.Option(metavar="S", help="The same seed gives the same result.")]
@@ -50,40 +46,27 @@ def _status(record: "Record") -> str:
     return f"Step {done:,} of {record.steps:,}, loss {fmean(record.losses[-20:]):.2f}, {minutes} min left"
 
 
-@contextmanager
-def _progress() -> Iterator[Callable[["Record"], None]]:
-    """A bar on a terminal, and else a line now and then."""
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn
-
-    console, said_at = Console(stderr=True), None
-    columns = BarColumn(), TextColumn("{task.description}")
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Loading the model", total=None)
-
-        def draw(record: "Record") -> None:
-            nonlocal said_at
-            done = len(record.losses)
-            if said_at is None:
-                start = f"Resuming from step {done:,}" if done else f"Training {record.recipe.model}"
-                say(f"{start}: {record.examples:,} examples, {record.steps:,} steps ({record.hardware}).")
-                said_at = time.monotonic()
-            elif not console.is_terminal and time.monotonic() - said_at >= _LOG_SECONDS:
-                say(f"{_status(record)}.")
-                said_at = time.monotonic()
-            if done:
-                bar.update(task, total=record.steps, completed=done, description=_status(record))
-
-        yield draw
-
-
 def _train(data: Path, output: Path, recipe: "Recipe") -> "Record":
     from geobias.features.mitigation.tuning.training import train
+    from geobias.runs.meter import meter
+
+    has_begun = False
+
+    def on_step(record: "Record") -> None:
+        nonlocal has_begun
+        done = len(record.losses)
+        if not has_begun:
+            start = f"Resuming from step {done:,}" if done else f"Training {record.recipe.model}"
+            say(f"{start}: {record.examples:,} examples, {record.steps:,} steps ({record.hardware}).")
+            has_begun = True
+        if done:
+            draw(done / record.steps, _status(record))
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with _progress() as draw:
-            return train(data, output, recipe, draw)
+        with meter(log_seconds=20) as draw:
+            draw(None, "Loading the model")
+            return train(data, output, recipe, on_step)
     except KeyboardInterrupt:
         say("Stopped. The same command goes on from here.")
         raise typer.Exit(running.INTERRUPTED) from None
