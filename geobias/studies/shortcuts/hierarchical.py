@@ -3,22 +3,19 @@
 import numpy as np
 
 from geobias.geo.geodesy import Point, distance_km, eastward, great_circle_bearing, map_bearing
-from geobias.geo.place import Place
 from geobias.geo.regions import region_name, regions
 from geobias.questions.question import Question
-from geobias.studies.shortcuts.base import Shortcut, reading_at
+from geobias.studies.shortcuts.base import reading_at
 from geobias.studies.shortcuts.candidates import Candidates, Pool, distinct
 from geobias.studies.shortcuts.choices import Choices
 from geobias.studies.shortcuts.geometry import offset_km
 from geobias.studies.shortcuts.homes import (
-    PULL_HOME,
     STATES_NOTE,
+    RegionShortcut,
     home_centre,
     home_centres,
     home_outline,
-    pulled_home,
     same_region,
-    shared_country,
 )
 from geobias.studies.shortcuts.sketch import Note, Sketch
 
@@ -32,7 +29,7 @@ def _routes_agree(a: Point, b: Point) -> np.ndarray:
     return np.asarray(map_bearing(a, b) // 90 == great_circle_bearing(a, b) // 90)
 
 
-class Hierarchical(Shortcut):
+class Hierarchical(RegionShortcut):
     name, title = "hierarchical", "Hierarchical"
     rule = "The direction between two cities is the direction between their states or countries."
     kinds = ("direction", "west", "east", "north", "south")
@@ -41,7 +38,7 @@ class Hierarchical(Shortcut):
         f"A trap needs cities in two states or countries that overlap in latitude or longitude. {STATES_NOTE}"
     )
     close_call_km = 200
-    pull, cue = PULL_HOME, "the regions"
+    cue = "the regions"
 
     def _predict(self, question: Question) -> str:
         a, b = (home_centre(place.region, *place.point) for place in question.places)
@@ -51,9 +48,6 @@ class Hierarchical(Shortcut):
         """The gap between the centres of the two regions."""
         gap = choices.gap(home_centres(choices.a), home_centres(choices.b))
         return np.where(same_region(choices.a, choices.b), np.nan, gap)
-
-    def pull_scopes(self, choices: Choices) -> np.ndarray:
-        return shared_country(choices.a, choices.b)
 
     def reason(self, question: Question) -> str:
         names = {slot: region_name(question.place(slot).region) for slot in question.kind.slots}
@@ -74,9 +68,6 @@ class Hierarchical(Shortcut):
             ],
             in_view=[corner for ring in small for corner in (ring.min(axis=0), ring.max(axis=0))],
         )
-
-    def distort(self, place: Place, strength: float) -> Point:
-        return pulled_home(place, strength)
 
     def candidates(self, pool: Pool) -> Candidates:
         """Directions close to a compass axis, from the western city; a trap errs on that close call alone."""

@@ -8,8 +8,8 @@ import pandas as pd
 from geobias.geo.geodesy import Point, eastward, wrap
 from geobias.geo.place import Place
 from geobias.geo.regions import outlines, region_centre, regions
-from geobias.studies.shortcuts.base import WORLD
-from geobias.studies.shortcuts.choices import Places
+from geobias.studies.shortcuts.base import WORLD, Shortcut
+from geobias.studies.shortcuts.choices import Choices, Places
 from geobias.studies.shortcuts.geometry import GEODATA
 from geobias.studies.shortcuts.sketch import Path, rings
 
@@ -17,7 +17,6 @@ STATES_NOTE = (
     "States count only in the United States, Canada, Australia, Brazil, India and China; any other country, "
     "like a single state, is one region with no border inside it."
 )
-PULL_HOME = "places each city {share} of the way to the centre of its {region}"
 _OFFSHORE_DEGREES = 2
 
 
@@ -61,19 +60,22 @@ def _countries_of_states() -> pd.Series:
     return pd.Series({code: code[:2] for code, region in regions().items() if region.level == "state"})
 
 
-def shared_country(one: Places, other: Places) -> np.ndarray:
-    """The country's code where both places lie in states of one country, and otherwise `WORLD`."""
-    first, second = one.look_up(_countries_of_states()), other.look_up(_countries_of_states())
-    return np.where(first == second, first, WORLD)
-
-
-def pulled_home(place: Place, share: float) -> Point:
-    """A place moved this share of the way to the centre of its region."""
-    centre = home_centre(place.region, *place.point) or place.point
-    lon = wrap(place.lon + share * eastward(place.point, centre))
-    return place.lat + share * (centre[0] - place.lat), lon
-
-
 def home_outline(region: str) -> list[Path]:
     """The rings of a region's main landmass; none for a region of the user's own."""
     return rings(outlines()[region]) if region in outlines().index else []
+
+
+class RegionShortcut(Shortcut):
+    """A shortcut that goes by regions. Its distorted map has each city pulled toward its region's centre."""
+
+    pull = "places each city {share} of the way to the centre of its {region}"
+
+    def distort(self, place: Place, strength: float) -> Point:
+        centre = home_centre(place.region, *place.point) or place.point
+        lon = wrap(place.lon + strength * eastward(place.point, centre))
+        return place.lat + strength * (centre[0] - place.lat), lon
+
+    def pull_scopes(self, choices: Choices) -> np.ndarray:
+        """The country's code where `a` and `b` lie in states of one country, and otherwise `WORLD`."""
+        first, second = (places.look_up(_countries_of_states()) for places in (choices.a, choices.b))
+        return np.where(first == second, first, WORLD)

@@ -2,35 +2,32 @@
 
 import numpy as np
 
-from geobias.geo.geodesy import Point, distance_km, eastward, map_bearing
+from geobias.geo.geodesy import distance_km, eastward, map_bearing
 from geobias.geo.place import Place
 from geobias.geo.regions import region_name
 from geobias.questions.question import Question
-from geobias.studies.shortcuts.base import Shortcut
 from geobias.studies.shortcuts.candidates import Candidates, Pool, distinct
 from geobias.studies.shortcuts.choices import Choices
 from geobias.studies.shortcuts.homes import (
-    PULL_HOME,
     STATES_NOTE,
+    RegionShortcut,
     home_centres,
     home_outline,
-    pulled_home,
     same_region,
-    shared_country,
 )
 from geobias.studies.shortcuts.sketch import Note, Sketch
 
 _SPAN_KM = (80, 800)
 
 
-class Proximity(Shortcut):
+class Proximity(RegionShortcut):
     name, title = "proximity", "Proximity"
     rule = "The city in the same state or country is the closer one."
     kinds = ("closer",)
     speaks_on = "which city is closer, where just one of the two shares the third's state or country"
     needs = f"It needs two cities in one state or country and a third over the border. {STATES_NOTE}"
     close_call_km = 150
-    pull, cue = PULL_HOME, "the borders"
+    cue = "the borders"
 
     def _predict(self, question: Question) -> str:
         x, a, b = (place.region for place in question.places)
@@ -42,9 +39,6 @@ class Proximity(Shortcut):
         """The option at home is no distance away, and the other as far as its region's centre."""
         gap = choices.gap(*map(home_centres, (choices.a, choices.b, choices.x)))
         return np.where(same_region(choices.a, choices.x) != same_region(choices.b, choices.x), gap, np.nan)
-
-    def pull_scopes(self, choices: Choices) -> np.ndarray:
-        return shared_country(choices.a, choices.b)
 
     def _options(self, question: Question) -> tuple[Place, Place]:
         """The option at home, and the one over the border."""
@@ -69,9 +63,6 @@ class Proximity(Shortcut):
                 midway(away, "Over the border:\nseems further", home),
             ],
         )
-
-    def distort(self, place: Place, strength: float) -> Point:
-        return pulled_home(place, strength)
 
     def candidates(self, pool: Pool) -> Candidates:
         """A city, the nearer option and the further one, of which just one lies in the city's own region."""
