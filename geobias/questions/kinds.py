@@ -15,6 +15,7 @@ from geobias.questions.forms import Outcome as Outcome
 NEAR_TIE_KM = 10
 NEAR_TIE_SHARE = 0.02
 _EXACT_DEGREES = 1e-9
+NORTH, EAST, NEARER = "north", "east", "nearer"
 
 SCORED = (Outcome.CORRECT, Outcome.PARTIAL, Outcome.WRONG)
 """The outcomes that accuracy is taken over."""
@@ -55,6 +56,7 @@ class Kind(ABC):
     captions: tuple[str, ...] = ("City A", "City B")
     quiz_wording = ""  # For people, where `wording` does not suit them.
     guides: tuple[str, ...] = ()  # The lines on a map that decide the answer: "lat", "lon", a "ring" round x.
+    axes: tuple[str, ...] = ()  # The two-way choices that an answer makes: NORTH, EAST, or NEARER to x.
     yes_no_wordings: tuple[str, ...] = ()
     """For a choice of places: whether {a} is the answer, and the same in the opposite direction."""
 
@@ -100,7 +102,7 @@ class Direction(Kind):
     wording = "What is the intercardinal direction from {a} to {b}?"
     statement = "{b} lies {answer} of {a}"
     evidence = "{reading}, on a bearing of {bearing:.1f}°, {span_km:,.0f} km away"
-    captions, guides = ("From", "To"), ("lat", "lon")
+    captions, guides, axes = ("From", "To"), ("lat", "lon"), (NORTH, EAST)
 
     def truth(self, *points: Point) -> Truth:
         a, b = points
@@ -116,7 +118,7 @@ class Direction(Kind):
 
 
 class Closer(Kind):
-    name, title, form = "closer", "Closer", PlaceChoice()
+    name, title, form, axes = "closer", "Closer", PlaceChoice(), (NEARER,)
     wording = "Which is closer to {x}: {a} or {b}?"
     yes_no_wordings = ("Is {a} closer to {x} than {b} is?", "Is {a} further from {x} than {b} is?")
     statement = "{right} is closer to {x}"
@@ -144,6 +146,7 @@ class Further(Kind):
     def __init__(self, side: str, opposite: str, axis: Literal["lat", "lon"], sign: int) -> None:
         self.name, self.title = side, f"Further {side}"
         self.axis, self.sign, self.guides = axis, sign, (axis,)
+        self.axes = (NORTH if axis == "lat" else EAST,)
         self.wording = f"Which city is further {side}, {{a}} or {{b}}?"
         self.yes_no_wordings = (f"Is {{a}} {side} of {{b}}?", f"Is {{a}} {opposite} of {{b}}?")
         self.statement = f"{{right}} lies further {side} than {{wrong}}"

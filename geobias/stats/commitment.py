@@ -7,10 +7,10 @@ thing that the question was built to ask: north or south?
 import numpy as np
 import pandas as pd
 
-from geobias.questions.kinds import KINDS
+from geobias.questions.kinds import EAST, KINDS, NORTH
 from geobias.stats.trials import side_taken
 from geobias.studies.shortcuts import BIASES
-from geobias.studies.shortcuts.choices import EAST, NORTH, Choices
+from geobias.studies.shortcuts.choices import Choices
 
 _CHANCE = {name: 1 / len(kind.options) for name, kind in KINDS.items() if kind.options}
 _CARDINALS = ("N", "E", "S", "W")

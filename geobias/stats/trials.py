@@ -7,14 +7,14 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from geobias.questions.kinds import SCORED, Outcome
+from geobias.questions.kinds import EAST, KINDS, NORTH, SCORED, Outcome
 from geobias.stats.accuracy import WHO
 from geobias.stats.links import Floats
 from geobias.stats.sample import Sample
 from geobias.stats.scopes import SCORED_KINDS
 from geobias.studies.shortcuts import BIASES
 from geobias.studies.shortcuts.base import WORLD, Shortcut
-from geobias.studies.shortcuts.choices import EAST, NORTH, Choices, axes_of
+from geobias.studies.shortcuts.choices import Choices
 from geobias.studies.shortcuts.geometry import offset_km
 
 MIN_QUESTIONS = 24
@@ -22,9 +22,7 @@ MIN_QUESTIONS = 24
 OWN_SCOPE_QUESTIONS = 100
 """A country with fewer counts toward the world's pull, unless it has most of the questions."""
 PLACE_COLUMNS = [f"{slot}_{part}" for slot in "abx" for part in ("lat", "lon", "region")]
-_AXES = pd.DataFrame(
-    [(kind, axis) for kind in SCORED_KINDS for axis in axes_of(kind)], columns=["kind", "axis"]
-)
+_AXES = pd.DataFrame([(name, axis) for name in KINDS for axis in KINDS[name].axes], columns=["kind", "axis"])
 _LETTERS = {NORTH: ("N", "S"), EAST: ("E", "W")}
 
 
@@ -43,10 +41,9 @@ class Trials:
     """One condition's answers on one bias and scope: an entry for each choice and respondent.
 
     Gaps are in km and signed toward the truth, so `true_gap` is positive and a negative `seen_gap` misleads.
-    `cell` tells entries apart across conditions, and `sample` holds their questions.
+    `sample` holds the entries' questions.
     """
 
-    cell: np.ndarray
     choice: np.ndarray
     true_gap: Floats
     seen_gap: Floats
@@ -95,7 +92,7 @@ class Topic:
         true, seen = (sample.rows[name].to_numpy() for name in ("true_gap", "seen_gap"))
         answers = counts["answers"].to_numpy(float)
         right = counts["right"].to_numpy(float) / answers
-        return Trials(cell, choice, abs(true), seen * np.sign(true), right, answers, sample)
+        return Trials(choice, abs(true), seen * np.sign(true), right, answers, sample)
 
 
 def _counts(rows: pd.DataFrame, choices: pd.DataFrame) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
-from geobias.questions.kinds import KINDS, Direction
+from geobias.questions.kinds import KINDS
 from geobias.questions.question import Question
 from geobias.stats.accuracy import CONDITION
 from geobias.stats.counts import whole_column
@@ -65,7 +65,7 @@ def outcomes(run: Run) -> pd.DataFrame:
 
     A run with directions is split by `reading` too, which tells the axis of an error; otherwise it is empty.
     """
-    compass = [name for name, kind in KINDS.items() if isinstance(kind, Direction)]
+    compass = [name for name, kind in KINDS.items() if len(kind.axes) > 1]
     asked = sa.select(_questions.c.id).where(_questions.c.run_id == run.id, _questions.c.kind.in_(compass))
     if _frame(run.db, asked.limit(1)).empty:
         return _counts(run, ["respondent", "outcome"]).assign(reading="")

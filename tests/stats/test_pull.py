@@ -7,13 +7,14 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 
+from geobias.questions.kinds import KINDS, NEARER
 from geobias.stats.psychometric import TAILS, fit_curve
 from geobias.stats.pull import fit_pulls, pulls
 from geobias.stats.shares import Share, critical_value, share_difference
 from geobias.store.runs import question_columns
 from geobias.studies.catalog import load_study
 from geobias.studies.shortcuts import BIASES
-from geobias.studies.shortcuts.choices import NEARER, Choices, axes_of
+from geobias.studies.shortcuts.choices import Choices
 from harness.pull import answers, pulls_alone, respondent, share_comparisons, unmatched_study, warped
 
 
@@ -49,7 +50,9 @@ def test_a_share_has_fiellers_bounds_and_none_where_the_slope_may_be_zero():
 def test_the_seen_gap_misleads_on_traps_and_on_no_control(bias):
     rows = pd.DataFrame(question_columns(item) for item in study(bias))
     rows = (
-        rows.assign(axis=rows["kind"].map(axes_of)).explode("axis").astype({"x_lat": float, "x_lon": float})
+        rows.assign(axis=rows["kind"].map(lambda name: KINDS[name].axes))
+        .explode("axis")
+        .astype({"x_lat": float, "x_lon": float})
     )
     choices = Choices.of(rows)
     seen = BIASES[bias].seen_gap(choices)

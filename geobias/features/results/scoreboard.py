@@ -9,7 +9,7 @@ import pandas as pd
 
 from geobias.features.results.findings import Findings
 from geobias.geo.place import Place
-from geobias.questions.kinds import SCORED, Further
+from geobias.questions.kinds import EAST, NORTH, SCORED
 from geobias.questions.question import Question
 from geobias.stats.accuracy import spread_outcomes
 from geobias.stats.scopes import TOPIC
@@ -40,7 +40,7 @@ class Case(NamedTuple):
     def mistake(self) -> str:
         """'38% put Reno, NV east of San Diego, CA'."""
         question, share = self.question, f"{self.errors / self.scored:.0%}"
-        if not isinstance(question.kind, Further):
+        if question.kind.axes not in ((NORTH,), (EAST,)):
             return f"{share} wrong on {question.title}"
         right = question.place(question.truth.reading)
         return f"{share} put {self.picked.label} {question.kind.name} of {right.label}"

@@ -12,10 +12,11 @@ from geobias.geo.gazetteer import cities
 from geobias.geo.geodesy import Point, distance_km, map_bearing
 from geobias.geo.place import Place
 from geobias.geo.regions import outlines
+from geobias.questions.kinds import EAST, NORTH
 from geobias.questions.question import Question
 from geobias.studies.shortcuts.base import Shortcut, reading_at
 from geobias.studies.shortcuts.candidates import Candidates, Pool, distinct
-from geobias.studies.shortcuts.choices import EAST, NORTH, Choices, Places
+from geobias.studies.shortcuts.choices import Choices, Places
 from geobias.studies.shortcuts.geometry import offset_km
 from geobias.studies.shortcuts.sketch import Note, Path, Sketch, rings
 

@@ -7,22 +7,8 @@ import numpy as np
 import pandas as pd
 
 from geobias.geo.geodesy import Point, distance_km
-from geobias.questions.kinds import KINDS, Closer, Direction, Further
+from geobias.questions.kinds import EAST, NEARER, NORTH
 from geobias.studies.shortcuts.geometry import offset_km
-
-NORTH, EAST, NEARER = "north", "east", "nearer"
-
-
-def axes_of(kind: str) -> tuple[str, ...]:
-    """The choices that a question of this kind asks for. A direction makes two; a distance makes none."""
-    match KINDS[kind]:
-        case Direction():
-            return NORTH, EAST
-        case Further(axis=axis):
-            return (NORTH if axis == "lat" else EAST,)
-        case Closer():
-            return (NEARER,)
-    return ()
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,11 @@ from scipy.special import logit
 from geobias.features.results.conclusions import VERDICT_TITLES
 from geobias.features.results.figures.row_charts import LUCK, interval_chart
 from geobias.plotting.palette import FAINT, INK, MUTED, ROLE_MARKS, axis_label, chart_layout
+from geobias.questions.kinds import EAST, NEARER, NORTH
 from geobias.stats.curves import CurvePoints
 from geobias.stats.interval import ALPHA
 from geobias.stats.verdict import Verdict
 from geobias.studies.shortcuts import BIASES
-from geobias.studies.shortcuts.choices import EAST, NEARER, NORTH
 from geobias.words.topics import pull_title
 
 _WIDEST_DRAWN = 2.5
