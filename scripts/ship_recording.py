@@ -5,24 +5,42 @@ python scripts/ship_recording.py --refresh
 """
 
 import argparse
+import re
 import sys
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from geobias.errors import GeobiasError
+from geobias.errors import GeobiasError, StoreError
+from geobias.files.exporting import export_run
 from geobias.files.importing import import_answers
-from geobias.files.shipping import ship_recording
-from geobias.runs.recordings import FOLDER, SUFFIX
+from geobias.runs import recordings
+from geobias.store.answers import rescore
 from geobias.store.database import open_database
-from geobias.store.runs import get_run
+from geobias.store.runs import Run, get_run
+from geobias.store.streaming import outcome_counts
+
+
+def ship_recording(run: Run, name: str, title: str = "") -> Path:
+    """Add a run to the shipped recordings, or replace the one so named. Its replies are read again first."""
+    if not re.fullmatch(r"[a-z][a-z0-9-]*", name):
+        raise StoreError(
+            f'"{name}" cannot name a recording. Use small letters, then also digits and hyphens.'
+        )
+    if not outcome_counts(run):
+        raise StoreError(f"Run {run.ref} has no answers.")
+    rescore(run)
+    path = recordings.FOLDER / f"{name}{recordings.SUFFIX}"
+    export_run(replace(run, origin="recording", name=name, study=title or run.name or run.study), path)
+    return path
 
 
 def refresh() -> list[Path]:
     """Read the shipped replies again, after the reader or the columns have changed."""
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         db = open_database(Path(folder, "scratch.sqlite"))
-        files = sorted(FOLDER.glob(f"*{SUFFIX}"))
-        return [ship_recording(import_answers(db, file), file.name.removesuffix(SUFFIX)) for file in files]
+        files = sorted(recordings.FOLDER.glob(f"*{recordings.SUFFIX}"))
+        return [ship_recording(import_answers(db, file), file.name.partition(".")[0]) for file in files]
 
 
 def main() -> None:

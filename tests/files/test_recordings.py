@@ -8,13 +8,13 @@ import pytest
 
 from geobias.errors import StoreError
 from geobias.files.importing import import_answers
-from geobias.files.shipping import ship_recording
 from geobias.questions.scoring import score_reply
 from geobias.runs import archives, recordings
 from geobias.runs.managing import read_again, remove_run, rename_run
 from geobias.runs.recordings import find_run, recordings_db
 from geobias.store.runs import delete_run, list_runs, run_conditions, run_items
 from geobias.store.streaming import stream_answers
+from scripts.ship_recording import ship_recording
 
 WEST = {"kind": "west", "a": "Reno", "b": "Oslo", "text": "Oslo", "answered_at": "2026-03-04 10:00"}
 ROWS = [WEST | {"model": "hf:small", "source": "live", "output_tokens": 2}, WEST | {"model": "sim:perfect"}]
