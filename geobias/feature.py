@@ -19,6 +19,8 @@ Offer = Literal[
     "warm_up",  # A module to import before the server listens.
     "run_report",  # (Run) -> None: prints what a run found, when `geobias run` ends.
     "question_tool",  # (Item) -> None: a control under Explore's map.
+    "exhibit",  # (Address) -> Exhibit: the map at an address of this feature's page.
+    "exhibit_tool",  # (ExhibitLink) -> None: a control under such a map.
     "quiz_sources",  # () -> {label: () -> Study | None}: questions for a quiz.
     "withholds",  # () -> str: why visitors must see no page or download now, for the host to read; or "".
     "withheld_notice",  # () -> None: meanwhile, what visitors see instead, and the host above every page.

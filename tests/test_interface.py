@@ -43,6 +43,7 @@ def offered():
     root = typer.main.get_command(load_commands())
     run = geobias.run("quick", ["sim:blurred", "sim:exact"], repeats=1, prompts=["choice", "warning"])
     maps = geobias.mental_map("recorded-map")
+    lines = geobias.line(geobias.run(geobias.line_study("Berlin", cities=40), "sim:exact", repeats=1))
     return {
         "names": geobias.__all__,
         **{f"geobias.{name}": list(parameters(function)) for name, function in functions.items()},
@@ -68,6 +69,9 @@ def offered():
         },
         "compare json": list(geobias.compare(run)),
         "mitigate json": list(geobias.mitigate(run)),
+        "line json": list(lines),
+        "line json: lines": list(lines["lines"][0]),
+        "line json: points": list(lines["lines"][0]["points"][0]),
         "mental-map json": list(maps),
         "mental-map json: maps": list(maps["maps"][0]),
     }

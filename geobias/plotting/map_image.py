@@ -110,7 +110,9 @@ def _draw_label(axes: Axes, label: Label, xy: np.ndarray, taken: list[Bbox]) -> 
 
 def draw_marks(axes: Axes, marks: Sequence[Mark], project: Callable[[Any], np.ndarray] = _mercator) -> None:
     """Draw marks into axes whose view is final. `project` turns their points into rows of (x, y)."""
-    dots = axes.transData.transform(project([mark.point for mark in marks if isinstance(mark, Dot)]))
+    dots = axes.transData.transform(
+        project([m.point for m in marks if isinstance(m, Dot) and not m.backdrop])
+    )
     taken = [Bbox([dot - 2, dot + 2]) for dot in dots]
     for mark in marks:
         if isinstance(mark, Label):

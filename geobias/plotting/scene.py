@@ -50,12 +50,15 @@ class Area:
 
 @dataclass(frozen=True)
 class Dot:
+    """Labels keep clear of dots, except of those in the `backdrop`."""
+
     point: Point
     colour: str = INK
     radius: float = 6
     hollow: bool = False
     opacity: float = 1
     tip: str = ""
+    backdrop: bool = False
 
 
 @dataclass(frozen=True)

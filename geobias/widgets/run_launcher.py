@@ -70,11 +70,16 @@ def _power(study: Study, repeats: int, conditions: int, key: str) -> str:
 
 
 def launch_run(
-    study: Study, key: str, prompts: Sequence[str] | None = None, *, usual_repeats: int = 10
+    study: Study,
+    key: str,
+    prompts: Sequence[str] | None = None,
+    *,
+    usual_repeats: int = 10,
+    with_power: bool = True,
 ) -> Run | None:
     """The controls that start a run of the study. Gives the run in the rerun that starts it, and else None.
 
-    Without `prompts` the user chooses them.
+    Without `prompts` the user chooses them. `with_power` says how small a bias the run could find.
     """
     models = pick_models(f"{key}_models")
     if prompts is None:
@@ -103,6 +108,6 @@ def launch_run(
         disabled=not ready,
     )
     visitor_note("start a run")
-    if power := _power(study, repeats, max(len(models), 1) * max(len(prompts), 1), key):
+    if with_power and (power := _power(study, repeats, max(len(models), 1) * max(len(prompts), 1), key)):
         st.caption(plain(power))
     return start_once(spec) if started and ready else None

@@ -91,7 +91,7 @@ window.geobias = (() => {
   // Returns the boxes that the scene's labels and large dots take up.
   function placeLabels(size) {
     const taken = [], scale = textScale();
-    const dots = (scene?.marks ?? []).filter((mark) => mark.type === "Dot" && mark.radius >= 5).map((dot) => {
+    const dots = (scene?.marks ?? []).filter((m) => m.type === "Dot" && m.radius >= 5 && !m.backdrop).map((dot) => {
       const { x, y } = map.latLngToContainerPoint(shifted(dot.point));
       return [x - dot.radius, y - dot.radius, x + dot.radius, y + dot.radius];
     });
@@ -165,7 +165,7 @@ window.geobias = (() => {
       lineCap: m.arrow ? "butt" : "round",
     }),
     Dot: (m) => L.circleMarker(shifted(m.point), {
-      radius: m.radius, weight: m.hollow ? 2.5 : Math.min(1.5, m.radius / 4), opacity: m.opacity,
+      radius: m.radius, weight: m.hollow ? Math.min(2.5, m.radius / 2) : Math.min(1.5, m.radius / 4), opacity: m.opacity,
       fillOpacity: m.opacity, fillColor: m.hollow ? "#fff" : m.colour,
     }),
   };

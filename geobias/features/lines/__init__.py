@@ -1,0 +1,13 @@
+"""The believed line: where answers put one city's parallel or meridian. Start at `believed`."""
+
+from geobias.feature import Feature
+
+FEATURE = Feature(
+    "line",
+    "Believed line",
+    "line_curve",
+    55,
+    "Research",
+    visitor_widgets=("line_(shown|anchor|kind|regions|present|dots|which|with)", "step-leave"),
+    offers={"commands": "commands", "library": "library", "exhibit": "widgets.shown:exhibit"},
+)

@@ -1,0 +1,74 @@
+"""`geobias line` and `geobias line-study`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from geobias.terminal.shell import JsonFlag, RunArgument, app, say, show, show_json
+
+
+@app.command("line")
+def line(
+    ref: RunArgument = None,
+    as_json: JsonFlag = False,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", metavar="FILE", help="Save as .png, .svg or .html.")
+    ] = None,
+    beside: Annotated[
+        list[str] | None,
+        typer.Option("--with", metavar="RUN", help="Add another run's lines to the map; may be repeated."),
+    ] = None,
+    models: Annotated[
+        list[str] | None,
+        typer.Option("-m", "--model", metavar="MODEL", help="Only this model; may be repeated."),
+    ] = None,
+    anchor: Annotated[
+        str, typer.Option(metavar="CITY", help="Only this anchor, if the run has several.")
+    ] = "",
+) -> None:
+    """Draw where a run's answers put one city's parallel or meridian."""
+    from geobias.features.lines import wording
+    from geobias.features.lines.records import FORMATS, lines_record, save_map
+    from geobias.features.lines.stored import chosen_lines, first_map
+    from geobias.runs.recordings import find_run
+    from geobias.tabular.reading import file_format
+
+    if output:
+        file_format(output, FORMATS)
+    lines = chosen_lines([find_run(name) for name in (ref, *(beside or ()))], models or (), anchor)
+    if output:
+        save_map(lines, output)
+        rest = f", with {lines[0].true.name} alone. Choose another with --anchor" * (
+            first_map(lines) != lines
+        )
+        say(f"Wrote {output}{rest}.")
+    if as_json:
+        show_json(lines_record(lines))
+    for believed in lines:
+        if not (as_json and believed.stretches):
+            (say if as_json else show)(f"{wording.finding(believed)}.\n  {wording.evidence(believed)}")
+
+
+@app.command("line-study")
+def line_study(
+    anchor: Annotated[str, typer.Argument(metavar="ANCHOR", help='"Portland, OR" or Name@LAT,LON.')],
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="The study file to write.")],
+    kind: Annotated[
+        str, typer.Option("--kind", metavar="KIND", help="north, south, east or west.")
+    ] = "north",
+    regions: Annotated[
+        list[str] | None,
+        typer.Option("--region", metavar="R", help="May be repeated. By default, the anchor's continent."),
+    ] = None,
+    cities: Annotated[int, typer.Option(metavar="N", help="How many cities, from 20 to 2,000.")] = 200,
+) -> None:
+    """Write a study whose answers draw a believed line."""
+    from geobias.features.lines import library
+
+    study = library.line_study(anchor, kind, regions or (), cities, output=output)
+    if len(study.items) < cities:
+        say(f"Only {len(study.items):,} cities there lie near enough to the line.")
+    say(f"Wrote {output}. {study.description}")
+    say(f"Next: geobias run {shlex.quote(str(output))} -n 2 -m MODEL, and then geobias line -o line.png")

@@ -1,0 +1,1 @@
+"""The Believed line page, and what it offers to tours and quizzes."""

@@ -1,0 +1,81 @@
+"""What believed lines show, in sentences."""
+
+from collections.abc import Sequence
+
+from geobias.features.lines.believed import BelievedLine, Bend
+from geobias.features.lines.study import MIN_CITIES
+from geobias.words.labels import listed
+
+_NAMED = 4
+_MANY_WRONG = 0.15
+_NO_LINE = {
+    "guesses": "guesses, so it gets no line",
+    "too_few": "has too few answers for a line",
+    "off_the_map": "puts the line where there are no cities to trace it",
+}
+
+
+def offset(line: BelievedLine, bend: Bend) -> str:
+    """'260 km too far south'."""
+    return f"{round(abs(bend.across), -1):,.0f} km too far {line.true.sides[bend.across > 0]}"
+
+
+def finding(line: BelievedLine, name: str = "") -> str:
+    """One line's finding, as a sentence without a full stop. `name` stands for the true line's."""
+    name = name or line.true.name
+    if line.status != "fitted":
+        return f"{line.label} {_NO_LINE[line.status]}"
+    if line.bend is None and len(line.wrong_side) > _MANY_WRONG * len(line.cities):
+        count = f"{len(line.wrong_side):,} of {len(line.cities):,}"
+        return f"{line.label} puts {count} cities on the wrong side of {name}"
+    if line.bend is None:
+        return f"{line.label} draws {name} with no clear bend"
+    return f"{line.label} draws {name} {offset(line, line.bend)}, near {line.bend.near.name}"
+
+
+def title(lines: Sequence[BelievedLine]) -> str:
+    """The finding of a map: a class's if there is one, and otherwise the widest bend's."""
+    if not any(len(line.cities) for line in lines):
+        return f"Where does {lines[0].true.name} run? No answer has been read yet"
+
+    def interest(line: BelievedLine) -> tuple[bool, float, bool]:
+        return (
+            line.condition.source == "people",
+            abs(line.bend.across if line.bend else 0),
+            bool(line.stretches),
+        )
+
+    return finding(max(lines, key=interest))
+
+
+def evidence(line: BelievedLine) -> str:
+    """The cities behind a finding."""
+    total, wrong = len(line.cities), line.wrong_side
+    if line.status == "too_few":
+        return f"A line needs answers on {MIN_CITIES} cities, and there are {total}."
+    if line.status == "guesses":
+        return f"Its answers on {total:,} cities do not clearly follow which side they lie on."
+    if wrong.empty:
+        return f"None of {total:,} cities is on the wrong side."
+    clauses = [
+        f"{listed(place.name for place in places[:_NAMED])} {side}"
+        for side, truly_beyond in zip(line.true.sides, (True, False), strict=True)
+        if (
+            places := list(wrong[: 2 * _NAMED].loc[lambda c, b=truly_beyond: (c["across"] > 0) == b, "place"])
+        )
+    ]
+    count = f"{len(wrong):,} of {total:,} cities {'is' if len(wrong) == 1 else 'are'} on the wrong side"
+    return f"{count}: it puts {', and '.join(clauses)} of {line.true.anchor.name}."
+
+
+def notes(lines: Sequence[BelievedLine]) -> list[str]:
+    """What goes under the title: the evidence for one line, or the finding of each of several."""
+    return [evidence(lines[0])] if len(lines) == 1 else [f"{finding(line, 'it')}." for line in lines]
+
+
+def method(lines: Sequence[BelievedLine]) -> str:
+    """What kind of answers these are, and how to read the map."""
+    true, whose = lines[0].true, f" Dots: {lines[0].label}." * (len(lines) > 1)
+    asked = f"Each dot is a city compared with {true.anchor.name}.{whose}"
+    drawn = ["The line, in its 95% band, is where answers tip over."] * any(x.stretches for x in lines)
+    return " ".join([*dict.fromkeys(line.note for line in lines if line.note), asked, *drawn])

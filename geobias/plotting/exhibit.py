@@ -1,0 +1,33 @@
+"""A finished map with its words, as one feature hands it to another."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from geobias.plotting.scene import Scene
+
+Address = Mapping[str, Sequence[str]]
+"""A page's query parameters."""
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """`title` states the finding, `notes` back it up, and `method` says how to read the map."""
+
+    title: str
+    scene: Scene
+    notes: Sequence[str] = ()
+    method: str = ""
+
+    @property
+    def caption(self) -> str:
+        """What goes under the map on a slide."""
+        return " ".join([*self.notes, self.method])
+
+
+@dataclass(frozen=True)
+class ExhibitLink:
+    """Where to get an exhibit again: the route of the feature that offers it, and its address there."""
+
+    route: str
+    address: Address
+    name: str

@@ -1,0 +1,44 @@
+import pytest
+from playwright.sync_api import expect
+
+from harness.server import settle
+from tests.support.browser import choose_model
+
+pytestmark = pytest.mark.browser
+
+
+def title(page):
+    return page.get_by_role("heading", level=1)
+
+
+def test_a_click_on_a_city_and_a_model_draw_its_line(server, page):
+    page.goto(f"{server.url}/line")
+    expect(title(page)).to_contain_text("A simulation draws Portland’s latitude")
+    expect(page.get_by_text("not a language model")).to_be_in_viewport()
+    frame = page.frame_locator(".st-key-map-line_map iframe")
+    expect(frame.get_by_text("Toronto", exact=True)).to_be_visible()
+    settle(page)
+    frame.locator("path.leaflet-interactive").nth(-2).click(force=True)
+    expect(title(page)).not_to_contain_text("Portland’s")
+    city = page.get_by_role("textbox", name="City")
+    city.fill("Portland")
+    city.press("Enter")
+    expect(page.get_by_text("could be Portland, Oregon")).to_be_visible()
+    city.fill("Toronto")
+    city.press("Enter")
+    expect(title(page)).to_contain_text("Toronto’s latitude")
+
+    choose_model(page, "sim:hierarchical")
+    page.get_by_role("button", name="Start the run").click()
+    expect(title(page)).to_contain_text("sim:hierarchical (simulation) draws Toronto’s latitude")
+    expect(page.get_by_role("button", name="Start the run")).to_be_enabled()
+    settle(page)
+    page.get_by_role("button", name="Save map").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="PNG").click()
+    assert download.value.path().read_bytes().startswith(b"\x89PNG")
+    page.keyboard.press("Escape")
+
+    page.get_by_role("button", name="Present").click()
+    expect(city).to_have_count(0)
+    expect(page.get_by_role("button", name="Leave")).to_be_in_viewport()

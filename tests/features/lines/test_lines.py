@@ -1,0 +1,154 @@
+import csv
+import json
+
+import numpy as np
+import pytest
+
+import geobias
+from geobias.errors import GeobiasError
+from geobias.features.lines import wording
+from geobias.features.lines.figure import line_scene
+from geobias.features.lines.simulation import illustration, simulated_line
+from geobias.features.lines.stored import run_lines, runs_with_lines
+from geobias.features.lines.stretches import on_land
+from geobias.features.lines.true_line import TrueLine
+from geobias.geo.place import Place
+from geobias.plotting.scene import Label
+from geobias.questions.scoring import score_reading
+from geobias.runs.recordings import find_run
+from geobias.store.answers import Answer, insert_answers
+from geobias.store.runs import Condition, create_run, get_run, run_conditions, run_items
+
+
+def portland(kind="north", cities=60):
+    return geobias.line_study("Portland, OR", kind, "North America", cities)
+
+
+def test_a_study_is_densest_near_the_line_and_holds_the_famous():
+    study = portland(cities=200)
+    assert study == portland(cities=200)
+    assert len({item.question.key for item in study.items}) == 200
+    assert {"Toronto", "Seattle", "Chicago"} <= {item.question.b.name for item in study.items}
+    bands = np.histogram([item.question.truth.margin_km for item in study.items], [0, 450, 900, 1350])[0]
+    assert bands[0] > bands[1] > bands[2] > 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("Paris", "closer"), "north, south, east or west"),
+        (("Paris", "north", "Europe", 5), "20 to 2,000"),
+        (("Paris", "north", "Australia"), "Add a region"),
+    ],
+)
+def test_a_study_that_cannot_make_a_line_is_refused(arguments, cause):
+    with pytest.raises(GeobiasError, match=cause):
+        geobias.line_study(*arguments)
+
+
+def test_the_line_dips_round_toronto_and_the_map_says_so():
+    line = illustration(portland(cities=200), "hierarchical")
+    assert (line.bend.near.name, line.wrong_side["place"].iloc[0].name) == ("Toronto", "Toronto")
+    assert -400 < line.bend.across < -200
+    assert wording.title([line]).endswith("too far south, near Toronto")
+    assert "not a language model" in wording.method([line])
+    assert "Toronto" in [mark.text for mark in line_scene([line]).marks if isinstance(mark, Label)]
+
+
+def test_the_line_leaps_the_atlantic_without_crossing_it():
+    line = illustration(
+        geobias.line_study("New York City", "north", ["North America", "Europe"]), "alignment"
+    )
+    lats, lons = np.hstack([line.true.locate(fit.along, fit.across) for fit in line.stretches])
+    assert not ((lons > -65) & (lons < -10)).any()
+    assert abs(lats[lons < -65].mean() - 40.7) < 1
+    assert lats[lons > -10].mean() > 45
+    assert list(on_land(np.array([48.0, 40, 47.7]), np.array([2.0, -40, -87.5]))) == [True, False, True]
+
+
+@pytest.mark.parametrize("axis", ["lat", "lon"])
+def test_positions_are_measured_across_the_antimeridian(axis):
+    true = TrueLine(Place("Suva", -18.1, 178.4), axis)
+    lats, lons = true.locate(*true.measure([-21.1, -22.3], [-175.2, 166.5]))
+    assert (list(lats), list(lons)) == (pytest.approx([-21.1, -22.3]), pytest.approx([184.8, 166.5]))
+
+
+def test_a_line_across_the_pacific_has_ordinary_longitudes():
+    run = geobias.run(geobias.line_study("Beijing", "north", ["China", "US"], 120), "sim:exact", repeats=1)
+    points = geobias.line(run)["lines"][0]["points"]
+    lons = np.array([point["lon"] for point in points])
+    assert (abs(lons) <= 180).all() and (lons > 100).any() and (lons < -80).any()
+    assert not (abs(lons) > 130).any()
+    assert all(point["low"] < 39.9 < point["high"] for point in points)
+
+
+@pytest.mark.parametrize("kinds", [("north", "south"), ("east", "west")])
+def test_opposite_wordings_give_one_line(kinds):
+    one, other = (simulated_line(geobias.line_study("Berlin", kind, cities=60), "blurred") for kind in kinds)
+    assert list(one.cities["share"]) == list(other.cities["share"])
+    run = geobias.run(geobias.line_study("Berlin", kinds[1], cities=60), "sim:blurred", repeats=2)
+    stored = run_lines(find_run(run))[0]
+    assert stored.stretches[0].across == pytest.approx(one.stretches[0].across, abs=1)
+
+
+def test_the_commands_draw_a_run_and_say_who_guesses(cli, tmp_path):
+    assert (
+        cli(
+            "line-study", "Berlin", "--kind", "east", "--region", "Europe", "--cities", 60, "-o", "s.csv"
+        ).returncode
+        == 0
+    )
+    geobias.run(tmp_path / "s.csv", ["sim:exact", "sim:first-option"], repeats=2)
+    result = cli("line", "--json", "-o", "line.svg")
+    record = json.loads(result.stdout)
+    (line,), (skipped,) = record["lines"], record["skipped"]
+    assert (line["model"], line["prompt"], line["wrong_side"]) == ("sim:exact", "choice", [])
+    assert all(point["low"] < point["lon"] < point["high"] for point in line["points"])
+    assert np.mean([point["low"] < 13.41 < point["high"] for point in line["points"]]) == 1
+    assert (skipped["model"], skipped["reason"], skipped["points"]) == ("sim:first-option", "guesses", [])
+    assert "sim:first-option (simulation) guesses" in result.stderr
+    assert (tmp_path / "line.svg").read_text().count("<path") > 60
+
+
+def test_imported_counts_make_a_line_whichever_city_comes_first(db, tmp_path):
+    with (tmp_path / "answers.csv").open("w", newline="", encoding="utf-8") as file:
+        rows = csv.writer(file)
+        rows.writerow(["model", "kind", "a", "b", "text", "count"])
+        for number, item in enumerate(portland().items):
+            anchor, city = item.question.places
+            pair = [anchor.label, city.label][:: 1 if number % 2 else -1]
+            north, south = (city, anchor) if city.lat > anchor.lat - 3 else (anchor, city)
+            rows.writerows([["m", "north", *pair, north.label, 19], ["m", "north", *pair, south.label, 1]])
+    run, other = (
+        geobias.import_answers(tmp_path / "answers.csv"),
+        geobias.run("quick", "sim:exact", repeats=1),
+    )
+    assert np.median([point["lat"] for point in geobias.line(run)["lines"][0]["points"]]) == pytest.approx(
+        42.5, abs=0.7
+    )
+    assert runs_with_lines(db) == {run}
+    with pytest.raises(GeobiasError, match="has no line"):
+        geobias.line(other)
+    beside = geobias.line(run, beside=geobias.run(portland(), "sim:exact", repeats=1))
+    assert [line["model"] for line in beside["lines"]] == ["m", "sim:exact"]
+
+
+def test_stored_probabilities_stand_in_for_the_answers_drawn_from_them(db):
+    run = create_run(db, "s", "run", portland().items, [Condition("m", "choice")])
+    assert run_lines(run)[0].status == "too_few"
+    assert line_scene(run_lines(run)).marks
+    (condition,) = run_conditions(run)
+    with db.begin() as connection:
+        for number, item in run_items(run).items():
+            north = 0.9 if item.question.b.lat > item.question.a.lat else 0.1
+            outcome, sent = (
+                score_reading(item.question, "a").outcome.value,
+                {"probabilities": [1 - north, north]},
+            )
+            insert_answers(
+                connection,
+                [Answer(condition, number, 0, "a", "a", outcome, order="a,b", sent=json.dumps(sent))],
+            )
+    (line,) = run_lines(get_run(db, run.id))
+    assert set(line.cities["share"].round(3)) == {0.1, 0.9}
+    assert (line.status, line.bend) == ("fitted", None)
