@@ -5,7 +5,7 @@ deleting the folder and its page removes it.
 """
 
 import pkgutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Literal
@@ -20,7 +20,7 @@ Offer = Literal[
     "run_report",  # (Run) -> None: prints what a run found, when `geobias run` ends.
     "question_tool",  # (Item) -> None: a control under Explore's map.
     "exhibit",  # (Address) -> Exhibit: the map at an address of this feature's page.
-    "exhibit_tool",  # (ExhibitLink) -> None: a control under such a map.
+    "exhibit_tool",  # (Item, ExhibitLink) -> None: a control under such a map and its telling question.
     "quiz_sources",  # () -> {label: () -> Study | None}: questions for a quiz.
     "withholds",  # () -> str: why visitors must see no page or download now, for the host to read; or "".
     "withheld_notice",  # () -> None: meanwhile, what visitors see instead, and the host above every page.
@@ -45,6 +45,19 @@ class Feature:
     offers: Mapping[Offer, str] = field(default_factory=dict)
 
 
+Address = Mapping[str, Sequence[str]]
+"""A page's query parameters."""
+
+
+@dataclass(frozen=True)
+class ExhibitLink:
+    """Where to get a finished map again: the route of the feature that offers it, and its address there."""
+
+    route: str
+    address: Address = field(hash=False)
+    name: str
+
+
 @cache
 def features() -> dict[str, Feature]:
     """Every feature by the name of its package, in the order of the menu."""
@@ -53,7 +66,8 @@ def features() -> dict[str, Feature]:
     return dict(sorted(found.items(), key=lambda entry: entry[1].position))
 
 
-def offered(offer: Offer) -> list[Any]:
-    """Import and return what each feature offers under this name."""
-    names = (f"{package}.{f.offers[offer]}" for package, f in features().items() if offer in f.offers)
+def offered(offer: Offer, route: str = "") -> list[Any]:
+    """Import and return what each feature, or the one with this route, offers under this name."""
+    offering = {package: f for package, f in features().items() if route in ("", f.route)}
+    names = (f"{package}.{f.offers[offer]}" for package, f in offering.items() if offer in f.offers)
     return [pkgutil.resolve_name(name if ":" in name else f"{name}:") for name in names]

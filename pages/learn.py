@@ -26,7 +26,7 @@ with stage:
         screen.scene,
         "tour_map",
         fill_below=11.6 if presenting else 14.8,
-        cities=position.stage != "guess" and not presenting,
+        cities=position.stage not in ("guess", "exhibit") and not presenting,
         text_scale=1.4 if presenting else 1.1,
         on_pick=guess_on_map,
     )

@@ -1,12 +1,11 @@
 """A finished map with its words, as one feature hands it to another."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from geobias.errors import GeobiasError
+from geobias.feature import ExhibitLink, offered
 from geobias.plotting.scene import Scene
-
-Address = Mapping[str, Sequence[str]]
-"""A page's query parameters."""
 
 
 @dataclass(frozen=True)
@@ -24,10 +23,9 @@ class Exhibit:
         return " ".join([*self.notes, self.method])
 
 
-@dataclass(frozen=True)
-class ExhibitLink:
-    """Where to get an exhibit again: the route of the feature that offers it, and its address there."""
-
-    route: str
-    address: Address
-    name: str
+def exhibit_at(link: ExhibitLink) -> Exhibit:
+    """Ask the feature that a link names for its exhibit."""
+    for draw in offered("exhibit", link.route):
+        exhibit: Exhibit = draw(link.address)
+        return exhibit
+    raise GeobiasError(f'"{link.name}" needs a page that this copy of geobias does not have.')

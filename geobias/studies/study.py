@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from geobias.feature import ExhibitLink
 from geobias.questions.prompts import DEFAULT_PROMPT
 from geobias.questions.question import Question
 
@@ -30,3 +31,14 @@ class Study:
     description: str = ""
     prompt: str = DEFAULT_PROMPT
     renamed: tuple[str, ...] = field(default=(), compare=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DealtStudy(Study):
+    """A quiz in which each person is dealt `rounds` of the questions, and all votes make one `exhibit`.
+
+    The projector shows `description` in place of a question.
+    """
+
+    rounds: int
+    exhibit: ExhibitLink

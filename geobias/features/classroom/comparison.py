@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import pandas as pd
 import sqlalchemy as sa
 
+from geobias.feature import ExhibitLink
 from geobias.features.classroom.rooms import CLASS, Room, latest_runs
 from geobias.questions.question import Question
 from geobias.runs.guessers import is_guess
@@ -67,3 +68,15 @@ def room_answers(room: Room, question: Question) -> pd.DataFrame:
     frames = [question_answers(room.db, question, get_run(room.db, room.run_id))]
     frames += [frame for rival in room.rivals for frame in _latest_answers(room.db, question, rival)]
     return pd.concat([frame for frame in frames if len(frame)] or frames, ignore_index=True).assign(run="")
+
+
+def with_answers(link: ExhibitLink, room: Room) -> ExhibitLink:
+    """A dealt quiz's exhibit, of the class's run `with` each rival's fullest, and those models alone."""
+    keys, refs = {item.question.key for item in room.quiz.items}, []
+    for rival in room.rivals:
+        for source in (room.db, recordings_db()):
+            if runs := Counter(run for (who, _), run in latest_runs(source, keys).items() if who == rival):
+                refs.append(get_run(source, runs.most_common(1)[0][0]).ref)
+                break
+    models = [condition.model for condition in (CLASS, *room.rivals)]
+    return replace(link, address={**link.address, "run": [str(room.run_id)], "with": refs, "model": models})

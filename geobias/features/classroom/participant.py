@@ -9,6 +9,7 @@ from geobias.features.classroom.ballots import Ballot, make_ballot
 from geobias.features.classroom.rooms import Room, add_vote, seat_votes
 from geobias.questions.describe import truth_sentence
 from geobias.questions.kinds import SCORED, Outcome
+from geobias.questions.question import Question
 from geobias.questions.scoring import score_reading
 from geobias.store.answers import Answer
 
@@ -23,17 +24,20 @@ class Participant:
     respondent: str
     seat: int
 
+    def question(self, room: Room) -> Question:
+        return room.quiz.items[room.quiz.index(self.seat, room.position)].question
+
     def ballot(self, room: Room) -> Ballot:
         """Neighbours in the order of arrival get opposite orders, and each person's order alternates."""
-        return make_ballot(room.item.question, self.seat + room.position)
+        return make_ballot(self.question(room), self.seat + room.position)
 
     def vote(self, room: Room, vote: object) -> None:
         """Store a vote on the open question, unless this person has given one."""
-        ballot, question, quiz = self.ballot(room), room.item.question, room.quiz
+        ballot, question, quiz = self.ballot(room), self.question(room), room.quiz
         score = score_reading(question, ballot.read(vote))
         answer = Answer(
             quiz.condition_id,
-            quiz.question_ids[room.position],
+            quiz.question_ids[quiz.index(self.seat, room.position)],
             self.seat,
             question.words(score.reading),
             score.reading,
@@ -50,12 +54,12 @@ class Participant:
 
     def view(self, room: Room) -> dict[str, Any]:
         """All that this person's phone is told: the truth only once it is revealed, and never a tally."""
-        view: dict[str, Any] = {"phase": room.phase, "moment": room.moment, "total": len(room.quiz.items)}
+        view: dict[str, Any] = {"phase": room.phase, "moment": room.moment, "total": room.quiz.length}
         if room.phase == "lobby":
             return view
         if room.phase == "ended":
             return {**view, "score": self._score(room)}
-        question = room.item.question
+        question = self.question(room)
         votes = seat_votes(room, self.seat, slice(room.position, room.position + 1))
         reading, outcome, error_km = votes[0] if votes else ("", "", None)
         view |= {"position": room.position, "ballot": self.ballot(room).record()}

@@ -13,7 +13,7 @@ from geobias.runs.managing import checked_name
 from geobias.store.database import open_database
 from geobias.store.runs import Condition
 from geobias.studies.shortcuts import with_role
-from geobias.studies.study import Study
+from geobias.studies.study import DealtStudy, Study
 from geobias.words.labels import listed
 
 MAX_QUESTIONS = 100
@@ -25,8 +25,9 @@ _CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"
 def open_room(db: sa.Engine, study: Study, name: str = "", rivals: Sequence[Condition] = ()) -> Room:
     """A new room for a study, and the run that will hold its votes."""
     items = distinct_items(study)
-    if not 1 <= len(items) <= MAX_QUESTIONS:
-        raise GeobiasError(f"A quiz takes 1 to {MAX_QUESTIONS} questions, not {len(items):,}.")
+    length = min(study.rounds, len(items)) if isinstance(study, DealtStudy) else len(items)
+    if not 1 <= length <= MAX_QUESTIONS:
+        raise GeobiasError(f"A quiz takes 1 to {MAX_QUESTIONS} questions, not {length:,}.")
     while find_room(db, code := "".join(secrets.choice(_CODE_LETTERS) for _ in range(CODE_LENGTH))):
         pass
     return create_room(
@@ -38,7 +39,7 @@ def _show(room: Room, position: int) -> None:
     """Once its truth has been shown, a question never takes votes again."""
     if position < 0:
         update_room(room, phase="lobby", position=0)
-    elif position >= len(room.quiz.items):
+    elif position >= room.quiz.length:
         end_quiz(room)
     else:
         update_room(room, phase="revealed" if position < room.revealed else "open", position=position)
@@ -74,7 +75,7 @@ def end_quiz(room: Room) -> None:
 def live_rooms(db: sa.Engine) -> list[Room]:
     """The rooms that have not ended and still have a question to reveal, the latest first."""
     running = rooms_in(db, "lobby", "open", "closed", "revealed")
-    return [room for room in running if room.revealed < len(room.quiz.items)]
+    return [room for room in running if room.revealed < room.quiz.length]
 
 
 def withholds() -> str:

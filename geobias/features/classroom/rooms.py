@@ -5,15 +5,16 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import sqlalchemy as sa
 
+from geobias.feature import ExhibitLink
 from geobias.store import tables
 from geobias.store.answers import Answer, insert_answers
 from geobias.store.classroom_tables import rooms, seats
 from geobias.store.runs import Condition, insert_conditions, insert_items, insert_run, stored_item
-from geobias.studies.study import Item, Study
+from geobias.studies.study import DealtStudy, Item, Study
 
 Phase = Literal["lobby", "open", "closed", "revealed", "ended"]
 CLASS = Condition("class", "choice", source="people")
@@ -24,12 +25,24 @@ _answers = tables.answers
 _writing = threading.Lock()
 
 
-class Quiz(NamedTuple):
-    """The part of a room that never changes."""
+@dataclass(frozen=True)
+class Quiz:
+    """The part of a room that never changes.
+
+    It has `length` rounds. With an `exhibit` it is a `DealtStudy`, and `task` is what the projector shows.
+    """
 
     condition_id: int
     question_ids: tuple[int, ...]
     items: tuple[Item, ...]
+    length: int
+    exhibit: ExhibitLink | None = None
+    task: str = ""
+
+    def index(self, seat: int, position: int) -> int:
+        """Which item a seat gets in a round. Dealt hands follow each other, one later on each lap."""
+        first = seat * self.length if self.exhibit else 0
+        return (first + first // len(self.items) + position) % len(self.items)
 
 
 @dataclass(frozen=True)
@@ -69,7 +82,17 @@ def _quiz(db: sa.Engine, run_id: int) -> Quiz:
         condition_id = connection.scalar(sa.select(conditions.c.id).where(conditions.c.run_id == run_id))
         asked = questions.select().where(questions.c.run_id == run_id).order_by(questions.c.id)
         rows = connection.execute(asked).mappings().all()
-    return Quiz(condition_id or 0, tuple(row["id"] for row in rows), tuple(map(stored_item, rows)))
+        options: Any = connection.scalar(sa.select(tables.runs.c.options).where(tables.runs.c.id == run_id))
+    stored = condition_id or 0, tuple(row["id"] for row in rows), tuple(map(stored_item, rows))
+    if deal := (options or {}).get("deal"):
+        return Quiz(*stored, deal["rounds"], ExhibitLink(**deal["exhibit"]), deal["task"])
+    return Quiz(*stored, len(rows))
+
+
+def _deal_options(study: Study) -> dict[str, Any]:
+    if not isinstance(study, DealtStudy):
+        return {}
+    return {"deal": {"rounds": study.rounds, "exhibit": asdict(study.exhibit), "task": study.description}}
 
 
 def _room(db: sa.Engine, row: Mapping[Any, Any]) -> Room:
@@ -79,7 +102,7 @@ def _room(db: sa.Engine, row: Mapping[Any, Any]) -> Room:
 def create_room(db: sa.Engine, code: str, study: Study, name: str, rivals: Sequence[Condition]) -> Room:
     """Store a class's run and its room, which starts in the lobby."""
     with db.begin() as connection:
-        run = insert_run(connection, study.name, "class", name=name)
+        run = insert_run(connection, study.name, "class", name=name, options=_deal_options(study))
         insert_items(connection, run, study.items)
         insert_conditions(connection, run, [CLASS])
         row = {"run_id": run.id, "code": code, "phase": "lobby", "position": 0, "revealed": 0}
@@ -175,8 +198,11 @@ def add_vote(room: Room, answer: Answer) -> None:
 
 def seat_votes(room: Room, seat: int, positions: slice) -> Sequence[sa.Row[str, str, float | None]]:
     """The `reading`, `outcome` and `error_km` of one person's votes on some of the questions."""
+    quiz = room.quiz
     query = sa.select(_answers.c.reading, _answers.c.outcome, _answers.c.error_km).where(
-        _answers.c.question_id.in_(room.quiz.question_ids[positions]),
+        _answers.c.question_id.in_(
+            [quiz.question_ids[quiz.index(seat, p)] for p in range(quiz.length)[positions]]
+        ),
         _answers.c.condition_id == room.quiz.condition_id,
         _answers.c.repeat == seat,
     )
@@ -184,11 +210,21 @@ def seat_votes(room: Room, seat: int, positions: slice) -> Sequence[sa.Row[str, 
         return connection.execute(query).all()
 
 
+def round_outcomes(room: Room) -> list[str]:
+    """The outcomes of the votes in the round on show, whichever question each seat was dealt."""
+    quiz = room.quiz
+    query = sa.select(_answers.c.repeat, _answers.c.question_id, _answers.c.outcome)
+    with room.db.connect() as connection:
+        votes = connection.execute(query.where(_answers.c.condition_id == quiz.condition_id)).all()
+    return [o for seat, asked, o in votes if asked == quiz.question_ids[quiz.index(seat, room.position)]]
+
+
 def turnout(room: Room) -> tuple[int, int]:
     """How many have voted on the question on show, and how many have joined."""
     voted = sa.select(sa.func.count()).where(_answers.c.question_id == room.quiz.question_ids[room.position])
     with room.db.connect() as connection:
-        return connection.scalar(voted) or 0, connection.scalar(_seats_taken(room)) or 0
+        votes, joined = connection.scalar(voted) or 0, connection.scalar(_seats_taken(room)) or 0
+    return len(round_outcomes(room)) if room.quiz.exhibit else votes, joined
 
 
 def latest_runs(db: sa.Engine, keys: Collection[str]) -> dict[tuple[Condition, str], int]:

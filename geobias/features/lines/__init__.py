@@ -9,5 +9,10 @@ FEATURE = Feature(
     55,
     "Research",
     visitor_widgets=("line_(shown|anchor|kind|regions|present|dots|which|with)", "step-leave"),
-    offers={"commands": "commands", "library": "library", "exhibit": "widgets.shown:exhibit"},
+    offers={
+        "commands": "commands",
+        "library": "library",
+        "exhibit": "widgets.shown:exhibit",
+        "quiz_sources": "widgets.quiz:quiz_sources",
+    },
 )

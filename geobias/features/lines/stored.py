@@ -53,6 +53,16 @@ def true_lines(questions: Iterable[Question]) -> list[TrueLine]:
     return sorted(found, key=lambda line: (-uses[line], line.anchor.label, line.axis))
 
 
+@lru_cache(maxsize=256)
+def _true_lines_of(run: Run) -> frozenset[TrueLine]:
+    return frozenset(true_lines(item.question for item in run_items(run).values()))
+
+
+def share_a_line(run: Run, other: Run) -> bool:
+    """Whether two runs can stand on one map."""
+    return bool(_true_lines_of(run) & _true_lines_of(other))
+
+
 def _asked_about(line: TrueLine, questions: dict[int, Question]) -> pd.DataFrame:
     """For each `question_id` on this line: the other `place`, and whether it truly `is_beyond` the anchor."""
     rows = []
@@ -84,10 +94,7 @@ def labelled(lines: Sequence[BelievedLine]) -> list[BelievedLine]:
     if not lines:
         return []
     names = condition_labels(pd.DataFrame([{**asdict(line.condition), "run": line.run} for line in lines]))
-    return [
-        replace(line, label=line.label if line.note else _plain_name(name))
-        for line, name in zip(lines, names, strict=True)
-    ]
+    return [replace(line, label=_plain_name(name)) for line, name in zip(lines, names, strict=True)]
 
 
 def _fit_run(run: Run) -> list[BelievedLine]:

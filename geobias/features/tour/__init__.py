@@ -10,6 +10,7 @@ FEATURE = Feature(
     visitor_widgets=("step-(back|next|leave)", "guess_.+", r"tour_(step_\d+|present)"),
     offers={
         "question_tool": "editor:add_to_tour",
+        "exhibit_tool": "editor:add_exhibit_to_tour",
         "quiz_sources": "editor:quiz_sources",
         "warm_up": "stages",
     },

@@ -10,6 +10,7 @@ _NEXT_LABELS = {
     "guess": "Next question",
     "truth": "Reveal",
     "shortcut": "Why?",
+    "exhibit": "The whole map",
     "models": "And models?",
     "twist": "A twist",
     "evidence": "The evidence",

@@ -5,8 +5,9 @@ from functools import partial
 
 import streamlit as st
 
+from geobias.feature import ExhibitLink
 from geobias.features.tour.saved import MAX_NAME_LENGTH, add_step, all_tours
-from geobias.features.tour.steps import BUILT_IN_TOUR, built_in_tour
+from geobias.features.tour.steps import BUILT_IN_TOUR, ExhibitItem, built_in_tour, exhibit_of
 from geobias.store.database import open_database
 from geobias.studies.study import Item, Study
 from geobias.widgets.access import is_host
@@ -50,4 +51,10 @@ def add_to_tour(item: Item) -> None:
         show_refusal("tour_name")
         if saved:
             st.caption(f"Saved: {plain(', '.join(saved))}. Another name starts a new tour.")
-        st.button("Add this question", on_click=refusable("tour_name", _append, item), type="primary")
+        label = f"Add this {'map' if exhibit_of(item) else 'question'}"
+        st.button(label, on_click=refusable("tour_name", _append, item), type="primary")
+
+
+def add_exhibit_to_tour(item: Item, link: ExhibitLink) -> None:
+    """The same menu, for another page's map."""
+    add_to_tour(ExhibitItem(item.question, exhibit=link))

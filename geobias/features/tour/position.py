@@ -38,7 +38,9 @@ def read_position() -> Position:
     steps = tour_steps(tour)
     step = next((step for step in steps if step.id == address.get("step")), steps[0])
     stage = address.get("stage")
-    return Position(tour, step, stage if stage in step.stages else "guess", address.get("present") == "1")
+    return Position(
+        tour, step, stage if stage in step.stages else step.stages[0], address.get("present") == "1"
+    )
 
 
 def go_to(step: Step, stage: str) -> None:

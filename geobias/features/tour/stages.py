@@ -1,23 +1,24 @@
 """The screens of a tour's step. Each writes its words beside the map, and returns its title and scene."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import streamlit as st
 
-from geobias.errors import QuestionError
+from geobias.errors import GeobiasError, QuestionError
 from geobias.features.tour.evidence import evidence_on
 from geobias.features.tour.position import go_to, read_position
 from geobias.features.tour.steps import Step
 from geobias.geo.geodesy import wrap
+from geobias.plotting.exhibit import exhibit_at
 from geobias.plotting.question_scene import (
     flight_scene,
     guess_mark,
     guess_scene,
     question_scene,
 )
-from geobias.plotting.scene import Point, Scene
+from geobias.plotting.scene import Label, Point, Scene
 from geobias.plotting.shortcut_scenes import shortcut_scene, shortcut_sentence
 from geobias.questions.describe import truth_evidence
 from geobias.questions.scoring import score_reading
@@ -30,10 +31,11 @@ from geobias.widgets.feed_panel import feed_controls, feed_downloads, feed_statu
 from geobias.widgets.maps import map_downloads
 from geobias.widgets.question_view import evidence_scene, show_evidence
 from geobias.widgets.shell import page_link
-from geobias.widgets.text import plain, styled
+from geobias.widgets.text import message, plain, styled
 from geobias.words.lead import lead
 
 TOUR_STYLE = Path(__file__).with_name("tour.css")
+_EXHIBIT_TEXT = 0.68  # An exhibit's labels are sized for a whole slide, and the tour enlarges them.
 
 
 @dataclass(frozen=True)
@@ -162,6 +164,22 @@ def _evidence(step: Step) -> Screen:
     )
 
 
+def _exhibit(step: Step) -> Screen:
+    assert step.exhibit
+    try:
+        exhibit = exhibit_at(step.exhibit)
+    except GeobiasError as error:
+        st.warning(message(error))
+        return Screen(step.name, Scene())
+    for text in [step.lesson] if step.lesson else exhibit.notes:
+        styled(text, "body")
+    styled(exhibit.method, "note")
+    marks = [
+        replace(m, size=m.size * _EXHIBIT_TEXT) if isinstance(m, Label) else m for m in exhibit.scene.marks
+    ]
+    return Screen(exhibit.title, replace(exhibit.scene, marks=marks), exhibit.caption)
+
+
 def _twist(step: Step) -> Screen:
     styled(step.twist, "body")
     return Screen("The map says one thing, the globe another", flight_scene(step.item.question))
@@ -171,6 +189,7 @@ _STAGES: dict[str, Callable[[Step], Screen]] = {
     "guess": _guess,
     "truth": _truth,
     "shortcut": _shortcut,
+    "exhibit": _exhibit,
     "models": _models,
     "twist": _twist,
     "evidence": _evidence,

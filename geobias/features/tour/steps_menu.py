@@ -59,7 +59,7 @@ def _offer_deletion(name: str) -> None:
 
 def _title(position: Position, step: Step) -> str:
     """Numbered, since Streamlit tells a list's options apart by their labels."""
-    return plain(f"{position.steps.index(step) + 1}. {step.item.question.title}")
+    return plain(f"{position.steps.index(step) + 1}. {step.name}")
 
 
 def _edit(position: Position) -> None:

@@ -42,3 +42,13 @@ def test_a_click_on_a_city_and_a_model_draw_its_line(server, page):
     page.get_by_role("button", name="Present").click()
     expect(city).to_have_count(0)
     expect(page.get_by_role("button", name="Leave")).to_be_in_viewport()
+    page.get_by_role("button", name="Leave").click()
+
+    page.get_by_role("button", name="Add to tour").click()
+    page.get_by_role("textbox", name="Tour").fill("Lines")
+    page.get_by_role("textbox", name="Tour").press("Enter")
+    settle(page)
+    page.get_by_role("button", name="Add this map").click()
+    expect(page.get_by_text("This is step 1")).to_be_visible()
+    page.goto(f"{server.url}/learn?tour=Lines")
+    expect(title(page)).to_contain_text("sim:hierarchical (simulation) draws Toronto’s latitude")

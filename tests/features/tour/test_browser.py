@@ -24,6 +24,7 @@ def test_a_step_goes_from_guess_to_twist_by_clicker(page, server):
     expect(headline).to_have_text("Toronto lies southeast of Portland.")
     for key, text in (
         ("PageDown", "Stevens and Coupe"),
+        ("PageDown", "not a language model"),
         ("ArrowRight", "Published: right answers"),
         ("PageDown", "a pilot would say northeast"),
         ("PageDown", "Click where you think Reno is"),

@@ -155,7 +155,7 @@ class Voting:
         if not self.votes.allows(message.respondent):
             raise Refusal(429, _BUSY)
         room, position = await self._room(message.code), message.fields.get("position")
-        if type(position) is not int or not 0 <= position < len(room.quiz.items):
+        if type(position) is not int or not 0 <= position < room.quiz.length:
             raise Refusal(400, "Say which question the vote is for.")
         participant = await self._participant(message, room)
 

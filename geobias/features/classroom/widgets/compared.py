@@ -69,9 +69,7 @@ def _score_table(room: Room, answers: pd.DataFrame) -> str:
 def show_comparison(room: Room) -> None:
     answers = revealed_answers(room)
     table = against_class(room, answers)
-    styled(
-        f"The class and the models · {room.revealed} of {len(room.quiz.items)} questions revealed", "kicker"
-    )
+    styled(f"The class and the models · {room.revealed} of {room.quiz.length} questions revealed", "kicker")
     styled(comparison_headline(table), "headline", "h1")
     if answers.empty:
         styled("No revealed question has an answer.", "body")

@@ -16,7 +16,7 @@ _MOST_REMINDERS = 3
 @st.dialog("End the quiz now?")
 def confirm_end(room: Room) -> None:
     """Ask before a quiz is ended early."""
-    total = len(room.quiz.items)
+    total = room.quiz.length
     st.write(
         f"Room {room.code} has revealed {room.revealed} of {total} question{'s' * (total != 1)}. Only "
         "revealed questions count in the scores, on the projector and the phones. Every vote stays stored."

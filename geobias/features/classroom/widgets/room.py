@@ -63,7 +63,7 @@ def _buttons(room: Room) -> None:
     else:
         st.button(back, "step-back", on_click=_act, args=(step_back, room), disabled=room.phase == "lobby")
     if room.phase != "ended":
-        is_last = room.phase == "revealed" and room.position + 1 == len(room.quiz.items)
+        is_last = room.phase == "revealed" and room.position + 1 == room.quiz.length
         label = "Finish" if is_last else _NEXT[room.phase]
         st.button(label, "step-next", type="primary", on_click=_act, args=(step_on, room))
     if room.phase == "revealed" and has_shortcut(room):

@@ -11,6 +11,7 @@ from geobias.features.classroom.comparison import room_answers, rows_of
 from geobias.features.classroom.rooms import CLASS, Phase, Room, find_room, turnout
 from geobias.features.classroom.scores import final_scores, final_sentence
 from geobias.features.classroom.widgets.compared import show_comparison, show_named_bars
+from geobias.features.classroom.widgets.dealt import show_exhibit, show_round
 from geobias.hosting import own_address
 from geobias.plotting.palette import INK, PAPER
 from geobias.plotting.question_scene import question_scene
@@ -76,14 +77,14 @@ def _lobby(room: Room) -> None:
 
 
 def _progress(room: Room, state: str) -> None:
-    styled(f"Question {room.position + 1} of {len(room.quiz.items)} · {state}", "kicker")
+    styled(f"Question {room.position + 1} of {room.quiz.length} · {state}", "kicker")
 
 
 def _voting(room: Room) -> None:
     left, right = st.columns([2.4, 1], gap="large", vertical_alignment="center")
     with left:
         _progress(room, "vote now" if room.phase == "open" else "voting has closed")
-        styled(projected_text(room.item.question), "question", "h1")
+        styled(room.quiz.task or projected_text(room.item.question), "question", "h1")
         _turnout(room)
     with right, st.container(gap="xxsmall", key="quiz-latecomers"):
         _qr_code(room)
@@ -91,7 +92,7 @@ def _voting(room: Room) -> None:
 
 
 def has_shortcut(room: Room) -> bool:
-    return room.item.bias in BIASES and room.item.role in ("trap", "control")
+    return not room.quiz.exhibit and room.item.bias in BIASES and room.item.role in ("trap", "control")
 
 
 def is_explained(room: Room) -> bool:
@@ -100,6 +101,10 @@ def is_explained(room: Room) -> bool:
 
 
 def _reveal(room: Room) -> None:
+    if room.quiz.exhibit:
+        _progress(room, "the answer is on your phone")
+        show_round(room)
+        return
     item, question = room.item, room.item.question
     answers = room_answers(room, question)
     votes, explained = rows_of(answers, CLASS), is_explained(room)
@@ -131,6 +136,9 @@ def is_compared(room: Room) -> bool:
 
 
 def _ended(room: Room) -> None:
+    if room.quiz.exhibit:
+        show_exhibit(room, room.quiz.exhibit)
+        return
     if is_compared(room):
         show_comparison(room)
         return

@@ -14,7 +14,7 @@ from geobias.features.classroom.selection import distinct_items, first_questions
 from geobias.store.database import open_database
 from geobias.store.runs import Condition, list_runs
 from geobias.studies.catalog import built_in_studies, load_study
-from geobias.studies.study import Item, Study
+from geobias.studies.study import DealtStudy, Item, Study
 from geobias.widgets import address
 from geobias.widgets.access import audience_urls, is_host, visitor_note
 from geobias.widgets.file_panels import upload_study
@@ -93,7 +93,8 @@ def show_quiz_form() -> None:
     )
     if (study := sources[source]()) is None:
         return
-    study = _shortened(study)
+    study = study if isinstance(study, DealtStudy) else _shortened(study)
+    length = study.rounds if isinstance(study, DealtStudy) else len(study.items)
     rivals = pick_rivals(study.items, f"quiz_rivals_{source}") if is_host() else []
     name = st.text_input(
         "A name for the results",
@@ -103,7 +104,7 @@ def show_quiz_form() -> None:
         placeholder="Optional: Tuesday's seminar",
         disabled=not is_host(),
     )
-    label = f"Open a room with {len(study.items)} question{'s' * (len(study.items) != 1)}"
+    label = f"Open a room with {length} question{'s' * (length != 1)}"
     pressed = st.button(
         label, "quiz_open", type="primary", icon=":material/qr_code_2:", disabled=not is_host()
     )
@@ -141,7 +142,7 @@ def show_rooms() -> None:
         styled("Your rooms", "kicker")
     for index, room in enumerate(rooms):
         if (index < _ROOMS_LISTED or room.phase != "ended") and room.run_id in runs:
-            state = "ended" if room.phase == "ended" else f"{room.revealed} of {len(room.quiz.items)} done"
+            state = "ended" if room.phase == "ended" else f"{room.revealed} of {room.quiz.length} done"
             st.button(
                 plain(f"{room.code} · {runs[room.run_id].title} · {state}"),
                 f"quiz_resume_{room.code}",

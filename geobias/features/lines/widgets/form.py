@@ -17,7 +17,7 @@ from geobias.widgets.regions import region_names
 from geobias.widgets.run_launcher import launch_run
 
 _CLICK_KM, _SNAP_KM = 40, 400
-_DIRECTIONS = {"north": "Latitude", "east": "Longitude"}
+DIRECTIONS = {"north": "Latitude", "east": "Longitude"}
 
 
 def _change(design: Design, **changes: object) -> None:
@@ -61,9 +61,9 @@ def show_design(design: Design) -> None:
     )
     st.segmented_control(
         "Line",
-        list(_DIRECTIONS),
+        list(DIRECTIONS),
         required=True,
-        format_func=_DIRECTIONS.__getitem__,
+        format_func=DIRECTIONS.__getitem__,
         key="line_kind",
         label_visibility="collapsed",
         width="stretch",

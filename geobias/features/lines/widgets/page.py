@@ -6,16 +6,20 @@ from functools import partial
 import streamlit as st
 
 from geobias.errors import GeobiasError
-from geobias.feature import offered
+from geobias.feature import Address, ExhibitLink, offered
 from geobias.features.lines.believed import BelievedLine
 from geobias.features.lines.figure import line_exhibit
+from geobias.features.lines.stored import share_a_line
+from geobias.features.lines.true_line import LINE_KINDS
 from geobias.features.lines.widgets.form import pick_anchor, show_design, show_launcher
 from geobias.features.lines.widgets.shown import EXAMPLES, Design, line_runs, lines_at, on_one_map
 from geobias.geo.search import place_text
-from geobias.plotting.exhibit import Address, Exhibit, ExhibitLink
+from geobias.plotting.exhibit import Exhibit
 from geobias.plotting.scene import Point, Scene
+from geobias.questions.question import Question
 from geobias.runs.progress import stored_progress
 from geobias.store.runs import Run, run_items
+from geobias.studies.study import Item
 from geobias.widgets import address
 from geobias.widgets.maps import map_downloads, show_map
 from geobias.widgets.run_panel import show_run_panel
@@ -23,7 +27,7 @@ from geobias.widgets.run_picker import run_labels
 from geobias.widgets.shell import PRESENTER_STYLE, use_styles
 from geobias.widgets.text import message, styled
 
-_PARAMETERS = ("run", "with", "line", "dots", "anchor", "kind", "region")
+_PARAMETERS = ("run", "with", "line", "dots", "model", "anchor", "kind", "region")
 _OWN_CITY = "Simulation: your city"
 _REDRAW_SECONDS = 1
 
@@ -61,14 +65,17 @@ def _pick_shown(runs: dict[str, Run], here: Address, design: Design) -> None:
 def _pick_lines(runs: dict[str, Run], here: Address, lines: Sequence[BelievedLine]) -> None:
     """Other runs to share the map, whose dots it shows, and which anchor if there are several."""
     shown = on_one_map(lines, here)
-    others = run_labels([run for ref, run in runs.items() if ref != here["run"][-1]])
+    ours = runs[here["run"][-1]]
+    others = run_labels([run for run in runs.values() if run != ours and share_a_line(ours, run)])
+    st.session_state["line_with"] = [ref for ref in here.get("with", ()) if ref in others]
     with st.popover("Compare", icon=":material/compare_arrows:", key="line_compare"):
         st.multiselect(
             "Runs on the same city, to share the map",
             list(others),
             format_func=others.__getitem__,
             select_all=False,
-            **address.bound("with", "line_with", [ref for ref in here.get("with", ()) if ref in others]),
+            key="line_with",
+            on_change=lambda: address.update(model="", **{"with": st.session_state["line_with"]}),
         )
         if len(shown) > 1:
             st.radio(
@@ -76,6 +83,12 @@ def _pick_lines(runs: dict[str, Run], here: Address, lines: Sequence[BelievedLin
             )
         if len(names := list(dict.fromkeys(line.true.name for line in lines))) > 1:
             st.selectbox("Line", names, **address.bound("line", "line_which", shown[0].true.name))
+
+
+def _telling_item(line: BelievedLine) -> Item:
+    """The question about the best-known city on the wrong side, or else about any."""
+    city = [*line.wrong_side["place"], *line.cities["place"]][0]
+    return Item(Question(LINE_KINDS[line.true.sides[1]], (line.true.anchor, city)))
 
 
 def _show_words(exhibit: Exhibit) -> None:
@@ -136,13 +149,13 @@ def show_page() -> None:
         styled(exhibit.method, "note")
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             _pick_shown(runs, here, design)
-            if run:
+            if run and lines:
                 _pick_lines(runs, here, lines)
             if lines:
                 map_downloads(exhibit.scene, "line", exhibit.title, exhibit.caption)
-                kept = {n: v for n, v in here.items() if n in _PARAMETERS[:4]} if run else design.address
-                for show_tool in offered("exhibit_tool"):
-                    show_tool(ExhibitLink("line", kept, f"The believed line: {shown[0].true.name}"))
+                link = ExhibitLink("line", here if run else design.address, shown[0].true.name)
+                for show_tool in offered("exhibit_tool") if len(shown[0].cities) else ():
+                    show_tool(_telling_item(shown[0]), link)
                 st.button(
                     "Present",
                     "line_present",

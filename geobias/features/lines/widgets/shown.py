@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from geobias.errors import GeobiasError
+from geobias.feature import Address
 from geobias.features.lines.believed import BelievedLine
 from geobias.features.lines.figure import line_exhibit
 from geobias.features.lines.simulation import illustration
-from geobias.features.lines.stored import chosen_lines, first_map, runs_with_lines
+from geobias.features.lines.stored import chosen_lines, first_map, runs_with_lines, share_a_line
 from geobias.features.lines.study import DEFAULT_CITIES, line_study
 from geobias.geo.gazetteer import cities_in
 from geobias.geo.regions import find_region
 from geobias.geo.search import find_place
-from geobias.plotting.exhibit import Address, Exhibit
+from geobias.plotting.exhibit import Exhibit
 from geobias.store.runs import Run
 from geobias.studies.study import Study
 from geobias.widgets.run_picker import visible_databases, visible_runs
@@ -67,14 +68,21 @@ def line_runs() -> dict[str, Run]:
 
 
 def lines_at(address: Address) -> list[BelievedLine]:
-    """The lines of the runs in `run` and `with`; without a run, a simulation's of the address's design."""
+    """The lines of the `run` and those `with` it, or of each `model` there. Without a run, a simulation's.
+
+    A class whose address has a design, and no model's line beside its own, gets the simulation's.
+    """
+    design, runs = Design.of(address), line_runs() if address.get("run") else {}
     if not address.get("run"):
-        design = Design.of(address)
         return [illustration(design.study, design.simulation)]
-    runs, refs = line_runs(), [*address["run"][-1:], *address.get("with", ())]
-    if missing := [ref for ref in refs if ref not in runs]:
-        raise GeobiasError(f"There is no run “{missing[0][:40]}” with a line here. It may have been deleted.")
-    return chosen_lines([runs[ref] for ref in refs])
+    if (run := runs.get(ref := address["run"][-1])) is None:
+        raise GeobiasError(f"There is no run “{ref[:40]}” with a line here. It may have been deleted.")
+    others = [runs[ref] for ref in address.get("with", ()) if ref in runs and share_a_line(run, runs[ref])]
+    lines = chosen_lines([run, *others])
+    lines = [line for line in lines if line.condition.model in address.get("model", ())] or lines
+    if run.origin == "class" and len(lines) == 1 and address.get("anchor"):
+        lines.append(illustration(design.study, design.simulation))
+    return lines
 
 
 def on_one_map(lines: Sequence[BelievedLine], address: Address) -> list[BelievedLine]:

@@ -1,0 +1,74 @@
+"""The line in a tour and in a quiz."""
+
+import pytest
+
+import geobias
+from geobias.errors import GeobiasError
+from geobias.feature import ExhibitLink
+from geobias.features.classroom.comparison import possible_rivals, with_answers
+from geobias.features.classroom.participant import Participant
+from geobias.features.classroom.presenter import open_room
+from geobias.features.classroom.rooms import take_seat, turnout
+from geobias.features.lines.widgets.quiz import class_study
+from geobias.features.lines.widgets.shown import EXAMPLES, Design, exhibit
+from geobias.features.tour.saved import add_step, all_tours
+from geobias.features.tour.steps import ExhibitItem, built_in_tour, tour_steps
+from geobias.plotting.exhibit import exhibit_at
+from geobias.store.runs import delete_run, get_run
+from tests.support.classroom import stepped
+
+
+def test_learn_explains_two_biases_with_lines_that_say_they_are_simulated():
+    shown = {step.item.bias: exhibit_at(step.exhibit) for step in tour_steps(built_in_tour()) if step.exhibit}
+    assert list(shown) == ["hierarchical", "alignment"]
+    assert all(f"simulated {bias} bias" in shown[bias].method for bias in shown)
+    assert "too far south, near Toronto" in shown["hierarchical"].title
+    assert "too far north" in shown["alignment"].title
+
+
+@pytest.mark.parametrize("name", list(EXAMPLES)[2:])
+def test_the_other_examples_bend(name):
+    assert "too far" in exhibit(EXAMPLES[name].address).title
+
+
+def test_a_saved_line_is_a_step_beside_its_own_question(db, as_host):
+    study = geobias.line_study("Berlin", cities=40)
+    run = geobias.run(study, "sim:exact", repeats=1)
+    line = ExhibitItem(study.items[0].question, exhibit=ExhibitLink("line", {"run": [str(run)]}, "Berlin"))
+    assert [add_step(db, "Talk", item) for item in (study.items[0], line)] == [1, 2]
+    with pytest.raises(GeobiasError, match="map is already step 2"):
+        add_step(db, "Talk", line)
+    question, step = tour_steps(all_tours(db)["Talk"])
+    assert (question.stages[0], step.stages, step.name) == ("guess", ("exhibit",), "Berlin")
+    assert exhibit_at(step.exhibit).title.startswith("sim:exact (simulation) draws Berlin’s latitude")
+    delete_run(get_run(db, run))
+    with pytest.raises(GeobiasError, match="may have been deleted"):
+        exhibit_at(step.exhibit)
+
+
+def test_each_phone_gets_its_own_cities_and_the_class_a_line_beside_a_models(db, as_host):
+    study = class_study(Design(), 4)
+    geobias.run(Design().study, ["sim:exact", "sim:blurred"], repeats=1)
+    rivals = [rival for rival in possible_rivals(db, study.items) if rival.model == "sim:exact"]
+    room, asked = open_room(db, study, rivals=rivals), []
+    people = [Participant(f"p{i}", take_seat(room, f"p{i}")) for i in range(25)]
+    for _ in range(4):
+        room = stepped(room)
+        assert turnout(room) == (0, 25)
+        for person in people:
+            ballot = person.ballot(room)
+            asked.append(ballot.question.key)
+            person.vote(room, ballot.options.index("b" if ballot.question.b.lat > 42.5 else "a"))
+        assert turnout(room) == (25, 25)
+        room = stepped(room, 2)
+        assert people[3].question(room).b.name in people[3].view(room)["truth"]
+    assert len(set(asked)) == 100
+    room = stepped(room)
+    assert room.phase == "ended"
+    assert people[3].view(room)["score"].endswith("of 4 right.")
+    link = with_answers(room.quiz.exhibit, room)
+    ours, theirs = exhibit_at(link).notes
+    assert ours.startswith("The class draws it") and "too far south" in ours
+    assert theirs == "sim:exact (simulation) draws it with no clear bend."
+    assert exhibit({**link.address, "with": []}).notes[1].startswith("A simulation")
+    assert all(len({room.quiz.index(seat, at) for at in range(4)}) == 4 for seat in range(500))
