@@ -5,13 +5,14 @@ from geobias.feature import Feature
 FEATURE = Feature(
     "line",
     "Believed line",
-    "line_curve",
+    "ssid_chart",
     55,
     "Research",
     visitor_widgets=("line_(shown|anchor|kind|regions|present|dots|which|with)", "step-leave"),
     offers={
         "commands": "commands",
         "library": "library",
+        "run_report": "commands:point_to_line",
         "exhibit": "widgets.shown:exhibit",
         "quiz_sources": "widgets.quiz:quiz_sources",
     },

@@ -2,11 +2,22 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from geobias.terminal.shell import JsonFlag, RunArgument, app, say, show, show_json
+
+if TYPE_CHECKING:
+    from geobias.store.runs import Run
+
+
+def point_to_line(run: "Run") -> None:
+    """When a line study has run, say that it can be drawn."""
+    from geobias.features.lines.anchors import runs_with_lines
+
+    if run.id in runs_with_lines(run.db):
+        say(f"Draw its believed line: geobias line {run.ref} -o line.png")
 
 
 @app.command("line")
@@ -41,7 +52,7 @@ def line(
     if output:
         save_map(lines, output)
         rest = f", with {lines[0].true.name} alone. Choose another with --anchor" * (
-            first_map(lines) != lines
+            len(first_map(lines)) < len(lines)
         )
         say(f"Wrote {output}{rest}.")
     if as_json:
@@ -71,4 +82,4 @@ def line_study(
     if len(study.items) < cities:
         say(f"Only {len(study.items):,} cities there lie near enough to the line.")
     say(f"Wrote {output}. {study.description}")
-    say(f"Next: geobias run {shlex.quote(str(output))} -n 2 -m MODEL, and then geobias line -o line.png")
+    say(f"Next: geobias run {shlex.quote(str(output))} -n 2 -m MODEL")

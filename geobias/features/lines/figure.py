@@ -28,7 +28,7 @@ _AROUND: tuple[Side, ...] = (
     "below left",
 )
 _OVERSHOOT_KM = 3000
-_LONGEST_VIEW_KM = {"lat": 6500, "lon": 2000}
+_LONGEST_VIEW_KM = {"lat": 6500, "lon": 1400}
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ def _curves(line: BelievedLine, view: _View, colour: str, *, alone: bool) -> Ite
 
 def _emptiest(along: np.ndarray, taken: Sequence[float], view: _View) -> int:
     """The index of the point with the most room for a label."""
-    room = abs(along[:, None] - np.r_[0, taken]).min(axis=1)
+    room = abs(along[:, None] - np.r_[-60 * view.pixel_km, 60 * view.pixel_km, taken]).min(axis=1)
     return int(np.minimum(room, 1.6 * np.minimum(along - view.ends[0], view.ends[1] - along)).argmax())
 
 
@@ -142,8 +142,7 @@ def _line_labels(lines: Sequence[BelievedLine], view: _View, named: Sequence[Any
     offset = sum(np.interp(spot, fit.along, fit.across) for line in lines for fit in line.stretches)
     degrees, letters = (true.anchor.lat, "SN") if true.axis == "lat" else (true.anchor.lon, "WE")
     text = f"The true line, {abs(degrees):.1f}° {letters[degrees > 0]}"
-    sides = (*view.facing(offset <= 0), *view.facing(offset > 0))
-    yield Label(view.points(spot, 0)[0], text, TRUTH, 20, True, sides, gap=7)
+    yield Label(view.points(spot, 0)[0], text, TRUTH, 20, True, view.facing(offset <= 0), gap=7)
 
 
 def _key(view: _View) -> Iterator[Label]:

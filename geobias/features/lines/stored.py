@@ -1,66 +1,25 @@
-"""Finding line studies among stored runs, whoever wrote them, and fitting their answers."""
+"""The believed lines of stored runs."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, replace
 from functools import lru_cache
 
 import pandas as pd
-import sqlalchemy as sa
 
 from geobias.errors import GeobiasError
+from geobias.features.lines.anchors import true_lines
 from geobias.features.lines.believed import BelievedLine, believed_line
 from geobias.features.lines.study import MIN_CITIES
 from geobias.features.lines.true_line import LINE_KINDS, TrueLine
 from geobias.questions.kinds import Outcome
 from geobias.questions.question import Question
-from geobias.store import tables
 from geobias.store.freshness import answers_stamp
 from geobias.store.probabilities import with_probabilities
 from geobias.store.queries import outcomes
 from geobias.store.runs import Run, run_conditions, run_items
 from geobias.words.labels import condition_labels
 
-_MOST_ANCHORS = 10
-"""An anchor is in a tenth of the questions or more. A city that a large study merely reuses is not."""
-
-
-def runs_with_lines(db: sa.Engine) -> set[int]:
-    """The ids of the runs that have an anchor."""
-    columns = tables.questions.c
-    asked = columns.kind.in_(LINE_KINDS)
-    named = sa.union_all(
-        *(sa.select(columns.run_id, columns[slot].label("name")).where(asked) for slot in "ab")
-    ).subquery()
-    uses = (
-        sa.select(named.c.run_id, sa.func.count().label("n"))
-        .group_by(named.c.run_id, named.c.name)
-        .subquery()
-    )
-    most = sa.func.max(uses.c.n)
-    enough = most >= MIN_CITIES, 2 * _MOST_ANCHORS * most >= sa.func.sum(uses.c.n)
-    with db.connect() as connection:
-        return set(connection.scalars(sa.select(uses.c.run_id).group_by(uses.c.run_id).having(*enough)))
-
-
-def true_lines(questions: Iterable[Question]) -> list[TrueLine]:
-    """The lines that the questions ask about, the most asked first."""
-    pairs = {
-        (LINE_KINDS[q.kind.name].axis, frozenset(q.places)) for q in questions if q.kind.name in LINE_KINDS
-    }
-    uses = Counter(TrueLine(place, axis) for axis, places in pairs for place in places)
-    found = [line for line, n in uses.items() if n >= max(MIN_CITIES, len(pairs) / _MOST_ANCHORS)]
-    return sorted(found, key=lambda line: (-uses[line], line.anchor.label, line.axis))
-
-
-@lru_cache(maxsize=256)
-def _true_lines_of(run: Run) -> frozenset[TrueLine]:
-    return frozenset(true_lines(item.question for item in run_items(run).values()))
-
-
-def share_a_line(run: Run, other: Run) -> bool:
-    """Whether two runs can stand on one map."""
-    return bool(_true_lines_of(run) & _true_lines_of(other))
+_MOST_CITIES = 10_000
 
 
 def _asked_about(line: TrueLine, questions: dict[int, Question]) -> pd.DataFrame:
@@ -108,7 +67,12 @@ def _fit_run(run: Run) -> list[BelievedLine]:
     counts = counts[counts["outcome"].isin([Outcome.CORRECT, Outcome.WRONG]) & (counts["n"] > 0)]
     lines = []
     for true in found:
-        rows = counts.merge(_asked_about(true, questions), on="question_id")
+        asked = _asked_about(true, questions)
+        if (places := asked["place"].nunique()) > _MOST_CITIES:
+            raise GeobiasError(
+                f"A line takes at most {_MOST_CITIES:,} cities, and {true.name} has {places:,}."
+            )
+        rows = counts.merge(asked, on="question_id")
         for number, condition in run_conditions(run).items():
             cities = _by_city(rows[rows["condition_id"] == number])
             lines.append(believed_line(true, condition, run.ref, "", cities))
@@ -149,5 +113,6 @@ def chosen_lines(runs: Sequence[Run], models: Collection[str] = (), anchor: str 
 
 
 def first_map(lines: Sequence[BelievedLine]) -> list[BelievedLine]:
-    """The lines that share the first one's anchor and axis, and so a map."""
-    return [line for line in lines if line.true == lines[0].true]
+    """The lines that share the first one's anchor and axis, and so a map. The most telling comes first."""
+    shared = (line for line in lines if line.true == lines[0].true)
+    return sorted(shared, key=lambda x: (x.cities.empty, x.condition.source != "people", not x.stretches))

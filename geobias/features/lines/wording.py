@@ -33,19 +33,21 @@ def finding(line: BelievedLine, name: str = "") -> str:
     return f"{line.label} draws {name} {offset(line, line.bend)}, near {line.bend.near.name}"
 
 
-def title(lines: Sequence[BelievedLine]) -> str:
-    """The finding of a map: a class's if there is one, and otherwise the widest bend's."""
-    if not any(len(line.cities) for line in lines):
-        return f"Where does {lines[0].true.name} run? No answer has been read yet"
+def _leading(lines: Sequence[BelievedLine]) -> BelievedLine:
+    """A class's line if there is one, and otherwise that with the widest bend."""
 
     def interest(line: BelievedLine) -> tuple[bool, float, bool]:
-        return (
-            line.condition.source == "people",
-            abs(line.bend.across if line.bend else 0),
-            bool(line.stretches),
-        )
+        bend = abs(line.bend.across) if line.bend else 0
+        return line.condition.source == "people", bend, bool(line.stretches)
 
-    return finding(max(lines, key=interest))
+    return max(lines, key=interest)
+
+
+def title(lines: Sequence[BelievedLine]) -> str:
+    """The finding of a map."""
+    if not any(len(line.cities) for line in lines):
+        return f"Where does {lines[0].true.name} run? No answer has been read yet"
+    return finding(_leading(lines))
 
 
 def evidence(line: BelievedLine) -> str:
@@ -69,8 +71,9 @@ def evidence(line: BelievedLine) -> str:
 
 
 def notes(lines: Sequence[BelievedLine]) -> list[str]:
-    """What goes under the title: the evidence for one line, or the finding of each of several."""
-    return [evidence(lines[0])] if len(lines) == 1 else [f"{finding(line, 'it')}." for line in lines]
+    """The evidence for the title, and then the other respondents' findings."""
+    leading = _leading(lines)
+    return [evidence(leading), *(f"{finding(line, 'the line')}." for line in lines if line is not leading)]
 
 
 def method(lines: Sequence[BelievedLine]) -> str:

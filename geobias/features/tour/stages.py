@@ -40,20 +40,24 @@ _EXHIBIT_TEXT = 0.68  # An exhibit's labels are sized for a whole slide, and the
 
 @dataclass(frozen=True)
 class Screen:
-    """`caption` goes with a saved map; `tools` draws the screen's own buttons."""
+    """`caption` goes with a saved map; `tools` draws the screen's own buttons.
+
+    `slide` is saved in place of `scene`.
+    """
 
     title: str
     scene: Scene
     caption: str = ""
     tools: Callable[[], None] = lambda: None
     feed: Feed | None = None
+    slide: Scene | None = None
 
     def downloads(self) -> None:
         """Draw the menu that saves the map."""
         if self.feed:
             feed_downloads(self.feed, "tour")
         else:
-            map_downloads(self.scene, "tour", self.title, self.caption)
+            map_downloads(self.slide or self.scene, "tour", self.title, self.caption)
 
 
 def _guesses() -> dict[str, tuple[str, Point | None]]:
@@ -177,7 +181,7 @@ def _exhibit(step: Step) -> Screen:
     marks = [
         replace(m, size=m.size * _EXHIBIT_TEXT) if isinstance(m, Label) else m for m in exhibit.scene.marks
     ]
-    return Screen(exhibit.title, replace(exhibit.scene, marks=marks), exhibit.caption)
+    return Screen(exhibit.title, replace(exhibit.scene, marks=marks), exhibit.caption, slide=exhibit.scene)
 
 
 def _twist(step: Step) -> Screen:

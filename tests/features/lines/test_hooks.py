@@ -67,8 +67,8 @@ def test_each_phone_gets_its_own_cities_and_the_class_a_line_beside_a_models(db,
     assert room.phase == "ended"
     assert people[3].view(room)["score"].endswith("of 4 right.")
     link = with_answers(room.quiz.exhibit, room)
-    ours, theirs = exhibit_at(link).notes
-    assert ours.startswith("The class draws it") and "too far south" in ours
-    assert theirs == "sim:exact (simulation) draws it with no clear bend."
+    shown = exhibit_at(link)
+    assert shown.title.startswith("The class draws Portland’s latitude") and "too far south" in shown.title
+    assert shown.notes[1:] == ["sim:exact (simulation) draws the line with no clear bend."]
     assert exhibit({**link.address, "with": []}).notes[1].startswith("A simulation")
     assert all(len({room.quiz.index(seat, at) for at in range(4)}) == 4 for seat in range(500))

@@ -29,9 +29,10 @@ def show_exhibit(room: Room, link: ExhibitLink) -> None:
     exhibit = exhibit_at(link)
     styled(exhibit.title, "headline", "h1")
     styled(" ".join(exhibit.notes), "note")
-    show_map(exhibit.scene, "quiz_exhibit", fill_below=12.5, cities=False)
+    show_map(exhibit.scene, "quiz_exhibit", fill_below=13, cities=False)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         styled(exhibit.method, "note")
+        page_link("results", "Export", run=str(room.run_id))
         page_link(
-            link.route, "Open and save", **{name: list(values) for name, values in link.address.items()}
+            link.route, "Open and save", "", **{name: list(values) for name, values in link.address.items()}
         )

@@ -7,9 +7,9 @@ import streamlit as st
 
 from geobias.errors import GeobiasError
 from geobias.feature import Address, ExhibitLink, offered
+from geobias.features.lines.anchors import share_a_line
 from geobias.features.lines.believed import BelievedLine
 from geobias.features.lines.figure import line_exhibit
-from geobias.features.lines.stored import share_a_line
 from geobias.features.lines.true_line import LINE_KINDS
 from geobias.features.lines.widgets.form import pick_anchor, show_design, show_launcher
 from geobias.features.lines.widgets.shown import EXAMPLES, Design, line_runs, lines_at, on_one_map

@@ -64,7 +64,7 @@ def _pick_study() -> Study | None:
         st.error(message(error))
         return None
     st.caption("Aim for 100 votes or more. Without a model, a simulation stands beside the class.")
-    page_link("line", "Ask a model about these cities first", **design.address)
+    page_link("line", "Ask a model about these cities first", "", **design.address)
     return study
 
 

@@ -6,10 +6,11 @@ from functools import lru_cache
 
 from geobias.errors import GeobiasError
 from geobias.feature import Address
+from geobias.features.lines.anchors import runs_with_lines, share_a_line
 from geobias.features.lines.believed import BelievedLine
 from geobias.features.lines.figure import line_exhibit
 from geobias.features.lines.simulation import illustration
-from geobias.features.lines.stored import chosen_lines, first_map, runs_with_lines, share_a_line
+from geobias.features.lines.stored import chosen_lines, first_map
 from geobias.features.lines.study import DEFAULT_CITIES, line_study
 from geobias.geo.gazetteer import cities_in
 from geobias.geo.regions import find_region
@@ -88,7 +89,7 @@ def lines_at(address: Address) -> list[BelievedLine]:
 def on_one_map(lines: Sequence[BelievedLine], address: Address) -> list[BelievedLine]:
     """Those on the true line named in `line`, with the respondent named in `dots` first."""
     named = first_map(sorted(lines, key=lambda line: line.true.name not in address.get("line", ())))
-    return sorted(named, key=lambda line: (line.label not in address.get("dots", ()), line.cities.empty))
+    return sorted(named, key=lambda line: line.label not in address.get("dots", ()))
 
 
 def exhibit(address: Address) -> Exhibit:
