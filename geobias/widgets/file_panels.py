@@ -29,6 +29,7 @@ from geobias.tabular.reading import BadRowsError, row_list
 from geobias.widgets import address
 from geobias.widgets.access import is_host, visitor_note
 from geobias.widgets.refusals import refusable, show_error, show_refusal
+from geobias.widgets.saving import save_button, written_by
 from geobias.widgets.shell import page_link
 from geobias.widgets.text import plain
 
@@ -37,17 +38,11 @@ T = TypeVar("T")
 _DELETION_CHECK_SECONDS = 2
 _UPLOAD_TYPES = ["csv", "tsv", "txt", "xlsx", "xls", "ods", "jsonl", "parquet", "geojson"]
 _EXPORTS = {
-    "CSV": (".csv", "text/csv", "Opens in Excel."),
-    "JSON Lines": (".jsonl", "application/jsonl", "One JSON object a line."),
-    "Parquet": (".parquet", "application/vnd.apache.parquet", "Typed and small, for pandas or R."),
-    "GeoJSON": (".geojson", "application/geo+json", "Each answer as a line on the map, for QGIS."),
+    ".csv": "Opens in Excel.",
+    ".jsonl": "One JSON object a line.",
+    ".parquet": "Typed and small, for pandas or R.",
+    ".geojson": "Each answer as a line on the map, for QGIS.",
 }
-
-
-def _file_bytes(write: Callable[[Path], None], name: str) -> bytes:
-    with TemporaryDirectory() as folder:
-        write(path := Path(folder, name))
-        return path.read_bytes()
 
 
 def _read_upload(upload: UploadedFile, read: Callable[[Path], T]) -> T:
@@ -75,15 +70,8 @@ def _uploader(
 ) -> UploadedFile | None:
     upload = st.file_uploader(label, _UPLOAD_TYPES, key=key, on_change=on_change, disabled=not is_host())
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.download_button(
-            "Template",
-            partial(_file_bytes, partial(write_template, template), "template.csv"),
-            f"{template}.csv",
-            "text/csv",
-            key=f"{key}_template",
-            on_click="ignore",
-            icon=":material/download:",
-        )
+        example = partial(written_by, partial(write_template, template), "template.csv")
+        save_button(f"{template}.csv", example, f"{key}_template", "Template")
         st.caption(columns)
     visitor_note("upload files")
     return upload
@@ -177,21 +165,15 @@ def export_panel(run: Run) -> None:
     if not run.is_shipped:
         _watch_for_deletion(run)
     with st.container(horizontal=True):
-        for label, (suffix, mime, purpose) in _EXPORTS.items():
+        for suffix, purpose in _EXPORTS.items():
             name = f"geobias-{'run-' * (run.origin != 'recording')}{run.ref}{suffix}"
-            data = partial(_file_bytes, partial(export_run, run), name)
-            st.download_button(
-                label, data, name, mime, f"export_{name}", purpose, "ignore", icon=":material/download:"
-            )
+            content = partial(written_by, partial(export_run, run), name)
+            save_button(name, content, f"export_{name}", help=purpose)
     st.caption("One row an answer, with its reply, reading and provenance. Each of these imports again.")
 
 
 def _rename(run: Run, key: str) -> None:
     st.toast(plain(f"Now {rename_run(run, st.session_state[key]).title}"))
-
-
-def _read_again(run: Run) -> None:
-    st.toast(plain(read_again(run)))
 
 
 @st.dialog("Delete this run?")
@@ -231,7 +213,7 @@ def manage_run(run: Run) -> None:
             key=f"{key}_read",
             icon=":material/refresh:",
             help="Reads the stored replies with this version's reader. Corrections stay; no model is asked.",
-            on_click=refusable(key, _read_again, run),
+            on_click=refusable(key, lambda: st.toast(plain(read_again(run)))),
             disabled=locked,
         )
         if st.button("Delete…", key=f"{key}_delete", icon=":material/delete:", disabled=locked):

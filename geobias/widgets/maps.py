@@ -9,6 +9,7 @@ from streamlit.components.v1 import declare_component
 
 from geobias.geo.basemap import BASEMAP, Bounds
 from geobias.plotting.scene import Point, Scene
+from geobias.widgets.saving import save_map_menu
 
 
 def served_folder(name: str, folder: Path) -> str:
@@ -69,31 +70,16 @@ def show_map(
     return None if low.get("lat") is None else (low["lat"], low["lng"], high["lat"], high["lng"])
 
 
-def _map_file(extension: str, scene: Scene, title: str, caption: str) -> bytes | str:
+def _map_file(suffix: str, scene: Scene, title: str, caption: str) -> bytes | str:
     from geobias.plotting.map_image import map_image
     from geobias.plotting.web_map import map_html
 
-    if extension == "html":
+    if suffix == ".html":
         return map_html(scene, title, caption)
-    return map_image(scene, title, caption, "png" if extension == "png" else "svg")
+    return map_image(scene, title, caption, "png" if suffix == ".png" else "svg")
 
 
 def map_downloads(scene: Scene, key: str, title: str, caption: str = "") -> None:
-    """A menu that saves the map for a slide, or as one offline page. Files are made only when asked for."""
-    formats = {
-        "png": ("PNG", "image/png"),
-        "svg": ("SVG", "image/svg+xml"),
-        "html": ("Offline HTML", "text/html"),
-    }
-    with st.popover("Save map", icon=":material/download:", key=f"{key}_save"):
-        for extension, (label, mime) in formats.items():
-            make = partial(_map_file, extension, scene, title, caption)
-            st.download_button(
-                label,
-                make,
-                f"geobias-map.{extension}",
-                mime,
-                f"{key}_{extension}",
-                on_click="ignore",
-                width="stretch",
-            )
+    """A menu that saves the map for a slide, or as one offline page."""
+    files = {end: partial(_map_file, end, scene, title, caption) for end in (".png", ".svg", ".html")}
+    save_map_menu("geobias-map", files, key)

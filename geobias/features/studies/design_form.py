@@ -1,8 +1,6 @@
 """The designer as a form, with a map of the study and its balance."""
 
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import streamlit as st
@@ -19,6 +17,7 @@ from geobias.widgets.access import is_host, visitor_note
 from geobias.widgets.charts import show_chart
 from geobias.widgets.maps import show_map
 from geobias.widgets.regions import region_names
+from geobias.widgets.saving import save_button, written_by
 from geobias.widgets.text import plain, styled
 
 _FIRST_CHOICES = {"design_regions": ["world"], "design_pairs": 100}
@@ -30,12 +29,6 @@ def _designed(bias: str, codes: tuple[str, ...], pairs: int, seed: int) -> Study
         return design(bias, [regions()[code] for code in codes], pairs, seed)
     except TooFewPairsError as error:
         return error.with_traceback(None)
-
-
-def _csv(study: Study) -> bytes:
-    with TemporaryDirectory() as folder:
-        write_study(study, path := Path(folder, "study.csv"))
-        return path.read_bytes()
 
 
 def _choices() -> tuple[str, tuple[str, ...], int, int]:
@@ -75,14 +68,8 @@ def _preview(study: Study, file_name: str) -> None:
     with right:
         st.table(balance_table(study), hide_index=True, border="horizontal")
         st.caption(city_sentence(study))
-        st.download_button(
-            "Study file",
-            partial(_csv, study),
-            file_name,
-            "text/csv",
-            on_click="ignore",
-            icon=":material/download:",
-        )
+        content = partial(written_by, partial(write_study, study), file_name)
+        save_button(file_name, content, "design_file", "Study file")
     with st.expander("Each trap against its control: a perfect match lies on the diagonal"):
         show_chart(balance_chart(pair_measures(study)), "balance", alt="Each trap against its control")
 

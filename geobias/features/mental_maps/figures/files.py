@@ -1,4 +1,4 @@
-"""The files that a mental map can be saved as. A new format is one entry in `FORMATS`."""
+"""The files that a mental map can be saved as. The page labels them through `widgets.saving`."""
 
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
@@ -13,8 +13,6 @@ SIDE_BY_SIDE = 2
 class Format(NamedTuple):
     """`most` is how many maps one file can hold, where there is a limit."""
 
-    title: str
-    mime: str
     make: Callable[[Sequence[Sheet]], bytes]
     most: int | None = SIDE_BY_SIDE
 
@@ -26,10 +24,8 @@ def _image(sheets: Sequence[Sheet], image_format: Literal["png", "svg"]) -> byte
 
 
 FORMATS = {
-    ".png": Format("PNG", "image/png", lambda sheets: _image(sheets, "png")),
-    ".svg": Format("SVG", "image/svg+xml", lambda sheets: _image(sheets, "svg")),
-    ".geojson": Format(
-        "GeoJSON", "application/geo+json", lambda sheets: mental_geojson(sheets).encode(), None
-    ),
-    ".html": Format("Offline HTML", "text/html", lambda sheets: morph_html(sheets).encode()),
+    ".png": Format(lambda sheets: _image(sheets, "png")),
+    ".svg": Format(lambda sheets: _image(sheets, "svg")),
+    ".geojson": Format(lambda sheets: mental_geojson(sheets).encode(), None),
+    ".html": Format(lambda sheets: morph_html(sheets).encode()),
 }

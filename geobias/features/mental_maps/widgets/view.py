@@ -16,6 +16,7 @@ from geobias.features.mental_maps.figures.sheet import Sheet, make_sheet
 from geobias.features.mental_maps.maps import Finding, MentalMap
 from geobias.features.mental_maps.records import place_records
 from geobias.widgets.charts import show_chart
+from geobias.widgets.saving import save_map_menu
 from geobias.widgets.text import plain, styled
 
 _FRAME = """<style>
@@ -44,19 +45,8 @@ def sheets_of(findings: Sequence[Finding]) -> list[Sheet]:
 
 
 def offer_files(sheets: Sequence[Sheet]) -> None:
-    """A menu of downloads. A file is made only when it is asked for."""
-    with st.popover("Save map", icon=":material/download:", key="mental_save", disabled=not sheets):
-        for suffix, saved in FORMATS.items():
-            st.download_button(
-                saved.title,
-                partial(saved.make, sheets),
-                f"mental-map{suffix}",
-                saved.mime,
-                f"mental_save{suffix}",
-                on_click="ignore",
-                width="stretch",
-                disabled=not sheets,
-            )
+    files = {suffix: partial(saved.make, sheets) for suffix, saved in FORMATS.items()}
+    save_map_menu("mental-map", files, "mental", disabled=not sheets)
 
 
 def _show_tables(mental: MentalMap) -> None:

@@ -1,9 +1,8 @@
 """A folder of training data: train.jsonl in the chat `messages` format, and test.csv, a study."""
 
-import io
 import json
+import shutil
 import tempfile
-import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -62,15 +61,9 @@ class TrainingData:
 
     def zipped(self) -> bytes:
         """Both files as one ZIP archive."""
-        archive = io.BytesIO()
-        with (
-            tempfile.TemporaryDirectory() as folder,
-            zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as out,
-        ):
-            self.write(Path(folder))
-            for name in (TRAIN_FILE, TEST_FILE):
-                out.write(Path(folder) / name, name)
-        return archive.getvalue()
+        with tempfile.TemporaryDirectory() as scratch:
+            self.write(folder := Path(scratch, "data"))
+            return Path(shutil.make_archive(str(folder), "zip", folder)).read_bytes()
 
 
 def training_data(

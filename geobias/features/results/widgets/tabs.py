@@ -22,6 +22,7 @@ from geobias.studies.paper import CREDIT
 from geobias.widgets import address
 from geobias.widgets.charts import show_chart
 from geobias.widgets.maps import map_downloads, show_map
+from geobias.widgets.saving import save_button
 from geobias.widgets.shell import page_link
 from geobias.widgets.text import plain, styled
 from geobias.words.topics import topic_title
@@ -160,16 +161,8 @@ def _counts(findings: Findings) -> None:
 def _export(findings: Findings) -> None:
     from geobias.widgets.file_panels import export_panel
 
-    st.download_button(
-        "HTML report",
-        lambda: html_report(Findings(findings.runs)),
-        f"geobias-report-{findings.runs[0].ref}.html",
-        "text/html",
-        "results_report",
-        type="primary",
-        on_click="ignore",
-        icon=":material/download:",
-    )
+    name, runs = f"geobias-report-{findings.runs[0].ref}.html", findings.runs
+    save_button(name, lambda: html_report(Findings(runs)), "results_report", "HTML report", type="primary")
     st.caption("One file that opens offline, with the figures, the method and the credits.")
     for run in findings.runs:
         styled(run.title, "score", "h2")

@@ -1,0 +1,42 @@
+"""Buttons that save a file. The file is made only when its button is pressed."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import streamlit as st
+
+Maker = Callable[[], bytes | str]
+
+# Not from `mimetypes`, which lacks some of these and on Windows depends on the programs installed.
+_FORMATS = {
+    ".csv": ("CSV", "text/csv"),
+    ".geojson": ("GeoJSON", "application/geo+json"),
+    ".html": ("Offline HTML", "text/html"),
+    ".jsonl": ("JSON Lines", "application/jsonl"),
+    ".parquet": ("Parquet", "application/vnd.apache.parquet"),
+    ".png": ("PNG", "image/png"),
+    ".svg": ("SVG", "image/svg+xml"),
+}
+
+
+def written_by(write: Callable[[Path], None], name: str) -> bytes:
+    """The content that `write` gives a file of this name."""
+    with TemporaryDirectory() as folder:
+        write(path := Path(folder, name))
+        return path.read_bytes()
+
+
+def save_button(name: str, make: Maker, key: str, label: str = "", **options: Any) -> None:
+    """Saves `make()` as `name`. It is labelled by default with the format; options go to the button."""
+    format_name, mime = _FORMATS[Path(name).suffix]
+    options = {"icon": ":material/download:", **options}
+    st.download_button(label or format_name, make, name, mime, key, on_click="ignore", **options)
+
+
+def save_map_menu(stem: str, makers: Mapping[str, Maker], key: str, *, disabled: bool = False) -> None:
+    """A menu with a button for each file suffix in `makers`."""
+    with st.popover("Save map", icon=":material/download:", key=f"{key}_save", disabled=disabled):
+        for suffix, make in makers.items():
+            save_button(stem + suffix, make, f"{key}_save{suffix}", icon=None, width="stretch")
