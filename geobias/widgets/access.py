@@ -1,6 +1,7 @@
 """Who is looking: the host, or a visitor to a shared server, to whom all is closed until it is opened."""
 
 import re
+from typing import Any
 from urllib.parse import urlsplit
 
 import streamlit as st
@@ -26,6 +27,11 @@ def is_open_to_visitors(widget_id: str) -> bool:
 def is_host() -> bool:
     """Whether this browser may spend, download, delete, and see the host's runs."""
     return hosting.admits(st.context.cookies)
+
+
+def host_input(key: str) -> dict[str, Any]:
+    """Arguments for an input that only the host can change, and that keeps its value for the session."""
+    return {"key": key, "persist_state": "session", "disabled": not is_host()}
 
 
 def was_host() -> bool:

@@ -6,7 +6,7 @@ from geobias.errors import GeobiasError
 from geobias.questions.prompts import DEFAULT_PROMPT, PROMPTS
 from geobias.questions.question import Question
 from geobias.runs.spec import RunSpec
-from geobias.widgets.access import is_host, visitor_note
+from geobias.widgets.access import host_input, visitor_note
 from geobias.widgets.answer_feed import follow_ask
 from geobias.widgets.model_picker import confirm_downloads, pick_models, pick_settings
 from geobias.widgets.once import start_once
@@ -18,21 +18,16 @@ _MOST_REPEATS = 200
 def ask_form(question: Question | None) -> None:
     """Models, prompt, repeats, and the button. The run goes on in the background; see `answer_feed`."""
     models = pick_models("ask_models")
-    locked = not is_host()
     left, right = st.columns([3, 2], gap="xsmall")
     prompts = {name: p for name, p in PROMPTS.items() if question is None or p.can_ask(question.kind)}
     prompt = left.selectbox(
         "Prompt",
         list(prompts),
         list(prompts).index(DEFAULT_PROMPT),
-        key="ask_prompt",
         help="\n".join(f"- **{prompt.name}**: {prompt.description}" for prompt in prompts.values()),
-        disabled=locked,
-        persist_state="session",
+        **host_input("ask_prompt"),
     )
-    repeats = right.number_input(
-        "Repeats", 1, _MOST_REPEATS, 10, key="ask_repeats", disabled=locked, persist_state="session"
-    )
+    repeats = right.number_input("Repeats", 1, _MOST_REPEATS, 10, **host_input("ask_repeats"))
     buttons = st.container(horizontal=True, gap="xsmall")
     ready = confirm_downloads(models, "ask") and bool(models) and question is not None
     with buttons:

@@ -153,26 +153,19 @@ def evidence_scene(question: Question, answers: pd.DataFrame, *, replay: bool = 
     return question_scene(question, count_answers(question, answers if replay else without_guesses(answers)))
 
 
-def show_answers(
-    question: Question, answers: pd.DataFrame, key: str, *, height: int = 440, text_scale: float = 1
-) -> None:
-    """Truth against answers, for `question_answers` frames from one run or several joined together."""
+def show_question(question: Question, run: Run, key: str) -> None:
+    """One run's answers to a question against the truth, with the raw replies below."""
+    answers = question_answers(run.db, question, run)
     title = lead(question, answers)
     scene = question_scene(question, count_answers(question, answers))
     styled(title, "headline", "h2")
     left, right = st.columns([3, 1])
     with left:
-        show_map(scene, f"{key}_map", height=height, text_scale=text_scale)
+        show_map(scene, f"{key}_map", height=440)
         for flag in question.flags:
             styled(flag, "note")
     with right, st.container(gap="xsmall"):
         show_counts(question, answers, key)
         show_published(question)
         map_downloads(scene, key, title, figure_caption(question, answers))
-
-
-def show_question(question: Question, run: Run, key: str) -> None:
-    """One run's answers to a question, with the raw replies below."""
-    answers = question_answers(run.db, question, run)
-    show_answers(question, answers, key)
     show_replies(question, answers, run, key)

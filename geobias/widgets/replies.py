@@ -19,16 +19,12 @@ _MARKS = {"correct": "✓", "wrong": "✗", "partial": "½"}
 _CUT_OFF = "cut off by the token cap"
 
 
-def _correct(run: Run, answer_id: int, widget: str | None) -> None:
-    correct_reading(run.db, answer_id, st.session_state[widget] if widget else None)
-
-
 def _correction(question: Question, answer: Any, run: Run, key: str) -> None:
     # The stored reading is part of the key, so that the widget starts afresh when it changes.
     widget = f"{key}_reading_{run.ref}_{answer.id}_{answer.reading}_{answer.corrected}"
     shared: dict[str, Any] = {
         "key": widget,
-        "on_change": refusable(widget, _correct, run, answer.id, widget),
+        "on_change": refusable(widget, lambda: correct_reading(run.db, answer.id, st.session_state[widget])),
         "disabled": not is_host() or run.is_shipped,
     }
     if readings := question.kind.form.finer or question.kind.options:
@@ -40,7 +36,7 @@ def _correction(question: Question, answer: Any, run: Run, key: str) -> None:
     else:
         st.text_input("Read as", answer.reading, placeholder="unreadable", **shared)
     if answer.corrected:
-        undo = refusable(widget, _correct, run, answer.id, None)
+        undo = refusable(widget, correct_reading, run.db, answer.id, None)
         st.button(
             "Undo correction", f"{widget}_undo", on_click=undo, type="tertiary", disabled=shared["disabled"]
         )

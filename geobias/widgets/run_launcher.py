@@ -13,17 +13,12 @@ from geobias.runs.spec import MAX_REPEATS, RunSpec
 from geobias.store.database import open_database
 from geobias.store.runs import Run
 from geobias.studies.study import Study
-from geobias.widgets.access import is_host, visitor_note
+from geobias.widgets.access import host_input, is_host, visitor_note
 from geobias.widgets.keys import session_keys
 from geobias.widgets.model_picker import confirm_downloads, pick_models, pick_settings
 from geobias.widgets.once import last_start, start_once
 from geobias.widgets.text import message, plain
 from geobias.words.power import power_sentence
-
-
-def _kept(key: str) -> dict[str, Any]:
-    """A widget's arguments for keeping its value through reruns that do not draw it."""
-    return {"key": key, "persist_state": "session", "disabled": not is_host()}
 
 
 def _pick_prompts(study: Study, key: str) -> list[str]:
@@ -33,7 +28,7 @@ def _pick_prompts(study: Study, key: str) -> list[str]:
         select_all=False,
         help="\n".join(f"- **{prompt.name}**: {prompt.description}" for prompt in PROMPTS.values()),
         placeholder=f"The study's own: {study.prompt}",
-        **_kept(f"{key}_prompts"),
+        **host_input(f"{key}_prompts"),
     )
 
 
@@ -41,11 +36,11 @@ def _pick_options(key: str) -> tuple[RunOptions, str]:
     """The run's options, and its name, which is emptied once a run has taken it."""
     job = last_start().job
     with st.popover("Options", icon=":material/speed:", key=f"{key}_options", disabled=not is_host()):
-        name_field = _kept(f"{key}_name_{job.run.id}" if job else f"{key}_name")
+        name_field = host_input(f"{key}_name_{job.run.id}" if job else f"{key}_name")
         name = st.text_input("Name", "", MAX_NAME_LENGTH, placeholder="Optional", **name_field)
         no_cap: dict[str, Any] = {"value": None, "placeholder": "No cap"}
         max_cost = st.number_input(
-            "Stop at a cost of (US$)", 0.0, step=1.0, format="%g", **no_cap, **_kept(f"{key}_max_cost")
+            "Stop at a cost of (US$)", 0.0, step=1.0, format="%g", **no_cap, **host_input(f"{key}_max_cost")
         )
         concurrency = st.number_input(
             "Requests at once, per model",
@@ -53,11 +48,11 @@ def _pick_options(key: str) -> tuple[RunOptions, str]:
             MAX_CONCURRENCY,
             None,
             placeholder="Default",
-            **_kept(f"{key}_at_once"),
+            **host_input(f"{key}_at_once"),
         )
-        rpm = st.number_input("Requests a minute, per provider", 1, **no_cap, **_kept(f"{key}_rpm"))
+        rpm = st.number_input("Requests a minute, per provider", 1, **no_cap, **host_input(f"{key}_rpm"))
         hint = "For OpenAI and Anthropic: usually half the price, with answers within 24 hours."
-        batch = st.checkbox("Send as a batch", help=hint, **_kept(f"{key}_batch"))
+        batch = st.checkbox("Send as a batch", help=hint, **host_input(f"{key}_batch"))
     return RunOptions(concurrency, max_cost, rpm, batch), name
 
 
@@ -86,7 +81,7 @@ def launch_run(
         prompts = _pick_prompts(study, key)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         repeats = st.number_input(
-            "Repeats", 1, MAX_REPEATS, usual_repeats, width=140, **_kept(f"{key}_repeats")
+            "Repeats", 1, MAX_REPEATS, usual_repeats, width=140, **host_input(f"{key}_repeats")
         )
         settings = pick_settings(f"{key}_settings")
         options, name = _pick_options(key)

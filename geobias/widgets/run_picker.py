@@ -36,9 +36,7 @@ def run_labels(runs: Sequence[Run], *, with_study: bool = True) -> dict[str, str
     return labels
 
 
-def pick_run(
-    key: str, label: str = "Run", *, suits: Callable[[Run], bool] = lambda run: True, default: str = ""
-) -> Run | None:
+def pick_run(key: str, *, suits: Callable[[Run], bool] = lambda run: True, default: str = "") -> Run | None:
     """A list of the runs that suit a page, bound to `?run=REF`. None if there is none.
 
     It opens on the user's latest run that is more than a single question, or else on the recording `default`.
@@ -53,7 +51,7 @@ def pick_run(
     shown = next(ref for ref in (wanted, *own, default, *runs) if ref in runs)
     labels = run_labels(list(runs.values()))
     ref: str = st.selectbox(
-        label, list(runs), format_func=labels.__getitem__, **address.bound("run", key, shown)
+        "Run", list(runs), format_func=labels.__getitem__, **address.bound("run", key, shown)
     )
     address.update(run=ref)
     return runs[ref]

@@ -6,7 +6,7 @@ from geobias.errors import ModelError
 from geobias.features.model_setup.readiness import record_trial
 from geobias.models.connection import list_models, try_model
 from geobias.models.providers import PROVIDERS, Provider
-from geobias.widgets.access import is_host
+from geobias.widgets.access import host_input, is_host
 from geobias.widgets.keys import is_typed, key_source, session_keys, set_session_key
 from geobias.widgets.model_picker import model_problem, use_button
 from geobias.widgets.once import is_first_press
@@ -62,12 +62,10 @@ def _pick_id(provider: Provider, url: str, usable: bool) -> str | None:
     return field.selectbox(
         "Model",
         listed.get((provider.name, url)) or example,
-        key=f"model_id_{provider.name}",
         accept_new_options=True,
         placeholder="Type any id",
         help="Choose from the provider's list, or type any id.",
-        disabled=not is_host(),
-        persist_state="session",
+        **host_input(f"model_id_{provider.name}"),
     )
 
 
@@ -102,11 +100,7 @@ def show_hosted_models() -> None:
     if provider.url_in_name:
         example = provider.example.partition("@")[2]
         url = st.text_input(
-            "Address of an OpenAI-compatible server",
-            key="compat_url",
-            placeholder=example,
-            disabled=not is_host(),
-            persist_state="session",
+            "Address of an OpenAI-compatible server", placeholder=example, **host_input("compat_url")
         ).strip()
     if provider.key_variable:
         _show_key(provider)

@@ -3,7 +3,6 @@
 import hashlib
 import time
 from dataclasses import dataclass
-from enum import Enum
 
 import streamlit as st
 
@@ -11,12 +10,7 @@ from geobias.models.providers import PROVIDERS, Provider
 from geobias.widgets.keys import session_keys
 from geobias.widgets.once import last_start
 
-
-class Readiness(Enum):
-    UNSET = "unset"
-    UNTESTED = "untested"
-    FAILED = "failed"
-    READY = "ready"
+_READY, _FAILED, _UNTESTED = "Ready to ask", "Failed when last tried", "Key not tested yet"
 
 
 @dataclass(frozen=True)
@@ -47,26 +41,24 @@ def _failed_a_run_since(provider: Provider, when: float) -> bool:
     return any(problem.startswith(f"{provider.name}:") for problem in problems)
 
 
-def readiness(provider: Provider) -> Readiness:
-    """A trial counts until the key changes, or the provider fails a later run of this session."""
+def _readiness(provider: Provider) -> str:
+    """The provider's heading, or "" if it is not set up.
+
+    A trial counts until the key changes, or the provider fails a later run of this session.
+    """
     trial = _trials().get(provider.name)
     if trial is None or trial.key_digest != _key_digest(provider):
-        return Readiness.UNTESTED if provider.key(session_keys()) else Readiness.UNSET
-    works = trial.passed and not _failed_a_run_since(provider, trial.at)
-    return Readiness.READY if works else Readiness.FAILED
-
-
-def providers_that_are(state: Readiness) -> list[str]:
-    """The titles of the hosted providers in this state."""
-    return [p.title for p in PROVIDERS.values() if p.hosted and readiness(p) is state]
+        return _UNTESTED if provider.key(session_keys()) else ""
+    return _READY if trial.passed and not _failed_a_run_since(provider, trial.at) else _FAILED
 
 
 def readiness_lines(local_models: list[str]) -> list[str]:
     """The page's headline, then what else there is to say. `local_models` need no download."""
-    groups = {
-        "Ready to ask": [*providers_that_are(Readiness.READY), *local_models],
-        "Failed when last tried": providers_that_are(Readiness.FAILED),
-        "Key not tested yet": providers_that_are(Readiness.UNTESTED),
-    }
-    lines = [f"{words}: {', '.join(names)}" for words, names in groups.items() if names]
+    headings = {p.title: _readiness(p) for p in PROVIDERS.values() if p.hosted}
+    headings |= dict.fromkeys(local_models, _READY)
+    lines = [
+        f"{heading}: {names}"
+        for heading in (_READY, _FAILED, _UNTESTED)
+        if (names := ", ".join(name for name in headings if headings[name] == heading))
+    ]
     return lines or ["Download a model or add a key"]

@@ -1,7 +1,6 @@
 """The designer as a form, with a map of the study and its balance."""
 
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -13,7 +12,7 @@ from geobias.studies.designer.balance import balance_table, city_sentence, pair_
 from geobias.studies.files import write_study
 from geobias.studies.shortcuts import BIASES
 from geobias.studies.study import Study
-from geobias.widgets.access import is_host, visitor_note
+from geobias.widgets.access import host_input, is_host, visitor_note
 from geobias.widgets.charts import show_chart
 from geobias.widgets.maps import show_map
 from geobias.widgets.regions import region_names
@@ -34,24 +33,22 @@ def _designed(bias: str, codes: tuple[str, ...], pairs: int, seed: int) -> Study
 def _choices() -> tuple[str, tuple[str, ...], int, int]:
     for key, value in _FIRST_CHOICES.items():
         st.session_state.setdefault(key, value)
-    kept: dict[str, Any] = {"disabled": not is_host(), "persist_state": "session"}
     names = region_names()
     columns = st.columns([2, 4, 1.5, 1.5])
     bias = columns[0].selectbox(
-        "Bias", list(BIASES), format_func=lambda name: BIASES[name].title, key="design_bias", **kept
+        "Bias", list(BIASES), format_func=lambda name: BIASES[name].title, **host_input("design_bias")
     )
     codes = columns[1].multiselect(
         "Regions",
         list(names),
         format_func=names.__getitem__,
-        key="design_regions",
         placeholder="Continents, countries or states",
         select_all=False,
-        **kept,
+        **host_input("design_regions"),
     )
-    pairs = columns[2].number_input("Pairs", 1, MAX_PAIRS, step=10, key="design_pairs", **kept)
+    pairs = columns[2].number_input("Pairs", 1, MAX_PAIRS, step=10, **host_input("design_pairs"))
     seed = columns[3].number_input(
-        "Seed", 0, key="design_seed", help="The same seed gives the same study.", **kept
+        "Seed", 0, help="The same seed gives the same study.", **host_input("design_seed")
     )
     styled(f"The shortcut: {BIASES[bias].rule}", "note")
     return bias, tuple(codes), int(pairs), int(seed)

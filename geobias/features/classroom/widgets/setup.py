@@ -16,7 +16,7 @@ from geobias.store.runs import Condition, list_runs
 from geobias.studies.catalog import built_in_studies, load_study
 from geobias.studies.study import DealtStudy, Item, Study
 from geobias.widgets import address
-from geobias.widgets.access import audience_urls, is_host, visitor_note
+from geobias.widgets.access import audience_urls, host_input, is_host, visitor_note
 from geobias.widgets.file_panels import upload_study
 from geobias.widgets.once import is_first_press
 from geobias.widgets.text import plain, styled
@@ -43,10 +43,8 @@ def _shortened(study: Study) -> Study:
         1,
         max(1, min(total, MAX_QUESTIONS)),
         usual,
-        key=f"quiz_length_{study.name}_{total}",
         help="A trap is never taken without its control. Allow a minute or two for each.",
-        disabled=not is_host(),
-        persist_state="session",
+        **host_input(f"quiz_length_{study.name}_{total}"),
     )
     mixed = any(item.pair for item in study.items) and st.checkbox(
         "Mix the biases and the order",
@@ -88,9 +86,7 @@ def pick_rivals(
 def show_quiz_form() -> None:
     """The questions, the models, and the button that opens the room."""
     sources = _sources()
-    source = st.selectbox(
-        "Questions", list(sources), key="quiz_source", disabled=not is_host(), persist_state="session"
-    )
+    source = st.selectbox("Questions", list(sources), **host_input("quiz_source"))
     if (study := sources[source]()) is None:
         return
     study = study if isinstance(study, DealtStudy) else _shortened(study)
@@ -99,10 +95,8 @@ def show_quiz_form() -> None:
     name = st.text_input(
         "A name for the results",
         max_chars=80,
-        key=f"quiz_name_{st.session_state.get('quiz_opened')}",  # Empty again for the next room.
-        persist_state="session",
         placeholder="Optional: Tuesday's seminar",
-        disabled=not is_host(),
+        **host_input(f"quiz_name_{st.session_state.get('quiz_opened')}"),
     )
     label = f"Open a room with {length} question{'s' * (length != 1)}"
     pressed = st.button(

@@ -6,7 +6,7 @@ from geobias.errors import GeobiasError
 from geobias.features.mental_maps.study import BOTH, DEFAULT_CITIES, MAX_CITIES, MIN_CITIES, mental_study
 from geobias.studies.study import Study
 from geobias.widgets import address
-from geobias.widgets.access import is_host
+from geobias.widgets.access import host_input
 from geobias.widgets.regions import region_names
 from geobias.widgets.run_launcher import launch_run
 from geobias.widgets.text import message, styled
@@ -18,34 +18,17 @@ _KINDS_HELP = (
 )
 
 
-@st.cache_resource(max_entries=20, show_spinner="Choosing cities…")
-def _study(regions: tuple[str, ...], cities: int, kind: str, seed: int) -> Study:
-    return mental_study(regions, cities, kind, seed)
+_study = st.cache_resource(max_entries=20, show_spinner="Choosing cities…")(mental_study)
 
 
 def _pick_study() -> Study:
-    names, locked = region_names(), not is_host()
+    names = region_names()
     regions = st.multiselect(
-        "Region",
-        list(names),
-        ["Europe"],
-        names.__getitem__,
-        key="mental_regions",
-        select_all=False,
-        disabled=locked,
-        persist_state="session",
+        "Region", list(names), ["Europe"], names.__getitem__, select_all=False, **host_input("mental_regions")
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         cities = st.number_input(
-            "Cities",
-            MIN_CITIES,
-            MAX_CITIES,
-            DEFAULT_CITIES,
-            5,
-            key="mental_cities",
-            width=150,
-            disabled=locked,
-            persist_state="session",
+            "Cities", MIN_CITIES, MAX_CITIES, DEFAULT_CITIES, 5, width=150, **host_input("mental_cities")
         )
         kind = st.segmented_control(
             "Ask for",
@@ -53,14 +36,10 @@ def _pick_study() -> Study:
             default=BOTH,
             required=True,
             format_func=_KINDS.__getitem__,
-            key="mental_kind",
             help=_KINDS_HELP,
-            disabled=locked,
-            persist_state="session",
+            **host_input("mental_kind"),
         )
-        seed = st.number_input(
-            "Seed", 0, 10**9, key="mental_seed", width=130, disabled=locked, persist_state="session"
-        )
+        seed = st.number_input("Seed", 0, 10**9, width=130, **host_input("mental_seed"))
     return _study(tuple(regions), cities, kind, seed)
 
 
