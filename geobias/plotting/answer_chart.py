@@ -5,6 +5,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from geobias.plotting.axes import row_axis
 from geobias.plotting.palette import ERROR, FAINT, MUTED, TRUTH, axis_label, chart_layout, chart_text
 from geobias.plotting.question_scene import Counts, condition_mark, outcome_colour, wedge_span
 from geobias.questions.question import Question
@@ -110,16 +111,15 @@ def _rows(question: Question, counts: Counts) -> go.Figure:
     ]
     names = [axis_label(name, 26) for name in without_shared_note([count.label for count in counts])]
     scores = [f"{count.readings[right]:,}/{count.read:,}" for count in counts]
-    side = {"tickvals": rows, "range": [len(rows) - 0.5, -0.5], "automargin": True, "tickfont": {"size": 13}}
-    side |= {"showgrid": False, "zeroline": False}
+    side = {"range": [len(rows) - 0.5, -0.5], "tickfont": {"size": 13}}
     layout = chart_layout(
         height=_ROW_PX * (len(rows) + 1),
         barmode="stack",
         margin={"l": 0, "r": 0, "t": _ROW_PX, "b": 0},
         title={"text": "Right answers", "font": {"size": 13, "color": TRUTH}, "x": 1, "xanchor": "right"},
         xaxis={"range": [-0.04, 1.04], "visible": False},
-        yaxis={**side, "ticktext": names},
-        yaxis2={**side, "ticktext": scores, "overlaying": "y", "side": "right"},
+        yaxis=row_axis(rows, names, **side),
+        yaxis2=row_axis(rows, scores, overlaying="y", side="right", **side),
     )
     # An axis is drawn only if a trace uses it.
     return go.Figure([*bars, go.Scatter(x=[], y=[], yaxis="y2")], layout)

@@ -31,6 +31,11 @@ def bounds(low: float, high: float) -> str:
     return f"{_outward(low, math.floor)} to {_outward(high, math.ceil)}"
 
 
+def bracketed_bounds(low: float, high: float) -> str:
+    """' (−3 to 12)', to follow an estimate; empty if there is no interval."""
+    return "" if math.isnan(low + high) else f" ({bounds(low, high)})"
+
+
 MISSING = "–"
 
 

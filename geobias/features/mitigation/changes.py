@@ -13,7 +13,7 @@ from geobias.stats.accuracy import accuracy, rate, spread_outcomes
 from geobias.stats.compare import compare, judged_together
 from geobias.stats.scopes import SIDES, TOPIC
 from geobias.words.labels import condition_labels, short_prompt
-from geobias.words.numbers import bounds, percent, signed_points
+from geobias.words.numbers import bracketed_bounds, percent, signed_points
 from geobias.words.topics import MEASURES, topic_title
 
 _RESPONDENT = ["model", "settings", "source"]
@@ -40,7 +40,7 @@ def judge(mitigations: Mapping[str, tuple[pd.DataFrame, pd.DataFrame]]) -> pd.Da
 def change_words(row: Any) -> str:
     """A row of `judge` as "40% → 75%, +35 (21 to 49)"; the change and its 95% interval are in points."""
     level = signed_points if row.measure == "gap" else percent
-    spread = "" if np.isnan(row.ci_low) else f" ({bounds(row.ci_low, row.ci_high)})"
+    spread = bracketed_bounds(row.ci_low, row.ci_high)
     return f"{level(row.first)} → {level(row.second)}, {signed_points(row.difference)}{spread}"
 
 

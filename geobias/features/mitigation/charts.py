@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from geobias.features.mitigation.judgement import CHANGES, Judgement
+from geobias.plotting.axes import SMALL, row_figure, top_note
 from geobias.plotting.palette import (
     ERROR,
     FAINT,
@@ -17,12 +18,11 @@ from geobias.plotting.palette import (
     PAPER,
     ROLE_MARKS,
     TRUTH,
-    axis_label,
     chart_layout,
     chart_text,
 )
 from geobias.words.labels import short_prompt
-from geobias.words.numbers import bounds, percent, signed_points
+from geobias.words.numbers import bracketed_bounds, percent, signed_points
 
 _MARKS = {**ROLE_MARKS, "gap": (INK, "square"), "accuracy": (INK, "square")}
 _PANELS = ("◆ Change on traps", "● Change on controls", "■ Change in the gap", "Tokens an answer")
@@ -32,16 +32,11 @@ _WARNINGS = {
     Judgement.HARMS.value,
     Judgement.WORSE_WORDING.value,
 }
-_SMALL = {"size": 14, "color": MUTED}
 
 
 def _change(row: Any) -> str:
-    spread = "" if np.isnan(row.ci_low) else f" ({bounds(row.ci_low, row.ci_high)})"
-    return (
-        f"<b>{signed_points(row.difference)}</b>{spread}"
-        if row.differs
-        else signed_points(row.difference) + spread
-    )
+    points = signed_points(row.difference)
+    return (f"<b>{points}</b>" if row.differs else points) + bracketed_bounds(row.ci_low, row.ci_high)
 
 
 def _judged(judgement: str) -> str:
@@ -50,28 +45,19 @@ def _judged(judgement: str) -> str:
     return f'<span style="color:{colour}"><b>{words}</b></span>' if colour else words
 
 
-def _changes(rows: pd.DataFrame, y: pd.Series, measure: str) -> Any:
+def _marker(measure: str, filled: Any) -> dict[str, Any]:
+    """The measure's mark, filled or hollow point by point."""
     colour, symbol = _MARKS[measure]
+    fills = np.where(filled, colour, PAPER)
+    return {"symbol": symbol, "size": 12, "color": fills, "line": {"color": colour, "width": 2}}
+
+
+def _changes(rows: pd.DataFrame, y: pd.Series, measure: str) -> Any:
     change, low, high = rows[["difference", "ci_low", "ci_high"]].to_numpy(float).T * 100
-    return go.Scatter(
-        x=change,
-        y=y,
-        error_x={
-            "array": high - change,
-            "arrayminus": change - low,
-            "color": colour,
-            "width": 0,
-            "thickness": 2.5,
-        },
-        mode="markers",
-        marker={
-            "symbol": symbol,
-            "size": 12,
-            "color": np.where(rows["differs"], colour, PAPER),
-            "line": {"color": colour, "width": 2},
-        },
-        cliponaxis=False,
-    )
+    look = {"color": _MARKS[measure][0], "width": 0, "thickness": 2.5}
+    bars = {"array": high - change, "arrayminus": change - low, **look}
+    marker = _marker(measure, rows["differs"])
+    return go.Scatter(x=change, y=y, error_x=bars, mode="markers", marker=marker, cliponaxis=False)
 
 
 def change_chart(changes: pd.DataFrame, baseline: str, baseline_tokens: float) -> Any:
@@ -92,7 +78,7 @@ def change_chart(changes: pd.DataFrame, baseline: str, baseline_tokens: float) -
             figure.add_annotation(text=_change(row), font={"size": 13}, **at, **note)
         for row in rows[:1].itertuples():
             level = f"{signed_points(row.first)} points" if measure == "gap" else percent(row.first)
-            figure.add_annotation(text=f"from {level}", font=_SMALL, x=0, y=0, **note)
+            figure.add_annotation(text=f"from {level}", font=SMALL, x=0, y=0, **note)
     counts = ["unknown" if np.isnan(count) else f"{count:,.0f}" for count in tokens]
     bars = {"orientation": "h", "marker_color": "#b8c0c8", "width": 0.4, "textposition": "outside"}
     figure.add_bar(x=np.nan_to_num(tokens), y=list(height.values()), text=counts, row=1, col=4, **bars)
@@ -104,7 +90,7 @@ def change_chart(changes: pd.DataFrame, baseline: str, baseline_tokens: float) -
             height=50 * len(height) + 100, margin={"l": 10, "r": 10, "t": 36, "b": 56}, hovermode=False
         )
     )
-    figure.update_xaxes(fixedrange=True, gridcolor=FAINT, tickfont=_SMALL)
+    figure.update_xaxes(fixedrange=True, gridcolor=FAINT, tickfont=SMALL)
     figure.update_yaxes(
         range=[len(height) - 0.6, -0.5], fixedrange=True, showgrid=False, zeroline=False, showticklabels=False
     )
@@ -112,14 +98,14 @@ def change_chart(changes: pd.DataFrame, baseline: str, baseline_tokens: float) -
         yaxis={**rows_axis, "ticktext": names, "ticklabelstandoff": 10},
         yaxis4={**rows_axis, "ticktext": judgements, "side": "right", "tickfont": {"size": 14}},
         xaxis2={
-            "title": {"text": "Points, with 95% interval. A filled mark is a clear change.", "font": _SMALL}
+            "title": {"text": "Points, with 95% interval. A filled mark is a clear change.", "font": SMALL}
         },
         xaxis4={"visible": False, "range": [0, 1.5 * np.nanmax(tokens, initial=1)]},
     )
 
 
 def _add_move(figure: Any, row: Any, y: float) -> None:
-    colour, symbol = _MARKS[row.measure]
+    colour = _MARKS[row.measure][0]
     sides = ["middle left", "middle right"][:: 1 if row.second >= row.first else -1]
     figure.add_scatter(
         x=[row.first, row.second],
@@ -129,70 +115,24 @@ def _add_move(figure: Any, row: Any, y: float) -> None:
         text=[percent(row.first), f"<b>{percent(row.second)}</b>"],
         textposition=sides,
         textfont={"color": [MUTED, colour], "size": 14},
-        marker={
-            "symbol": symbol,
-            "size": 12,
-            "color": [PAPER, colour],
-            "line": {"color": colour, "width": 2},
-        },
+        marker=_marker(row.measure, [False, True]),
         cliponaxis=False,
     )
 
 
+def _note(row: Any) -> str:
+    is_warning = row.measure == "control" and row.judgement in _WARNINGS
+    return f"  {_change(row)}" + (_judged(row.judgement).replace("<br> ", "") if is_warning else "")
+
+
 def before_after_chart(changes: pd.DataFrame) -> Any:
     """Rows of `judge` with a `heading` and a `label`: accuracy before (hollow) and after (filled)."""
-    figure = go.Figure(go.Scatter(x=[None], y=[None], yaxis="y2"))
-    names: dict[float, str] = {}
-    notes: dict[float, str] = {}
-    y = 0.0
-    for heading, rows in changes[changes["measure"] != "gap"].groupby("heading", sort=False):
-        y += 1.4
-        names[y] = f"<b>{axis_label(heading)}</b>"
-        for row in rows.itertuples():
-            y += 1
-            warning = row.measure == "control" and row.judgement in _WARNINGS
-            names[y] = axis_label(f"{row.label} ({row.questions})")
-            notes[y] = f"  {_change(row)}" + (_judged(row.judgement).replace("<br> ", "") if warning else "")
-            _add_move(figure, row, y)
-    axis = {
-        "range": [y + 0.7, 0.8],
-        "automargin": True,
-        "fixedrange": True,
-        "zeroline": False,
-        "showgrid": False,
-    }
-    top = {
-        "y": 1,
-        "xref": "paper",
-        "yref": "paper",
-        "xanchor": "left",
-        "yanchor": "bottom",
-        "showarrow": False,
-    }
-    figure.add_annotation(text="○ before    ● after", x=0, font=_SMALL, **top)
-    figure.add_annotation(text="  Points (95% interval)", x=1, font=_SMALL, **top)
-    return figure.update_layout(
-        chart_layout(
-            height=round(24 * y) + 70,
-            margin={"l": 10, "r": 150, "t": 26, "b": 50},
-            hovermode=False,
-            yaxis={**axis, "tickvals": list(names), "ticktext": list(names.values())},
-            yaxis2={
-                **axis,
-                "tickvals": list(notes),
-                "ticktext": list(notes.values()),
-                "overlaying": "y",
-                "side": "right",
-            },
-            xaxis={
-                "range": [-0.07, 1.08],
-                "tickvals": [0, 0.25, 0.5, 0.75, 1],
-                "tickformat": ".0%",
-                "title": {"text": "Share of answers that were right", "font": _SMALL, "standoff": 6},
-                "tickfont": _SMALL,
-                "gridcolor": FAINT,
-                "zeroline": False,
-                "fixedrange": True,
-            },
-        )
-    )
+    rows = list(changes[changes["measure"] != "gap"].itertuples())
+    headings, labels = [row.heading for row in rows], [f"{row.label} ({row.questions})" for row in rows]
+    figure, heights = row_figure(headings, labels, list(map(_note, rows)), "Share of answers that were right")
+    for row, y in zip(rows, heights, strict=True):
+        _add_move(figure, row, y)
+    top_note(figure, "○ before    ● after", 0, "left", xref="paper")
+    top_note(figure, "  Points (95% interval)", 1, "left", xref="paper")
+    figure.update_layout(margin_r=150)  # Room for that heading.
+    return figure.update_xaxes(range=[-0.07, 1.08], tickvals=[0, 0.25, 0.5, 0.75, 1], tickformat=".0%")

@@ -1,7 +1,7 @@
 """The grid of questions and models: a small bar of outcomes in each cell."""
 
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ import plotly.graph_objects as go
 from geobias.features.results.grid import Grid
 from geobias.features.results.published import PAPER_RUN
 from geobias.features.results.tables import other_outcomes
+from geobias.plotting.axes import row_axis
 from geobias.plotting.palette import (
     ERROR,
     FAINT,
@@ -24,8 +25,8 @@ from geobias.plotting.palette import (
 )
 from geobias.words.numbers import counted
 
-_BAR = 0.45  # Of a column. The rest must hold "39.5/40" when there are ten.
-"""The share of a column that its bar takes; the count stands in the rest."""
+_BAR = 0.45
+"""The share of a column that its bar takes. The rest must hold "39.5/40" when there are ten columns."""
 _ROW_PIXELS = 26
 _PARTS = {
     "correct": (TRUTH, ""),
@@ -63,11 +64,6 @@ def _marks(cells: pd.DataFrame, left: np.ndarray) -> Iterator[Any]:
     )  # fmt: skip
 
 
-def _axis(places: Sequence[float], texts: Iterable[str], **more: Any) -> dict[str, Any]:
-    plain = {"showgrid": False, "zeroline": False, "fixedrange": True, "automargin": True}
-    return {**plain, "tickvals": list(places), "ticktext": list(texts), "tickfont": {"size": 14}, **more}
-
-
 def grid_chart(grid: Grid, labels: Sequence[str]) -> Any:
     """The grid, with a column for each of `labels`. A mark's `y` is its row, which tells what was clicked."""
     cells = grid.cells[grid.cells["label"].isin(labels)]
@@ -77,6 +73,7 @@ def grid_chart(grid: Grid, labels: Sequence[str]) -> Any:
     top = 19 * max(map(len, names)) + 12
     rows, downward = range(len(grid.questions)), [len(grid.questions) - 0.4, -0.6]
     columns = [column + _BAR / 2 for column in range(len(labels))]
+    font = {"size": 14}
     aside = {"overlaying": "y", "side": "right", "tickfont": {"size": 13, "color": MUTED}}
     layout = chart_layout(
         height=_ROW_PIXELS * len(rows) + top + 50,
@@ -85,8 +82,8 @@ def grid_chart(grid: Grid, labels: Sequence[str]) -> Any:
         hovermode="closest",
         showlegend=True,
         legend={"orientation": "h", "x": 0, "y": 0, "yanchor": "top", "itemclick": False},
-        xaxis=_axis(columns, headings, side="top", range=[-0.06, len(labels)], tickangle=0),
-        yaxis=_axis(rows, (axis_label(question.title) for question in grid.questions), range=downward),
-        yaxis2=_axis(rows, map(axis_label, grid.notes), range=downward, **aside),
+        xaxis=row_axis(columns, headings, side="top", range=[-0.06, len(labels)], tickangle=0, tickfont=font),
+        yaxis=row_axis(rows, (axis_label(q.title) for q in grid.questions), range=downward, tickfont=font),
+        yaxis2=row_axis(rows, map(axis_label, grid.notes), range=downward, **aside),
     )
     return go.Figure(list(_marks(cells, cells["label"].map(list(labels).index).to_numpy(float))), layout)

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from plotly.subplots import make_subplots
 
-from geobias.plotting.palette import FAINT, MUTED, ROLE_MARKS, axis_label, chart_layout
+from geobias.plotting.axes import row_axis, value_axis
+from geobias.plotting.palette import MUTED, ROLE_MARKS, axis_label, chart_layout
 from geobias.stats.diagnostics import MARGIN_BANDS
 from geobias.words.topics import topic_title
 
@@ -47,17 +48,11 @@ def margin_chart(margins: pd.DataFrame) -> Any:
         )
         in_key.add(role)
     small = {"size": 13, "color": MUTED}
-    figure.update_xaxes(
-        tickvals=list(range(len(MARGIN_BANDS))), ticktext=MARGIN_BANDS, tickfont=small, showgrid=False,
-        zeroline=False, fixedrange=True,
-    )  # fmt: skip
+    figure.update_xaxes(row_axis(range(len(MARGIN_BANDS)), MARGIN_BANDS, tickfont=small, automargin=False))
     figure.update_xaxes(
         title={"text": "km that a city must move to change the answer", "font": small}, row=rows
     )
-    figure.update_yaxes(
-        range=[-0.07, 1.07], dtick=0.25, tickformat=".0%", tickfont=small, gridcolor=FAINT, zeroline=False,
-        fixedrange=True,
-    )  # fmt: skip
+    figure.update_yaxes(value_axis(range=[-0.07, 1.07], dtick=0.25, tickformat=".0%", tickfont=small))
     key = {
         "title": {"text": " ".join(map(axis_label, margins["label"].unique()))},
         "orientation": "h",

@@ -9,7 +9,8 @@ from scipy.special import logit
 
 from geobias.features.results.conclusions import VERDICT_TITLES
 from geobias.features.results.figures.row_charts import LUCK, interval_chart
-from geobias.plotting.palette import FAINT, INK, MUTED, ROLE_MARKS, axis_label, chart_layout
+from geobias.plotting.axes import SMALL, value_axis
+from geobias.plotting.palette import INK, ROLE_MARKS, axis_label, chart_layout
 from geobias.questions.kinds import EAST, NEARER, NORTH
 from geobias.stats.curves import CurvePoints
 from geobias.stats.interval import ALPHA
@@ -99,32 +100,20 @@ def psychometric_chart(points: CurvePoints, label: str, bias: str) -> Any:
     cue = BIASES[bias].cue.capitalize()
     axes = [axis for axis in _OPPOSITES if axis in points.axes]
     ahead, behind = " or ".join(axes), " or ".join(_OPPOSITES[axis] for axis in axes)
-    small = {"size": 14, "color": MUTED}
     across = f"← truly {behind}  ·  the true gap, in km  ·  truly {ahead} →<br>{axis_label(label)}"
     ticks = np.array(
         [0, 0.25, 0.5, 0.75, 1] if points.by_reversal else [0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99]
     )
     said = " or ".join(f"“{name}”" for name in axes) + ("" if points.by_reversal else ", in log-odds")
-    axis = {"fixedrange": True, "gridcolor": FAINT, "tickfont": small, "automargin": True}
-    figure = go.Figure(
-        layout=chart_layout(
-            height=460,
-            margin={"l": 70, "r": 20, "t": 20, "b": 80},
-            xaxis={**axis, "title": {"text": across, "font": small}, "showgrid": False, "zerolinecolor": INK},
-            yaxis={
-                **axis,
-                "title": {
-                    "text": f"Share answering {said}",
-                    "standoff": 16,
-                    "font": small,
-                },
-                "range": [-0.05, 1.12] if points.by_reversal else [-6.6, 7],
-                "tickvals": _height(points, ticks),
-                "ticktext": [f"{tick:.0%}" for tick in ticks],
-                "zeroline": False,
-            },
-        )
+    gaps = value_axis(title={"text": across, "font": SMALL}, showgrid=False, zeroline=True, zerolinecolor=INK)
+    shares = value_axis(
+        title={"text": f"Share answering {said}", "standoff": 16, "font": SMALL},
+        range=[-0.05, 1.12] if points.by_reversal else [-6.6, 7],
+        tickvals=_height(points, ticks),
+        ticktext=[f"{tick:.0%}" for tick in ticks],
     )
+    figure = go.Figure(layout=chart_layout(height=460, margin={"l": 70, "r": 20, "t": 20, "b": 80}))
+    figure.update_xaxes(gaps, automargin=True).update_yaxes(shares, automargin=True)
     names = {False: f"{cue} agree", True: f"{cue} mislead"}
     if not points.by_reversal:
         names[True] += ": they shrink the gap by a fifth or more"

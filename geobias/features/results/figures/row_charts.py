@@ -1,7 +1,6 @@
 """Charts with one row for each model and bias: the forest plot, and accuracy on traps against controls."""
 
 import textwrap
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,83 +10,22 @@ import plotly.graph_objects as go
 from geobias.features.results.conclusions import VERDICT_TITLES
 from geobias.features.results.published import PAPER_RUN
 from geobias.features.results.tables import other_outcomes
-from geobias.plotting.palette import (
-    ERROR,
-    FAINT,
-    INK,
-    MUTED,
-    PAPER,
-    ROLE_MARKS,
-    axis_label,
-    chart_layout,
-    chart_text,
-)
+from geobias.plotting.axes import row_figure, top_note
+from geobias.plotting.palette import ERROR, INK, MUTED, PAPER, ROLE_MARKS, axis_label, chart_text
 from geobias.stats.compare_pulls import SHARE
 from geobias.stats.interval import ALPHA
 from geobias.stats.verdict import Verdict
-from geobias.words.numbers import bounds, counted, percent, signed_points
+from geobias.words.numbers import bracketed_bounds, counted, percent, signed_points
 from geobias.words.topics import MEASURES, pull_title, topic_title
 
-_ROW_PIXELS = 27
 LUCK = "Could be luck"
 """For an interval that clears zero, but not by enough for one of many."""
-
-
-def _row_figure(
-    headings: Sequence[str], labels: Sequence[str], notes: Sequence[str], axis_title: str
-) -> tuple[Any, np.ndarray]:
-    """An empty chart with rows named on the left and annotated on the right, and the height of each row.
-
-    Rows stand under their heading, or are named by it if all have one label. `notes` is Plotly markup.
-    """
-    alone = len(set(labels)) == 1
-    ticks: dict[float, str] = {}
-    heights, y, last = [], 0.0, None
-    for heading, label in zip(headings, labels, strict=True):
-        if heading != last and not alone:
-            y += 1.3 if ticks else 1
-            ticks[y] = f"<b>{axis_label(heading)}</b>"
-        y, last = y + (1.5 if alone else 1), heading
-        ticks[y] = f"<b>{axis_label(heading)}</b>" if alone else axis_label(label)
-        heights.append(y)
-    axis = {
-        "range": [y + 0.8, 0.4],
-        "automargin": True,
-        "fixedrange": True,
-        "zeroline": False,
-        "showgrid": False,
-    }
-    if alone:  # A saved chart must still say whose answers it shows.
-        axis_title = f"{axis_label(labels[0])}: {axis_title}"
-    title = {"text": axis_title, "font": {"size": 14, "color": MUTED}, "standoff": 8}
-    layout = chart_layout(
-        height=round(_ROW_PIXELS * (y + 0.4)) + 90,
-        margin={"l": 10, "r": 10, "t": 34, "b": 56},
-        hovermode=False,
-        yaxis={**axis, "tickvals": list(ticks), "ticktext": list(ticks.values()), "ticklabelstandoff": 10},
-        yaxis2={**axis, "tickvals": heights, "ticktext": list(notes), "overlaying": "y", "side": "right"},
-        xaxis={
-            "title": title,
-            "fixedrange": True,
-            "gridcolor": FAINT,
-            "zeroline": False,
-            "tickfont": {"color": MUTED},
-        },
-    )
-    figure = go.Figure(go.Scatter(x=[None], y=[None], yaxis="y2", showlegend=False), layout)
-    return figure, np.array(heights)
 
 
 def _segments(lows: Any, highs: Any, y: np.ndarray, colour: str, width: float) -> Any:
     gaps = np.full(len(y), np.nan)
     x, y = np.column_stack([lows, highs, gaps]).ravel(), np.column_stack([y, y, gaps]).ravel()
     return go.Scatter(x=x, y=y, mode="lines", line={"color": colour, "width": width}, showlegend=False)
-
-
-def _top_note(figure: Any, text: str, x: float, anchor: str, colour: str = MUTED, xref: str = "x") -> None:
-    font = {"size": 14, "color": colour}
-    place = {"x": x, "xref": xref, "xanchor": anchor, "y": 1, "yref": "paper", "yanchor": "bottom"}
-    figure.add_annotation(text=text, font=font, showarrow=False, yshift=4, **place)
 
 
 def interval_chart(rows: pd.DataFrame, axis_title: str, ends: tuple[str, str], colour: str = ERROR) -> Any:
@@ -97,13 +35,11 @@ def interval_chart(rows: pd.DataFrame, axis_title: str, ends: tuple[str, str], c
     """
     notes = []
     for row in rows.itertuples():
-        spread = "" if np.isnan(row.low + row.high) else f" ({bounds(row.low, row.high)})"
         words = chart_text(row.conclusion)
         words = f'<span style="color:{colour}"><b>{words}</b></span>' if row.stands_out else words
-        notes.append(
-            f"  {words}" + ("" if np.isnan(row.estimate) else f": {signed_points(row.estimate)}{spread}")
-        )
-    figure, y = _row_figure(list(rows["heading"]), list(rows["label"]), notes, axis_title)
+        size = f": {signed_points(row.estimate)}{bracketed_bounds(row.low, row.high)}"
+        notes.append(f"  {words}" + ("" if np.isnan(row.estimate) else size))
+    figure, y = row_figure(list(rows["heading"]), list(rows["label"]), notes, axis_title)
     values = rows[["estimate", "low", "high"]].to_numpy(float) * 100
     for stands_out, ink, fill in ((False, MUTED, PAPER), (True, colour, colour)):
         held = rows["stands_out"].to_numpy() == stands_out
@@ -119,8 +55,8 @@ def interval_chart(rows: pd.DataFrame, axis_title: str, ends: tuple[str, str], c
         zerolinecolor=INK,
         zerolinewidth=1.5,
     )
-    _top_note(figure, f"← {ends[0]}  ", 0, "right")
-    _top_note(figure, f"  {ends[1]} →", 0, "left", colour)
+    top_note(figure, f"← {ends[0]}  ", 0, "right")
+    top_note(figure, f"  {ends[1]} →", 0, "left", colour)
     return figure
 
 
@@ -201,7 +137,7 @@ def accuracy_chart(accuracy: pd.DataFrame) -> Any:
     groups = table.groupby(["bias", "label"], sort=False)
     ends = groups["accuracy"].agg(["min", "max"]).reset_index()
     notes = [_counts_note(sides) for _, sides in groups]
-    figure, y = _row_figure(
+    figure, y = row_figure(
         list(ends["bias"].map(topic_title)),
         list(ends["label"]),
         notes,
@@ -219,7 +155,7 @@ def accuracy_chart(accuracy: pd.DataFrame) -> Any:
         if (table["role"] == r).any()
     ]
     key += ["◇○ published in the paper"] * bool((table["run"] == PAPER_RUN).any())
-    _top_note(figure, "    ".join(key), 0, "left")
+    top_note(figure, "    ".join(key), 0, "left")
     figure.update_layout(yaxis2={"tickfont": {"size": 13, "color": MUTED}})
     return figure.update_xaxes(
         range=[-0.12, 1.13],
