@@ -47,7 +47,7 @@ def _show_key(provider: Provider) -> None:
         st.caption(f"Kept in memory until this tab is closed or reloaded. To keep it, set **{variable}**.")
 
 
-def _pick_id(provider: Provider, url: str, usable: bool) -> str | None:
+def _pick_id(provider: Provider, url: str, usable: bool) -> str:
     listed = st.session_state.setdefault("listed_models", {})
     field, button = st.columns([3, 1], vertical_alignment="bottom")
     if button.button("List models", disabled=not usable, width="stretch"):
@@ -59,7 +59,7 @@ def _pick_id(provider: Provider, url: str, usable: bool) -> str | None:
             record_trial(provider, passed=False)
             st.error(message(error))
     example = [] if provider.url_in_name else [provider.example.partition(":")[2]]
-    return field.selectbox(
+    chosen: str | None = field.selectbox(
         "Model",
         listed.get((provider.name, url)) or example,
         accept_new_options=True,
@@ -67,6 +67,7 @@ def _pick_id(provider: Provider, url: str, usable: bool) -> str | None:
         help="Choose from the provider's list, or type any id.",
         **host_input(f"model_id_{provider.name}"),
     )
+    return chosen or ""
 
 
 def _test(provider: Provider, spec: str) -> None:
@@ -107,7 +108,7 @@ def show_hosted_models() -> None:
     else:
         st.caption(f"No key is needed. Start {provider.title} on this computer, then list its models.")
     usable = is_host() and provider.ready(session_keys()) and bool(url or not provider.url_in_name)
-    model_id = (_pick_id(provider, url, usable) or "").strip()
+    model_id = _pick_id(provider, url, usable).strip()
     spec = f"{provider.name}:{model_id}{'@' if url else ''}{url}"
     if problem := usable and model_id and model_problem(spec):
         st.warning(message(problem))
