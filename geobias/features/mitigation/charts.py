@@ -134,5 +134,5 @@ def before_after_chart(changes: pd.DataFrame) -> Any:
         _add_move(figure, row, y)
     top_note(figure, "○ before    ● after", 0, "left", xref="paper")
     top_note(figure, "  Points (95% interval)", 1, "left", xref="paper")
-    figure.update_layout(margin_r=150)  # Room for that heading.
+    figure.update_layout(margin_r=170)  # Room for that heading.
     return figure.update_xaxes(range=[-0.07, 1.08], tickvals=[0, 0.25, 0.5, 0.75, 1], tickformat=".0%")

@@ -31,7 +31,7 @@ def test_a_region_that_falls_short_offers_what_it_has(form, monkeypatch):
 
 
 def test_a_visitor_designs_nothing(form, monkeypatch):
-    monkeypatch.setattr(design_form, "is_host", lambda: False)
+    monkeypatch.setattr("geobias.hosting.admits", lambda cookies: False)
     form.run()
     assert form.session_state["study"] is None
     assert form.selectbox("design_bias").disabled
