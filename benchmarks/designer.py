@@ -20,6 +20,7 @@ from geobias.studies.study import Item
 from geobias.terminal.shell import show, show_table
 
 TARGET_SECONDS = 5
+MOST_ROTATION_PAIRS = 900  # The known coasts supply few more.
 VIEWS = [(-60, -180, 75, 180), (24, -125, 50, -66), (35, -10, 60, 30), (-50, 140, 0, 200)]
 
 
@@ -51,6 +52,12 @@ def timings(work: Callable[[int], object], pairs: int) -> list[str]:
     return [f"{few:.2f}", f"{many:.2f}", f"{many / few:.1f}"]
 
 
+def row(bias: str, pairs: int) -> list[str]:
+    few = min(pairs, MOST_ROTATION_PAIRS // 10) if bias == "rotation" else pairs
+    name = bias if few == pairs else f"{bias} ({few} and {10 * few} pairs)"
+    return [name, *timings(partial(command, bias), few), *timings(partial(design, bias, ["world"]), few)]
+
+
 def main(pairs: int = 200) -> None:
     find_trap(VIEWS[0], 0)  # Loads the geodata.
     show(f"Seconds, worldwide. Targets: 200 pairs in under {TARGET_SECONDS} s, and a ratio up to about 10.")
@@ -64,10 +71,7 @@ def main(pairs: int = 200) -> None:
             f"{10 * pairs}",
             "ratio",
         ],
-        (
-            [bias, *timings(partial(command, bias), pairs), *timings(partial(design, bias, ["world"]), pairs)]
-            for bias in BIASES
-        ),
+        (row(bias, pairs) for bias in BIASES),
     )
     items = [Item(item.question) for bias in BIASES for item in load_study(bias).items]
     show(f"with_role: {seconds(lambda: list(map(with_role, items))) / len(items) * 1e6:.0f} µs a question")

@@ -1,28 +1,40 @@
-"""What the study `famous` costs, and how often it finds a planted pull and a false one."""
+"""What each famous study costs, and how often it finds a planted pull and a false one.
+
+python -m benchmarks.famous [RESPONDENTS [STUDY]...]
+"""
+
+import sys
 
 import pandas as pd
 
 from geobias.models.providers import PROVIDERS
 from geobias.models.simulated import find_simulation
-from geobias.runs.cost import estimate
+from geobias.runs.cost import dollars, estimate
 from geobias.stats.pull import fit_pulls, pulls
-from geobias.studies.catalog import load_study
+from geobias.studies.catalog import built_in_studies, load_study
+from geobias.studies.study import Study
 from harness.pull import answers
 
-SEEDS = range(1000, 1200)
+FIRST_SEED = 1000
 
 
-def main() -> None:
-    study = load_study("famous")
-    for model in (provider.example for provider in PROVIDERS.values() if provider.needs_key):
-        print(f"{model}: {estimate(study, [model]).sentence}")
-    for name in ("hierarchical@0.3", "blurred"):
-        respondents = answers(study.items, find_simulation(name), SEEDS).groupby("model")
-        table = pd.concat(pulls(fit_pulls(outcomes)) for _, outcomes in respondents)
-        for verdict in ("found", "reversed"):
-            share = (table["verdict"] == verdict).groupby(table["model"]).any().mean()
-            print(f"sim:{name}: {verdict} in either scope for {share:.1%} of {len(SEEDS)} seeds")
+def share_found(study: Study, simulation: str, respondents: int) -> float:
+    """The share of simulated respondents, each run alone, in whom any pull is found."""
+    seeds = range(FIRST_SEED, FIRST_SEED + respondents)
+    each = answers(study.items, find_simulation(simulation), seeds).groupby("model")
+    table = pd.concat(pulls(fit_pulls(outcomes)) for _, outcomes in each)
+    return float((table["verdict"] == "found").groupby(table["model"]).any().mean())
+
+
+def main(respondents: str = "100", *names: str) -> None:
+    models = [provider.example for provider in PROVIDERS.values() if provider.needs_key]
+    for name in names or [name for name in built_in_studies() if name.startswith("famous")]:
+        study = load_study(name)
+        print(name, *(f"{model} {dollars(cost)}" for model, cost in estimate(study, models).by_model.items()))
+        bias = study.items[0].bias
+        for simulation in (f"{bias}@0.3", f"{bias}@0.5", "blurred"):
+            print(f"  sim:{simulation}: found in {share_found(study, simulation, int(respondents)):.1%}")
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

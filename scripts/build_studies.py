@@ -8,7 +8,7 @@ recordings answer them, so their files stay as they are. scripts/build_archives.
 
 import sys
 import tomllib
-from collections.abc import Iterator
+from collections import defaultdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,15 +21,14 @@ from geobias.studies.study import Item, Study
 FOLDER = ASSETS / "studies"
 
 
-def famous() -> Iterator[Item]:
-    for part in tomllib.loads(Path(__file__).with_name("famous_cities.toml").read_text("utf-8"))["part"]:
-        yield from at_all_margins(list(map(find_place, part["cities"])), "hierarchical", part["questions"])
-
-
 def build(folder: Path) -> list[Path]:
-    studies = {"famous": tuple(famous())}
+    recipe = tomllib.loads(Path(__file__).with_name("famous_studies.toml").read_text("utf-8"))
+    studies: defaultdict[str, list[Item]] = defaultdict(list)
+    for part in recipe["part"]:
+        places = [find_place(name) for group in part["cities"] for name in recipe["cities"][group]]
+        studies[part["study"]] += at_all_margins(places, part["bias"], part["questions"], part["margins_km"])
     for name, items in studies.items():
-        write_study(Study(name, items), folder / f"{name}.csv")
+        write_study(Study(name, tuple(items)), folder / f"{name}.csv")
     return [folder / f"{name}.csv" for name in studies]
 
 

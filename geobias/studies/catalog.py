@@ -10,11 +10,20 @@ from geobias.paths import ASSETS
 from geobias.questions.prompts import YES_NO_PROMPT
 from geobias.studies.files import read_study
 from geobias.studies.paper import paper_study
+from geobias.studies.shortcuts import BIASES
 from geobias.studies.study import Study
 
 _FOLDER = ASSETS / "studies"
+_SUBJECTS = {
+    "famous": "on well-known cities, for hierarchical bias",
+    "famous-proximity": "on well-known cities, for proximity bias",
+    "famous-rotation": "on well-known coasts, for rotation bias",
+    "famous-alignment": "on well-known cities, for alignment bias",
+    "quick": "in matched pairs, ten for each bias",
+    **dict.fromkeys(BIASES, "in matched pairs, many on little-known towns"),
+}
+"""What follows a study's number of questions in its description. Pickers list the studies in this order."""
 _SETTINGS: dict[str, dict[str, Any]] = {
-    "famous": {"description": "200 questions on well-known US and European cities, to measure the pull"},
     "chainscope-sample": {
         "description": "400 questions of archive-chainscope, to set a model beside its nine",
         "prompt": YES_NO_PROMPT,
@@ -23,14 +32,17 @@ _SETTINGS: dict[str, dict[str, Any]] = {
 
 
 def _names() -> list[str]:
-    return ["paper", *sorted((path.stem for path in _FOLDER.glob("*.csv")), key=lambda n: (n != "famous", n))]
+    return list(dict.fromkeys(["paper", *_SUBJECTS, *sorted(path.stem for path in _FOLDER.glob("*.csv"))]))
 
 
 @cache
 def _built_in(name: str) -> Study:
     if name == "paper":
         return paper_study()
-    return replace(read_study(_FOLDER / f"{name}.csv"), **_SETTINGS.get(name, {}))
+    study = read_study(_FOLDER / f"{name}.csv")
+    if name in _SUBJECTS:
+        return replace(study, description=f"{len(study.items):,} questions {_SUBJECTS[name]}")
+    return replace(study, **_SETTINGS.get(name, {}))
 
 
 def built_in_studies() -> dict[str, str]:

@@ -107,6 +107,20 @@ def test_quick_is_drawn_from_all_four():
     assert set(quick) <= {item for bias in BIASES for item in load_study(bias).items}
 
 
+@pytest.mark.parametrize("regions", [["Poland"], ["Netherlands", "Belgium"]])
+def test_a_coast_that_nobody_sets_upright_gives_no_rotation_pairs(regions):
+    with pytest.raises(TooFewPairsError, match="supply 0"):
+        design("rotation", regions, 1)
+
+
+def test_europes_rotation_questions_each_keep_to_one_tilted_country():
+    asked = {
+        tuple({place.region[:2] for place in item.question.places})
+        for item in design("rotation", ["Europe"], 30).items
+    }
+    assert {("IT",), ("GB",)} <= asked <= {("IT",), ("GB",), ("ES",), ("NO",)}
+
+
 def test_cities_stay_in_the_regions():
     study = design("proximity", ["Texas", "OK", "Louisiana"], 10)
     assert {p.region for item in study.items for p in item.question.places} <= {"US-TX", "US-OK", "US-LA"}

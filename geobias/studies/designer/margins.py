@@ -1,54 +1,71 @@
-"""An unmatched study for the pull: given cities, compared at margins from close to obvious."""
+"""Unmatched studies for the pull: given cities, compared at margins from close to obvious."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, cycle, pairwise
 
+import numpy as np
+
 from geobias.errors import GeobiasError
+from geobias.geo.gazetteer import to_place
 from geobias.geo.place import Place
 from geobias.questions.kinds import KINDS
 from geobias.questions.question import Question
-from geobias.studies.shortcuts import role_of
+from geobias.studies.askable import askable_cities
+from geobias.studies.shortcuts import BIASES, role_of
+from geobias.studies.shortcuts.candidates import Pool
 from geobias.studies.study import Item
 
-MARGINS_KM = (25, 60, 120, 240, 480, 1000)
-"""The edges of the bands of margin, which get equal numbers of questions."""
 MAX_QUESTIONS_A_CITY = 7
 _LONGEST_SPAN_KM = 3500
-_OPPOSITES = (("north", "south"), ("west", "east"))
+_DRAWS = 100_000
+_OPPOSITE = {"north": "south", "west": "east"}
 
 
-def _candidates(places: Sequence[Place], bias: str) -> Iterator[Item]:
-    for a, b in combinations(places, 2):
-        for kind, _ in _OPPOSITES:
-            question = Question(KINDS[kind], (a, b))
-            if question.truth.span_km <= _LONGEST_SPAN_KM and not question.flags:
-                yield Item(question, bias, role_of(question, bias))
+def _compass_questions(places: Sequence[Place]) -> Iterator[Question]:
+    asked = (Question(KINDS[kind], pair) for pair in combinations(places, 2) for kind in _OPPOSITE)
+    return (question for question in asked if question.truth.span_km <= _LONGEST_SPAN_KM)
 
 
-def _balanced(items: Sequence[Item]) -> Iterator[Item]:
-    """Within each role and axis, both wordings and both positions of the right option take turns."""
+def _proposed_questions(places: Sequence[Place], bias: str) -> Iterator[Question]:
+    """The clear traps and controls that the shortcut offers the designer among these cities."""
+    shortcut, table = BIASES[bias], askable_cities()
+    usable = shortcut.usable(table[table["label"].isin([place.label for place in places])])
+    if len(usable):
+        found = shortcut.candidates(Pool(usable, np.random.default_rng(0), _DRAWS))
+        cities = list(map(to_place, usable.itertuples()))
+        yield from (Question(KINDS[found.kinds[0]], tuple(cities[i] for i in row)) for row in found.cities)
+
+
+def _items(places: Sequence[Place], bias: str) -> list[Item]:
+    # The hierarchical shortcut proposes directions, which cannot be asked as yes or no.
+    questions = _compass_questions(places) if bias == "hierarchical" else _proposed_questions(places, bias)
+    items = (Item(question, bias, role_of(question, bias)) for question in questions if not question.flags)
+    return [item for item in items if item.role != "neutral"]
+
+
+def _balanced(items: Iterable[Item]) -> Iterator[Item]:
+    """Within each role and kind, both wordings and both positions of the right option take turns."""
     turns: Counter[tuple[str, str]] = Counter()
     for item in items:
-        sort = item.role, item.question.kind.name
-        wording, position = divmod(turns[sort] % 4, 2)
-        turns[sort] += 1
-        kind = KINDS[next(kinds for kinds in _OPPOSITES if sort[1] in kinds)[wording]]
-        question = Question(kind, item.question.places)
-        if question.truth.reading != "ab"[position]:
-            question = Question(kind, question.places[::-1])
-        yield Item(question, item.bias, item.role)
+        kind = item.question.kind.name
+        reworded, position = divmod(turns[item.role, kind] % 4, 2)
+        turns[item.role, kind] += 1
+        question = Question(KINDS[_OPPOSITE.get(kind, kind) if reworded else kind], item.question.places)
+        yield Item(
+            question if question.truth.reading == "ab"[position] else question.swapped(), item.bias, item.role
+        )
 
 
-def at_all_margins(places: Sequence[Place], bias: str, count: int) -> list[Item]:
-    """`count` questions on which city is further north, south, west or east, for a bias that speaks on them.
+def at_all_margins(places: Sequence[Place], bias: str, count: int, margins_km: Sequence[float]) -> list[Item]:
+    """`count` two-way questions on a bias, spread evenly over the bands whose edges are `margins_km`.
 
-    The bands of margin take turns, and traps alternate with controls for as long as a band has traps. The
-    least used cities go first, then those nearest each other. No answer of any model plays a part.
+    Traps alternate with controls for as long as a band has both. The least used cities go first, then those
+    nearest each other. No answer of any model plays a part.
     """
-    found = [item for item in _candidates(places, bias) if item.role != "neutral"]
+    found = _items(places, bias)
     bands = [
-        [i for i in found if low <= i.question.truth.margin_km < high] for low, high in pairwise(MARGINS_KM)
+        [i for i in found if low <= i.question.truth.margin_km < high] for low, high in pairwise(margins_km)
     ]
     turns = cycle([(band, role) for role in ("trap", "control") for band in bands])
     uses: Counter[Place] = Counter()
@@ -59,11 +76,8 @@ def at_all_margins(places: Sequence[Place], bias: str, count: int) -> list[Item]
         return frozenset(cities) not in chosen and all(uses[city] < MAX_QUESTIONS_A_CITY for city in cities)
 
     def rank(item: Item, role: str) -> tuple[bool, int, float]:
-        return (
-            item.role != role,
-            sum(uses[city] for city in item.question.places),
-            item.question.truth.span_km,
-        )
+        used = sum(uses[city] for city in item.question.places)
+        return item.role != role, used, item.question.truth.span_km
 
     while len(chosen) < count:
         band, role = next(turns)
@@ -72,4 +86,4 @@ def at_all_margins(places: Sequence[Place], bias: str, count: int) -> list[Item]
         item = min(free, key=lambda item: rank(item, role))
         chosen[frozenset(item.question.places)] = item
         uses.update(item.question.places)
-    return list(_balanced(list(chosen.values())))
+    return list(_balanced(chosen.values()))

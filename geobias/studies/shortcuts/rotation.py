@@ -11,15 +11,16 @@ from geobias.questions.question import Question
 from geobias.studies.shortcuts.base import Shortcut, reading_at
 from geobias.studies.shortcuts.candidates import Candidates, Pool, distinct
 from geobias.studies.shortcuts.choices import Choices
-from geobias.studies.shortcuts.coasts import STEP_KM, STRETCH_KM, TILTS, coasts
+from geobias.studies.shortcuts.coasts import KNOWN_COASTS, STEP_KM, STRETCH_KM, coasts, known_coast
 from geobias.studies.shortcuts.geometry import moved, offset_km
 from geobias.studies.shortcuts.sketch import Note, Sketch
 
 INLAND_KM = 250
 """How far from a coast people still take their bearings from it."""
 _SPAN_KM = (80, 750)
-# A study keeps to cities that are plainly on the coast.
+# In a study both cities are near the coast, and one of them is on it, as in San Diego against Fresno.
 _COASTAL_KM = 200
+_SEASIDE_KM = 40
 _CLEAR_KM = 25
 
 
@@ -50,8 +51,8 @@ class Rotation(Shortcut):
     kinds = ("west", "east")
     speaks_on = "which city is further west or east, where both lie along one tilted coast"
     needs = (
-        f"Its cities must lie within {_COASTAL_KM} km of a long coast that tilts {TILTS[0]}–{TILTS[1]}° from "
-        "north–south, as those of California, Brazil and Italy do."
+        f"Its cities must lie within {_COASTAL_KM} km of one of {len(KNOWN_COASTS)} well-known tilted "
+        "coasts, such as those of California, Brazil and Italy."
     )
     close_call_km = 200
     pull, cue = "turns a tilted coast {share} of the way to north–south", "the coasts"
@@ -123,11 +124,16 @@ class Rotation(Shortcut):
     def usable(self, cities: pd.DataFrame) -> pd.DataFrame:
         points = cities["lat"].to_numpy(), cities["lon"].to_numpy()
         station = coasts().nearest_each(points)
-        coastal = distance_km(points, coasts().point(station)) <= _COASTAL_KM
-        return cities.assign(run=coasts().run[station])[coastal & _is_beside(points, station)]
+        inland = distance_km(points, coasts().point(station))
+        coast = known_coast(station, cities["country"].to_numpy())
+        usable = (coast >= 0) & (inland <= _COASTAL_KM) & _is_beside(points, station)
+        return cities.assign(coast=coast, inland_km=inland)[usable]
 
     def candidates(self, pool: Pool) -> Candidates:
-        """Two cities on one coast, the western first. A pair agrees on what hierarchical bias would say."""
+        """Two cities on one known coast, the western first.
+
+        A trap and its control agree on what hierarchical bias would say.
+        """
         one = pool.sample()
         bearing = 180 * pool.rng.integers(2, size=pool.draws) + pool.rng.normal(0, 25, pool.draws)
         other = pool.near(one, bearing, pool.spread(*_SPAN_KM))
@@ -135,7 +141,8 @@ class Rotation(Shortcut):
         a, b = distinct(np.where(eastbound, one, other), np.where(eastbound, other, one))
         west, east = pool.point(a), pool.point(b)
         station = coasts().nearest_each(west, east)
-        pivot, tilt, run = coasts().point(station), coasts().tilt[station], coasts().run[station]
+        pivot, tilt = coasts().point(station), coasts().tilt[station]
+        coast = known_coast(station, pool.values("country", a))
         true, span = offset_km(west, east)[0], distance_km(west, east)
         believed = offset_km(_turned(west, pivot, tilt), _turned(east, pivot, tilt))[0]
         return Candidates(
@@ -148,6 +155,7 @@ class Rotation(Shortcut):
         ).where(
             (abs(believed) > np.maximum(_CLEAR_KM, true / 4))
             & (span > _SPAN_KM[0])
-            & (_is_beside(west, station) & (pool.values("run", a) == run))
-            & (_is_beside(east, station) & (pool.values("run", b) == run))
+            & (np.minimum(pool.values("inland_km", a), pool.values("inland_km", b)) <= _SEASIDE_KM)
+            & (_is_beside(west, station) & (pool.values("coast", a) == coast))
+            & (_is_beside(east, station) & (pool.values("coast", b) == coast))
         )
