@@ -57,7 +57,7 @@ def _worst_trap(archive: str, bias: str, scope: str) -> tuple[Item | None, str]:
     question, (correct, scored) = stored_questions(run, [worst])[worst], sums.loc[worst].tolist()
     return Item(question, bias, "trap"), (
         f"The hardest of {len(sums)} traps: {question.statement()}, yet "
-        f"{1 - correct / scored:.0%} of {counted(scored)} answers said otherwise."
+        f"{1 - correct / scored:.0%} of {counted(scored)} answers from all models said otherwise."
     )
 
 
