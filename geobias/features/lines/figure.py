@@ -70,6 +70,8 @@ def _view(lines: Sequence[BelievedLine], asked: Sequence[Point]) -> _View:
         beyond = max(longest - np.ptp([0, *bends]), longest / 4) / 2
         ends = ends.clip(min(0, *bends) - beyond, max(0, *bends) + beyond)
     edges = np.concatenate([[0], np.quantile(across, [0.07, 0.93]), *(1.3 * fit.across for fit in fits)])
+    if true.axis == "lon":  # A meridian stands in the middle of a wide picture.
+        edges = np.r_[edges, -edges]
     return _View(true, np.quantile(ends, [0, 1]), np.quantile(edges, [0, 1]))
 
 
@@ -148,10 +150,12 @@ def _line_labels(lines: Sequence[BelievedLine], view: _View, named: Sequence[Any
 def _key(view: _View) -> Iterator[Label]:
     """What the dots mean, on the side where each kind belongs."""
     for beyond, side in enumerate(view.true.sides):
-        across = (max if beyond else min)(view.edges[beyond], (2 * beyond - 1) * 130 * view.pixel_km)
-        point = view.points(np.average(view.ends, weights=(3, 2)), across)[0]
+        across = (2 * beyond - 1) * np.clip(abs(view.edges[beyond]), 130 * view.pixel_km, 190 * view.pixel_km)
+        point = view.points(
+            np.average(view.ends, weights=(3, 2) if view.true.axis == "lat" else (5, 1)), across
+        )[0]
         text = f"{'○●'[beyond]} said to lie {side} of {view.true.anchor.name}"
-        yield Label(point, text, _KEY, 17, True, view.facing(bool(beyond)), gap=8)
+        yield Label(point, text, _KEY, 17, True, (*view.facing(bool(beyond)), "centre"), gap=8)
 
 
 def line_scene(lines: Sequence[BelievedLine], asked: Sequence[Point] = ()) -> Scene:

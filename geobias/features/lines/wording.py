@@ -8,6 +8,7 @@ from geobias.words.labels import listed
 
 _NAMED = 4
 _MANY_WRONG = 0.15
+_ENOUGH_TO_TELL = 50
 _NO_LINE = {
     "guesses": "guesses, so it gets no line",
     "too_few": "has too few answers for a line",
@@ -23,6 +24,8 @@ def offset(line: BelievedLine, bend: Bend) -> str:
 def finding(line: BelievedLine, name: str = "") -> str:
     """One line's finding, as a sentence without a full stop. `name` stands for the true line's."""
     name = name or line.true.name
+    if line.status == "guesses" and len(line.cities) < _ENOUGH_TO_TELL:
+        return f"{line.label} cannot be told from guessing on {len(line.cities)} cities, so it gets no line"
     if line.status != "fitted":
         return f"{line.label} {_NO_LINE[line.status]}"
     if line.bend is None and len(line.wrong_side) > _MANY_WRONG * len(line.cities):

@@ -56,6 +56,13 @@ def test_the_line_dips_round_toronto_and_the_map_says_so():
     assert "Toronto" in [mark.text for mark in line_scene([line]).marks if isinstance(mark, Label)]
 
 
+def test_a_guesser_gets_no_line_and_few_cities_prove_nothing():
+    few, many = (simulated_line(portland(cities=count), "first-option") for count in (25, 60))
+    assert (few.stretches, many.stretches, len(many.wrong_side)) == ((), (), 0)
+    assert "cannot be told from guessing on 25 cities" in wording.title([few])
+    assert wording.title([many]) == "A simulation guesses, so it gets no line"
+
+
 def test_the_line_leaps_the_atlantic_without_crossing_it():
     line = illustration(
         geobias.line_study("New York City", "north", ["North America", "Europe"]), "alignment"

@@ -97,13 +97,15 @@ def _show_words(exhibit: Exhibit) -> None:
         styled(" ".join(exhibit.notes), "standfirst")
 
 
-def _present(exhibit: Exhibit) -> None:
+def _present(exhibit: Exhibit, unfinished: Run | None) -> None:
     use_styles(PRESENTER_STYLE)
     _show_words(exhibit)
     show_map(exhibit.scene, "line_stage", fill_below=11.2, cities=False, text_scale=1.1)
     with st.container(horizontal=True, vertical_alignment="center"):
         styled(exhibit.method, "note")
         st.button("Leave", "step-leave", on_click=address.update, kwargs={"present": ""}, type="tertiary")
+    if unfinished:
+        show_run_panel(unfinished, redraw_seconds=_REDRAW_SECONDS)
 
 
 def _design_of(here: Address, lines: Sequence[BelievedLine]) -> Design:
@@ -129,7 +131,7 @@ def show_page() -> None:
             message(error),
         )
     if address.get("present") and lines:
-        _present(exhibit)
+        _present(exhibit, unfinished)
         return
     design = _design_of(here, lines)
     controls, stage = st.columns([1, 3.9], gap="medium")
