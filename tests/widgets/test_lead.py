@@ -63,6 +63,6 @@ def test_a_users_own_answers_lead_and_so_does_a_recording_above_chance(change):
 def test_a_quiz_offers_a_recording_at_chance_as_such_and_never_by_default():
     offered = possible_rivals(open_database(), [Item(make_question(*TORONTO))])
     assert offered and all("at chance" in rival_label(rival) for rival in offered)
-    assert default_rivals(offered) == []
+    assert default_rivals([*offered, Condition("sim:exact", "choice", "", "simulated")]) == []
     own = Condition("openai:gpt-5-mini", "choice", "", "live")
     assert default_rivals([*offered, own]) == [own]

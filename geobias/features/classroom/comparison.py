@@ -35,8 +35,8 @@ def possible_rivals(db: sa.Engine, items: Iterable[Item]) -> dict[Condition, int
 
 
 def default_rivals(answered: Iterable[Condition]) -> list[Condition]:
-    """The first of `possible_rivals` that is not a recording of a model at chance, if there is one."""
-    return [rival for rival in answered if not is_guess(rival.model, rival.source)][:1]
+    """The first of `possible_rivals` that is neither a simulation nor a recording at chance, if any."""
+    return [r for r in answered if r.source != "simulated" and not is_guess(r.model, r.source)][:1]
 
 
 def with_chance(name: str, rival: Condition) -> str:
