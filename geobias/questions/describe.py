@@ -1,5 +1,6 @@
 """A question's truth, in words and as a record."""
 
+from dataclasses import asdict
 from typing import Any
 
 from geobias.questions.question import Question
@@ -24,9 +25,7 @@ def truth_record(question: Question) -> dict[str, Any]:
     return {
         "kind": question.kind.name,
         "answer": question.to_cell(truth.reading),
-        "places": [
-            {"label": p.label, "lat": p.lat, "lon": p.lon, "region": p.region} for p in question.places
-        ],
+        "places": list(map(asdict, question.places)),
         **truth.facts,
         "near_tie": truth.near_tie,
         "great_circle_disagrees": truth.great_circle_disagrees,

@@ -25,6 +25,11 @@ PlacesArgument = Annotated[
 RunArgument = Annotated[
     str | None, typer.Argument(metavar="[RUN]", help="A run's number or name; by default the latest.")
 ]
+RegionsOption = Annotated[
+    list[str],
+    typer.Option("--region", metavar="R", help='A country, state or continent, or "world". May be repeated.'),
+]
+DesignSeedOption = Annotated[int, typer.Option(metavar="S", help="The same seed gives the same result.")]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")

@@ -11,6 +11,7 @@ from geobias.questions.kinds import Outcome
 from geobias.questions.question import Question
 from geobias.stats.counts import median_of, whole
 from geobias.words.labels import condition_labels
+from geobias.words.numbers import how_many
 
 _UNREAD = (Outcome.UNREADABLE, Outcome.REFUSED, Outcome.FAILED)
 MOST_MODELS_NAMED = 3
@@ -50,14 +51,10 @@ class AnswerCount:
             if self.outcomes[outcome]
         ]
         if self.errors_km:
-            parts.insert(0, f"median error {self.median_error_km:,.0f} km in {_answers(self.read)}")
+            parts.insert(0, f"median error {self.median_error_km:,.0f} km in {how_many(self.read, 'answer')}")
         elif self.read:
             parts.insert(0, f"{self.outcomes[Outcome.CORRECT]} of {self.read} right")
         return ", ".join(parts)
-
-
-def _answers(count: float) -> str:
-    return f"{count} answer{'' if count == 1 else 's'}"
 
 
 def _tally(values: Iterable[Any], counts: Iterable[float]) -> Counter[Any]:

@@ -11,10 +11,14 @@ def counted(count: float) -> str:
     return f"{whole(count):,}"
 
 
+def how_many(count: float, noun: str) -> str:
+    """'1 answer', '1,200 answers'."""
+    return f"{counted(count)} {noun}{'s' * int(count != 1)}"
+
+
 def points(share: float) -> str:
     """The size of a difference between two rates: '12 points'."""
-    size = round(abs(share) * 100)
-    return f"{size} point{'' if size == 1 else 's'}"
+    return how_many(round(abs(share) * 100), "point")
 
 
 def _outward(share: float, rounding: Callable[[float], int]) -> str:

@@ -5,21 +5,16 @@ from typing import Annotated
 
 import typer
 
-from geobias.terminal.shell import app, say, show_table
+from geobias.terminal.shell import DesignSeedOption, RegionsOption, app, say, show_table
 
 
 @app.command()
 def design(
     bias: Annotated[str, typer.Option(metavar="B", help="hierarchical, proximity, rotation or alignment.")],
-    region: Annotated[
-        list[str],
-        typer.Option(
-            metavar="R", help='A country, state or continent, by name or code, or "world". Repeatable.'
-        ),
-    ],
+    region: RegionsOption,
     pairs: Annotated[int, typer.Option(metavar="N", help="How many pairs of a trap and its control.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The study file to write.")],
-    seed: Annotated[int, typer.Option(metavar="S", help="The same seed gives the same study.")] = 0,
+    seed: DesignSeedOption = 0,
 ) -> None:
     """Design a study of matched traps and controls, and print its balance."""
     from geobias.studies import designer

@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from geobias.errors import GeobiasError
-from geobias.terminal.shell import JsonFlag, RunArgument, app, say, show, show_json
+from geobias.terminal.shell import (
+    DesignSeedOption,
+    JsonFlag,
+    RegionsOption,
+    RunArgument,
+    app,
+    say,
+    show,
+    show_json,
+)
 
 if TYPE_CHECKING:
     from geobias.features.mental_maps.maps import Finding
@@ -103,14 +112,11 @@ def mental_map(
 
 @app.command("mental-study")
 def mental_study(
-    regions: Annotated[
-        list[str],
-        typer.Option("--region", metavar="R", help="A country, state, continent or World; may be repeated."),
-    ],
+    regions: RegionsOption,
     output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="The study file to write.")],
     cities: Annotated[int, typer.Option(metavar="N", help="How many cities, from 5 to 300.")] = 40,
     kind: KindOption = "both",
-    seed: Annotated[int, typer.Option(metavar="S", help="The same seed gives the same study.")] = 0,
+    seed: DesignSeedOption = 0,
 ) -> None:
     """Write a study whose answers make a mental map."""
     from geobias.features.mental_maps import study as mental

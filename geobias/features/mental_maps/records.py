@@ -22,10 +22,7 @@ def place_records(mental: MentalMap) -> list[dict[str, Any]]:
     columns = mental.belief.places, *mental.believed, mental.error_km, mental.belief.kept
     return [
         {
-            "label": place.label,
-            "lat": place.lat,
-            "lon": place.lon,
-            "region": place.region,
+            **asdict(place),
             "believed_lat": _number(lat),
             "believed_lon": _number(lon),
             "error_km": round(float(km), 1),

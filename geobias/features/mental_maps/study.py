@@ -1,13 +1,14 @@
 """Studies for mental maps: cities to locate, and distances from which their map can be rebuilt."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from geobias.errors import QuestionError
+from geobias.features.mental_maps.maps import MAPPED_KINDS
 from geobias.geo.gazetteer import cities_in, to_place
 from geobias.geo.geodesy import KM_PER_DEGREE, distance_km, wrap
 from geobias.geo.place import Place
@@ -123,27 +124,19 @@ def pick_pairs(places: Sequence[Place], rng: np.random.Generator) -> list[Pair]:
     return [(int(a), int(b)) for a, b in np.argwhere(np.triu(asked, 1))]
 
 
-def _locate(places: Sequence[Place], rng: np.random.Generator) -> list[Question]:
-    return [Question(KINDS["locate"], (place,)) for place in places]
-
-
-def _distance(places: Sequence[Place], rng: np.random.Generator) -> list[Question]:
+def _questions(kind: str, places: Sequence[Place], rng: np.random.Generator) -> list[Question]:
+    if kind == "locate":
+        return [Question(KINDS[kind], (place,)) for place in places]
     # Either city may come first, or the better-known one always would.
     pairs = [rng.permutation(pair) for pair in pick_pairs(places, rng)]
-    return [Question(KINDS["distance"], (places[a], places[b])) for a, b in pairs]
-
-
-_QUESTIONS: dict[str, Callable[[Sequence[Place], np.random.Generator], list[Question]]] = {
-    "locate": _locate,
-    "distance": _distance,
-}
+    return [Question(KINDS[kind], (places[a], places[b])) for a, b in pairs]
 
 
 def kinds_named(kind: str) -> tuple[str, ...]:
     """The kinds of question that "locate", "distance" or "both" stands for."""
-    if kind not in (*_QUESTIONS, BOTH):
-        raise QuestionError(f'A mental map\'s kind is {", ".join(_QUESTIONS)} or {BOTH}, not "{kind}".')
-    return tuple(_QUESTIONS) if kind == BOTH else (kind,)
+    if kind not in (*MAPPED_KINDS, BOTH):
+        raise QuestionError(f'A mental map\'s kind is {", ".join(MAPPED_KINDS)} or {BOTH}, not "{kind}".')
+    return MAPPED_KINDS if kind == BOTH else (kind,)
 
 
 def mental_study(
@@ -158,7 +151,7 @@ def mental_study(
     found = list(dict.fromkeys(find_region(region) for region in regions))
     rng = np.random.default_rng(seed % 2**64)
     places = pick_cities(found, cities, rng)
-    questions = [question for name in kinds for question in _QUESTIONS[name](places, rng)]
+    questions = [question for name in kinds for question in _questions(name, places, rng)]
     counts = Counter(question.kind.name for question in questions)
     where = " and ".join(region.name for region in found)
     asked = " and ".join(f"{count:,} {name}" for name, count in counts.items())

@@ -9,7 +9,8 @@ from geobias.features.mental_maps.fitting.border import BorderEffect
 from geobias.features.mental_maps.fitting.regression import RESEMBLANCE
 from geobias.features.mental_maps.maps import Finding, MentalMap
 from geobias.stats.sample import MIN_UNITS
-from geobias.words.numbers import counted
+from geobias.words.labels import listed
+from geobias.words.numbers import how_many
 
 GLOSSARY = (
     "r² is 1 for a map of the right shape. Pull is how far cities move toward the centre of their state or "
@@ -21,14 +22,6 @@ _NOTABLE_SCALE = 0.04
 _NOTABLE_DEGREES = 2
 _NOTABLE_PULL = 0.03
 _NAMES_LISTED = 8
-
-
-def _count(number: float, noun: str) -> str:
-    return f"{counted(number)} {noun}{'s' * (number != 1)}"
-
-
-def _listed(parts: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
 def _some(parts: Sequence[str]) -> str:
@@ -75,7 +68,7 @@ def verdict(mental: MentalMap) -> str:
     if mental.fit.r2 < RESEMBLANCE:
         return "bears little resemblance to the real one"
     if distortions := _distortions(mental):
-        return f"is {'a rough likeness, ' * (mental.fit.r2 < _ROUGH)}{_listed(distortions)}"
+        return f"is {'a rough likeness, ' * (mental.fit.r2 < _ROUGH)}{listed(distortions)}"
     return f"has the typical city {_km(mental.median_error_km)} out of place"
 
 
@@ -107,7 +100,7 @@ class Measure(NamedTuple):
 def measures(mental: MentalMap) -> list[Measure]:
     """The regression's figures. An r² that is higher for leaving out wild answers says so."""
     fit, wild = mental.fit, sum(wild.count for wild in mental.belief.wild)
-    with_wild = f"{_r2(mental.r2_all)} with {_count(wild, 'wild answer')}"
+    with_wild = f"{_r2(mental.r2_all)} with {how_many(wild, 'wild answer')}"
     found = [
         Measure("r²", _r2(fit.r2), with_wild if wild and _r2(mental.r2_all) != _r2(fit.r2) else ""),
         Measure("scale", f"{fit.scale:.2f}"),
@@ -135,7 +128,7 @@ def caption(findings: Sequence[Finding]) -> str:
 
 def notes(finding: Finding) -> list[str]:
     """Sentences on how many answers the map uses, and which it leaves out."""
-    found = [f"{finding.readable:,} of {_count(finding.answers, 'answer')} could be read."]
+    found = [f"{finding.readable:,} of {how_many(finding.answers, 'answer')} could be read."]
     if finding.map is None:
         return [*found, finding.problem]
     belief = finding.map.belief

@@ -10,7 +10,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from geobias.terminal import running
-from geobias.terminal.shell import JsonFlag, RunArgument, app, print_table, say, show, show_json
+from geobias.terminal.shell import (
+    DesignSeedOption,
+    JsonFlag,
+    RegionsOption,
+    RunArgument,
+    app,
+    print_table,
+    say,
+    show,
+    show_json,
+)
 
 if TYPE_CHECKING:
     from geobias.features.mitigation.tuning.record import Recipe, Record
@@ -18,19 +28,15 @@ if TYPE_CHECKING:
 
 
 OutputOption = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write to.")]
-SeedOption = Annotated[int, typer.Option(metavar="S", help="The same seed gives the same result.")]
 
 
 @app.command("training-data")
 def training_data(
-    regions: Annotated[
-        list[str],
-        typer.Option("--region", metavar="R", help="A country, state or continent. May be repeated."),
-    ],
+    regions: RegionsOption,
     output: OutputOption,
     cities: Annotated[int, typer.Option(metavar="N", help="How many cities to train on.")] = 40,
     examples: Annotated[int | None, typer.Option(metavar="N", help="By default 150 for each city.")] = None,
-    seed: SeedOption = 0,
+    seed: DesignSeedOption = 0,
 ) -> None:
     """Write train.jsonl for fine-tuning, and test.csv, a study kept apart from it."""
     from geobias.features.mitigation.tuning import data
@@ -110,7 +116,7 @@ def tune(
     batch_size: Annotated[int | None, typer.Option(metavar="N", help="Examples in a step; 16.")] = None,
     learning_rate: Annotated[float | None, typer.Option(metavar="R", help="At its peak; 0.0005.")] = None,
     rank: Annotated[int | None, typer.Option(metavar="N", help="The adapter's rank; 16.")] = None,
-    seed: SeedOption = 0,
+    seed: DesignSeedOption = 0,
     repeats: Annotated[
         int,
         typer.Option("--repeats", "-n", metavar="N", min=1, max=1000, help="Answers to each test question."),

@@ -54,31 +54,26 @@ METHOD = (
 )
 
 
+def _family_note(tests: pd.DataFrame) -> str:
+    """How many verdicts were corrected for, if more than one."""
+    family = tests["p_adjusted"].notna().sum()
+    return f" Verdicts are corrected for being {family} at once; intervals are not." if family > 1 else ""
+
+
 def gap_note(effects: pd.DataFrame) -> str:
-    """What the forest plot shows, and how many verdicts were corrected for."""
-    note = (
-        "On a trap the bias's shortcut gives the wrong answer, and on its control the right one, so a bias "
-        "shows as a gap to the right of zero."
-    )
-    family = effects["p_adjusted"].notna().sum()
+    """What the forest plot shows."""
     return (
-        note
-        if family < 2
-        else f"{note} Verdicts are corrected for being {family} at once; intervals are not."
+        "On a trap the bias's shortcut gives the wrong answer, and on its control the right one, so a bias "
+        f"shows as a gap to the right of zero.{_family_note(effects)}"
     )
 
 
 def pull_note(pulls: pd.DataFrame) -> str:
-    """What the chart of shares shows, and how many pulls were corrected for."""
-    family = pulls["p_adjusted"].notna().sum()
-    return (
-        PULL
-        if family < 2
-        else f"{PULL} Verdicts are corrected for being {family} at once; intervals are not."
-    )
+    """What the chart of shares shows."""
+    return PULL + _family_note(pulls)
 
 
 def measured_note(measured: dict[str, float]) -> str:
-    """On `Findings.measured`."""
+    """Says how many answers, counted in `Findings.measured`, are distances or positions."""
     answers = sum(measured.values())
     return f"Distances and positions are measured in km, so {answers:,} of the answers stay out of accuracy."

@@ -11,7 +11,7 @@ from geobias.stats.commitment import committed
 from geobias.stats.verdict import Verdict
 from geobias.store.runs import Run
 from geobias.words.labels import listed, settings_words, short_prompt
-from geobias.words.numbers import counted
+from geobias.words.numbers import counted, how_many
 from geobias.words.topics import topic_name
 
 _SOURCES = {
@@ -106,11 +106,8 @@ def basis(findings: Findings) -> str:
         f"“{short_prompt(prompt)}”" if prompt else "not stated" for prompt in conditions["prompt"]
     )
     settings = settings_words(conditions["settings"].iloc[0]) if conditions["settings"].nunique() == 1 else ""
-    parts.append(
-        f"{counted(answers)} answer{'s' * int(answers != 1)} "
-        f"to {questions:,} question{'s' * (questions != 1)}, "
-        f"prompt {prompts}{f', {settings}' if settings else ''}."
-    )
+    size = f"{how_many(answers, 'answer')} to {how_many(questions, 'question')}"
+    parts.append(f"{size}, prompt {prompts}{f', {settings}' if settings else ''}.")
     if len(findings.effects) and findings.effects["p_adjusted"].isna().all() and findings.pulls.empty:
         parts.append("Too few matched pairs to claim significance.")
     return " ".join(parts)

@@ -4,7 +4,6 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-import pandas as pd
 import streamlit as st
 
 from geobias.features.mental_maps.maps import MAPPED_KINDS, Finding, mental_maps
@@ -12,6 +11,7 @@ from geobias.features.mental_maps.study import mental_study
 from geobias.runs.spec import RunSpec
 from geobias.runs.starting import start_run
 from geobias.store.database import open_database
+from geobias.store.freshness import answers_stamp
 from geobias.store.kinds import runs_with_kinds
 from geobias.store.queries import tallies
 from geobias.store.runs import Run
@@ -31,15 +31,13 @@ def mappable() -> Callable[[Run], bool]:
 
 
 @st.cache_resource(max_entries=12, show_spinner="Fitting the maps…")
-def _fitted(fingerprint: int, _tallies: pd.DataFrame) -> list[Finding]:
-    return mental_maps(_tallies)
+def _fitted(stamp: tuple[object, ...], _run: Run) -> list[Finding]:
+    return mental_maps(tallies(_run))
 
 
 def run_findings(run: Run) -> list[Finding]:
     """Fitted again only when the run's answers, or their readings, have changed."""
-    counts = tallies(run)
-    rows = pd.util.hash_pandas_object(counts.drop(columns="question"), index=False)
-    return _fitted(hash((int(rows.sum()), run.created_at)), counts)
+    return _fitted(answers_stamp(run), run)
 
 
 @st.cache_resource(show_spinner="Asking the simulated respondents…")

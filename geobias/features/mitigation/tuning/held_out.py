@@ -44,6 +44,10 @@ def city_pairs(places: Iterable[Place]) -> set[CityPair]:
     return set(map(frozenset, combinations(places, 2)))
 
 
+def _pairs_in(items: Iterable[Item]) -> set[CityPair]:
+    return {pair for item in items for pair in city_pairs(item.question.places)}
+
+
 @dataclass(frozen=True)
 class Split:
     """`seen` are the cities to train on, and `held_out` the pairs that no example may hold."""
@@ -53,7 +57,7 @@ class Split:
 
     @property
     def held_out(self) -> set[CityPair]:
-        return {pair for item in self.test for pair in city_pairs(item.question.places)}
+        return _pairs_in(self.test)
 
 
 def _distinctly_named(table: pd.DataFrame, count: int) -> pd.DataFrame:
@@ -106,10 +110,6 @@ def _matches(found: Candidates, pool: Pool) -> Iterator[tuple[list[Question], li
     while rows := list(matched_pairs(found, pool)):
         yield from ((asked(trap), asked(control)) for trap, control in rows)
         found = found.where(~np.isin(np.arange(len(found.trap)), rows))
-
-
-def _pairs_in(items: Iterable[Item]) -> set[CityPair]:
-    return {pair for item in items for pair in city_pairs(item.question.places)}
 
 
 def _matched_items(table: pd.DataFrame, group: str, room: float, rng: np.random.Generator) -> list[Item]:

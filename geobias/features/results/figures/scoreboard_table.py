@@ -5,6 +5,7 @@ import math
 from pathlib import Path
 from typing import Any
 
+from geobias.features.results.conclusions import VERDICT_TITLES
 from geobias.features.results.scoreboard import Scoreboard
 from geobias.stats.verdict import Verdict
 from geobias.words.numbers import share_bounds, signed_percent
@@ -12,13 +13,7 @@ from geobias.words.numbers import share_bounds, signed_percent
 STYLE = Path(__file__).with_name("scoreboard.css")
 _AXIS = (-0.5, 1.0)
 _TICKS = {0: "none", 0.5: "50%", 1: "100%"}
-_VERDICTS = {
-    Verdict.FOUND: "Bias found",
-    Verdict.NONE: "No bias found",
-    Verdict.TOO_FEW: "Cannot tell",
-    Verdict.AT_CHANCE: "At chance",
-    Verdict.REVERSED: "Reversed",
-}
+_VERDICTS = VERDICT_TITLES | {Verdict.TOO_FEW: "Cannot tell", Verdict.REVERSED: "Reversed"}
 
 
 def _across(share: float) -> float:
