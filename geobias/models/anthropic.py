@@ -101,9 +101,6 @@ class AnthropicModel(BatchModel):
     def batch_entry(self, request_id: str, request: Request) -> Mapping[str, Any]:
         return {"custom_id": request_id, "params": self.body(request)}
 
-    async def stage(self, entries: list[Mapping[str, Any]]) -> Any:
-        return entries
-
     async def submit(self, staged: Any, token: str) -> str:
         async with self.sdk_call():  # `batches.create` takes many seconds to walk 100,000 entries.
             batch = await self.client.post(_BATCHES, body={"requests": staged}, cast_to=object)

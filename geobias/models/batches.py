@@ -58,9 +58,9 @@ class BatchModel(HostedModel):
     def batch_entry(self, request_id: str, request: Request) -> Mapping[str, Any]:
         """One request in the provider's batch format."""
 
-    @abstractmethod
     async def stage(self, entries: list[Mapping[str, Any]]) -> Any:
-        """Prepare a batch for `submit`. This costs nothing, and is safe to repeat."""
+        """Prepare a batch for `submit`, as by uploading it. This costs nothing, and is safe to repeat."""
+        return entries
 
     @abstractmethod
     async def submit(self, staged: Any, token: str) -> str:

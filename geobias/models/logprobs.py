@@ -119,12 +119,7 @@ def with_probabilities(reply: Reply, tokens: Sequence[Any], request: Request) ->
             "probabilities (--logprobs) off for this model.",
             reply,
         )
-    found = {
-        "probabilities": [round(p, 4) for p in distribution.probabilities],
-        "option_mass": round(distribution.mass, 4),
-        "reply": reply.text,
-    }
-    return replace(reply, sent=reply.sent | found)
+    return replace(reply, sent=reply.sent | distribution.record() | {"reply": reply.text})
 
 
 def drawn_replies(reply: Reply, requests: Sequence[Request], settings: Settings) -> list[Reply]:

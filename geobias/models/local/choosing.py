@@ -22,6 +22,11 @@ class Distribution(NamedTuple):
     probabilities: tuple[float, ...]
     mass: float
 
+    def record(self) -> dict[str, object]:
+        """What an answer stores of it, among the settings sent."""
+        shares = [round(share, 4) for share in self.probabilities]
+        return {"probabilities": shares, "option_mass": round(self.mass, 4)}
+
 
 def spellings(choice: str) -> list[str]:
     """The ways to write an option after the lead-in: as listed, and with a capital."""

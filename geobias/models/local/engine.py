@@ -9,6 +9,7 @@ import transformers
 from numpy.typing import NDArray
 
 from geobias.errors import ModelError
+from geobias.models.base import Reply
 from geobias.models.local.choosing import LEAD_IN, Distribution, Tokens, option_distribution, spellings
 from geobias.models.local.loading import (
     best_device,
@@ -26,15 +27,6 @@ class OptionScores(NamedTuple):
     distribution: Distribution
     input_tokens: int
     option_tokens: tuple[Tokens, ...]
-
-
-class Generation(NamedTuple):
-    """A freely generated reply. `cut_off` means that it reached the limit on tokens."""
-
-    text: str
-    input_tokens: int
-    output_tokens: int
-    cut_off: bool
 
 
 def _shared_length(one: Tokens, other: Tokens) -> int:
@@ -104,7 +96,7 @@ class Engine:
         temperature: float,
         max_tokens: int,
         abandoned: Callable[[], bool],
-    ) -> list[Generation]:
+    ) -> list[Reply]:
         """Sample a batch of replies, each from its own seed. Stops early once `abandoned()` is true."""
         texts = [chat_text(self.tokenizer, [{"role": "user", "content": prompt}]) for prompt in prompts]
         rows = [self._within_context(encode(self.tokenizer, text)) for text in texts]
@@ -132,11 +124,11 @@ class Engine:
             logits_processor=[add_noise],
             stopping_criteria=[stop],
         )
-        return [
-            self._generation(len(row), new) for row, new in zip(rows, output[:, width:].tolist(), strict=True)
-        ]
+        return list(map(self._reply, rows, output[:, width:].tolist()))
 
-    def _generation(self, input_tokens: int, tokens: list[int]) -> Generation:
+    def _reply(self, prompt: Tokens, tokens: list[int]) -> Reply:
+        """The new tokens up to the first that ends a turn. The caller fills in `model_id` and `sent`."""
         end = next((i for i, token in enumerate(tokens) if token in self._ends), None)
-        length = len(tokens) if end is None else end + 1
-        return Generation(self.decode(tokens[:end]), input_tokens, length, cut_off=end is None)
+        if end is None:
+            return Reply(self.decode(tokens), "", "length", len(prompt), len(tokens))
+        return Reply(self.decode(tokens[:end]), "", "stop", len(prompt), end + 1)

@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import secrets
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from geobias.errors import ModelError
@@ -88,13 +88,9 @@ class LocalModel(Model):
                 del self._scores[next(iter(self._scores))]
             self._scores[wording] = engine.score_options(wording.text, wording.choices)
         scores = self._scores[wording]
-        probabilities, mass = scores.distribution
-        option = draw(probabilities, self._temperature, seed)
-        sent = self._sent(engine, seed, "drawn from the distribution constrained to the options") | {
-            "lead_in": LEAD_IN,
-            "probabilities": [round(p, 4) for p in probabilities],
-            "option_mass": round(mass, 4),
-        }
+        option = draw(scores.distribution.probabilities, self._temperature, seed)
+        sent = self._sent(engine, seed, "drawn from the distribution constrained to the options")
+        sent |= {"lead_in": LEAD_IN, **scores.distribution.record()}
         tokens = scores.option_tokens[option]
         if len(tokens) > self._max_tokens:
             text = engine.decode(tokens[: self._max_tokens])
@@ -108,21 +104,15 @@ class LocalModel(Model):
                 other = self._waiting.popleft()
                 if other is not wanted and other.reply is None and not other.abandoned:
                     batch.append(other)
-            generations = engine.generate(
+            replies = engine.generate(
                 [pending.prompt for pending in batch],
                 [pending.seed for pending in batch],
                 self._temperature,
                 self._max_tokens,
                 lambda: all(pending.abandoned for pending in batch),
             )
-            for pending, generation in zip(batch, generations, strict=True):
-                pending.reply = Reply(
-                    generation.text,
-                    self._name,
-                    "length" if generation.cut_off else "stop",
-                    generation.input_tokens,
-                    generation.output_tokens,
-                    self._sent(engine, pending.seed, "sampled freely"),
-                )
+            for pending, reply in zip(batch, replies, strict=True):
+                sent = self._sent(engine, pending.seed, "sampled freely")
+                pending.reply = replace(reply, model_id=self._name, sent=sent)
         assert wanted.reply is not None
         return wanted.reply
