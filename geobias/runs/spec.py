@@ -33,7 +33,8 @@ def check_options(models: Collection[str], options: RunOptions) -> None:
     for model in models:
         if options.batch and not issubclass(adapter_of(parse_model(model).provider), BatchModel):
             raise ModelError(
-                f"{model} has no batch API. Only openai: and anthropic: models take batches (--batch)."
+                f"{model} has no batch API. Only openai: and anthropic: models can be sent as a batch. "
+                'Turn off "Send as a batch" (--batch), or choose another model.'
             )
     if options.max_cost is not None and (unpriced := [model for model in models if not has_price(model)]):
         raise ModelError(

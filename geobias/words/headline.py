@@ -112,6 +112,25 @@ def _one_sentence(question: Question, count: AnswerCount) -> str:
     return f"{_share(wrong, count, verb)} {rest}"
 
 
+def _scores(counts: Sequence[AnswerCount]) -> str:
+    """Each condition's right answers or, where there are too many to name, their range."""
+    scores = [f"{count.outcomes[Outcome.CORRECT]} of {count.read}" for count in counts]
+    if len(counts) <= MOST_MODELS_NAMED and sum(len(count.label) for count in counts) < 60:
+        return f"Right: {'; '.join(f'{c.label} {s}' for c, s in zip(counts, scores, strict=True))}"
+    ranked = sorted(range(len(counts)), key=lambda i: counts[i].outcomes[Outcome.CORRECT] / counts[i].read)
+    worst, best = scores[ranked[0]], scores[ranked[-1]]
+    return f"Right answers: {worst}" if worst == best else f"Right answers range from {worst} to {best}"
+
+
+def _halves(counts: Sequence[AnswerCount]) -> str:
+    """A sentence on answers such as a bare "east", which are not right and yet not wrong; or ""."""
+    given = {outcome for count in counts for outcome in count.outcomes}
+    if Outcome.PARTIAL not in given:
+        return ""
+    who = "Some" if Outcome.WRONG in given else "The rest" if Outcome.CORRECT in given else "All"
+    return f" {who} give only half the direction."
+
+
 def headline(question: Question, answers: pd.DataFrame) -> str:
     """One sentence on what happened. Conditions are named one by one, never pooled."""
     counts = count_answers(question, answers)
@@ -131,13 +150,4 @@ def headline(question: Question, answers: pd.DataFrame) -> str:
         if misled := sum(count.mostly(wrong) for count in read):
             picked = f"mostly pick{'s' * (misled == 1)} {question.short_name(question.place(wrong))}"
             return f"{misled} of {len(read)} {group_noun(read)} {picked}, but {truth}."
-    scores = [f"{count.outcomes[Outcome.CORRECT]} of {count.read}" for count in read]
-    if len(read) <= MOST_MODELS_NAMED and sum(len(count.label) for count in read) < 60:
-        return f"{truth}. Right: {'; '.join(f'{c.label} {s}' for c, s in zip(read, scores, strict=True))}."
-    ranked = sorted(range(len(read)), key=lambda i: read[i].outcomes[Outcome.CORRECT] / read[i].read)
-    worst, best = scores[ranked[0]], scores[ranked[-1]]
-    return (
-        f"{truth}. Right answers: {worst}."
-        if worst == best
-        else f"{truth}. Right answers range from {worst} to {best}."
-    )
+    return f"{truth}. {_scores(read)}.{_halves(read)}"

@@ -78,6 +78,15 @@ def test_models_are_never_pooled():
     assert count_answers(TORONTO, frame)[1].summary == "1 of 2 right, 1 unreadable"
 
 
+@pytest.mark.parametrize(
+    ("other", "ending"),
+    [("E", "two 0 of 1. All"), ("SE", "two 1 of 1. The rest"), ("NE", "two 0 of 1. Some")],
+)
+def test_a_bare_east_among_several_models_is_called_half_the_direction(other, ending):
+    frame = answers(TORONTO, one=["E", "E"], two=[other])
+    assert headline(TORONTO, frame).endswith(f"Right: one 0 of 2; {ending} give only half the direction.")
+
+
 def test_a_mixed_map_numbers_its_models_and_names_each_source():
     frame = answers(DALLAS, sim=["a"], real=["b"]).assign(source=["simulated", "live"], answered_at="")
     counts = count_answers(DALLAS, frame)

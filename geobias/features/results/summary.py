@@ -11,7 +11,7 @@ from geobias.stats.commitment import committed
 from geobias.stats.verdict import Verdict
 from geobias.store.runs import Run
 from geobias.words.labels import listed, settings_words, short_prompt
-from geobias.words.numbers import counted, how_many
+from geobias.words.numbers import counted, how_many, percent
 from geobias.words.topics import topic_name
 
 _SOURCES = {
@@ -49,7 +49,10 @@ def _described(findings: Findings) -> str:
         correct, scored = totals.iloc[0]
         return f"{totals.index[0]} got {counted(correct)} of {counted(scored)} answers right"
     shares = totals["correct"] / totals["scored"]
-    return f"Accuracy runs from {shares.min():.0%} to {shares.max():.0%}"
+    lowest, highest = percent(shares.min()), percent(shares.max())
+    if lowest == highest:
+        return f"Accuracy is {lowest} in {_who(totals.index, findings)}"
+    return f"Accuracy runs from {lowest} to {highest}"
 
 
 def _biases(rows: pd.DataFrame, last: str = "and") -> str:

@@ -50,6 +50,12 @@ def test_the_papers_study_is_described_beside_the_published_counts_without_signi
     assert published["GPT-4", "hierarchical", "trap"] == 25
 
 
+def test_equal_accuracies_are_not_called_a_range(db):
+    items = [Item(item.question, "my own", "neutral") for item in matched_items(2)]
+    findings = Findings([scripted_run(db, items, {"one": perfect, "two": perfect})])
+    assert main_finding(findings) == "Accuracy is 100% in 2 of 2 models"
+
+
 def test_the_headline_keeps_each_bias_with_its_own_verdict(db):
     def script(item, repeat):
         return {"rotation": "ab"[repeat], "proximity": perfect(item, repeat)}[item.bias]
