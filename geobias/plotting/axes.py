@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from geobias.plotting.palette import FAINT, MUTED, axis_label, chart_layout
+from geobias.plotting.palette import FAINT, MUTED, PAPER, axis_label, chart_layout
 
 SMALL = {"size": 14, "color": MUTED}
 _ROW_PIXELS = 27
@@ -60,3 +60,9 @@ def top_note(figure: Any, text: str, x: float, anchor: str, colour: str = MUTED,
     """Write above a `row_figure`, with the text's `anchor` side ("left" or "right") at `x`."""
     place = {"x": x, "xref": xref, "xanchor": anchor, "y": 1, "yref": "paper", "yanchor": "bottom"}
     figure.add_annotation(text=text, font={**SMALL, "color": colour}, showarrow=False, yshift=4, **place)
+
+
+def filled_marker(colour: str, symbol: str, size: float, filled: Any) -> dict[str, Any]:
+    """A Plotly marker, which is hollow at the points where `filled` is false."""
+    fills = np.where(filled, colour, PAPER)
+    return {"symbol": symbol, "size": size, "color": fills, "line": {"color": colour, "width": 2}}

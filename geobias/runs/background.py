@@ -93,3 +93,7 @@ def start(run: Run, keys: Keys = None) -> Job:
 def job_for(run: Run) -> Job | None:
     """This process's latest job for the run, running or not."""
     return _jobs.get((run.db.url, run.id))
+
+
+def is_running_here(run: Run) -> bool:
+    return (job := job_for(run)) is not None and job.running

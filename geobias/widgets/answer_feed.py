@@ -13,7 +13,7 @@ import pandas as pd
 import streamlit as st
 
 from geobias.questions.question import Question
-from geobias.runs.background import Job, job_for
+from geobias.runs.background import Job, is_running_here, job_for
 from geobias.store.queries import question_answers
 from geobias.store.runs import Run, run_conditions, runs_asking
 from geobias.widgets.run_picker import visible_databases
@@ -121,10 +121,6 @@ def last_asked(question: Question) -> str:
     return _choices().get(question.key, _Choice()).asked
 
 
-def _is_running(run: Run) -> bool:
-    return (job := job_for(run)) is not None and job.running
-
-
 def _read(question: Question, run: Run) -> RunAnswers:
     planned = 0 if run.is_shipped else run.repeats * len(run_conditions(run))
     return RunAnswers(run, question_answers(run.db, question, run, _MOST_ROWS), planned)
@@ -180,12 +176,12 @@ def answer_feed(question: Question) -> Feed:
     databases = visible_databases()
     runs = {run.ref: run for db in databases for run in runs_asking(db, question)[:_RUNS_OFFERED]}
     choice = _choices().get(question.key, _Choice())
-    under_way = [run for run in runs.values() if run.origin == "ask" and _is_running(run)]
+    under_way = [run for run in runs.values() if run.origin == "ask" and is_running_here(run)]
     if under_way and not choice.asked:  # The tab was reloaded during the ask.
         choice = _choose(question, asked=under_way[0].ref, follows_ask=not choice.chosen)
     # Watch before reading, or an answer stored in between would never be shown.
     _watch([run for run in runs.values() if run.ref in (choice.asked, choice.chosen)])
-    is_live = choice.asked in runs and _is_running(runs[choice.asked])
+    is_live = choice.asked in runs and is_running_here(runs[choice.asked])
     ask = _read(question, runs[choice.asked]) if choice.asked in runs else None
     if ask and choice.follows_ask and ask.is_usable:
         choice = _choose(question, chosen=choice.asked, follows_ask=False)  # A later ask falls back on it.

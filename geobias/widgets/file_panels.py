@@ -77,10 +77,12 @@ def _uploader(
     return upload
 
 
-def _show_renamed(renamed: Sequence[str]) -> None:
+def _show_warnings(renamed: Sequence[str], about_roles: str) -> None:
     if renamed:
         st.warning(renamed_heading(renamed), icon=":material/wrong_location:")
         st.dataframe({"Name in the file → city": renamed}, height="auto")
+    if about_roles:
+        st.warning(plain(about_roles), icon=":material/warning:")
 
 
 @dataclass(frozen=True)
@@ -122,9 +124,7 @@ def upload_study(key: str) -> Study | None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f":material/draft: Using **{plain(kept.file_name)}**, which you uploaded earlier.")
             st.button("Remove", f"{key}_forget", on_click=forget, type="tertiary")
-    _show_renamed(kept.study.renamed)
-    if kept.warning:
-        st.warning(plain(kept.warning), icon=":material/warning:")
+    _show_warnings(kept.study.renamed, kept.warning)
     return kept.study
 
 
@@ -138,9 +138,7 @@ def import_panel() -> None:
         if done:
             ref, summary, renamed, warning = done[-1]
             st.success(plain(summary), icon=":material/check:")
-            _show_renamed(renamed)
-            if warning:
-                st.warning(plain(warning), icon=":material/warning:")
+            _show_warnings(renamed, warning)
             page_link("results", "See the results", run=ref)
     elif st.button("Import answers", type="primary", key="import_start"):
         try:

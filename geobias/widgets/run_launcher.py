@@ -32,16 +32,17 @@ def _pick_prompts(study: Study, key: str) -> list[str]:
     )
 
 
+def pick_cost_cap(cap: float | None, **options: Any) -> Any:
+    return st.number_input("Stop at a cost of (US$)", 0.0, None, cap, 1.0, "%g", **options)
+
+
 def _pick_options(key: str) -> tuple[RunOptions, str]:
     """The run's options, and its name, which is emptied once a run has taken it."""
     job = last_start().job
     with st.popover("Options", icon=":material/speed:", key=f"{key}_options", disabled=not is_host()):
         name_field = host_input(f"{key}_name_{job.run.id}" if job else f"{key}_name")
         name = st.text_input("Name", "", MAX_NAME_LENGTH, placeholder="Optional", **name_field)
-        no_cap: dict[str, Any] = {"value": None, "placeholder": "No cap"}
-        max_cost = st.number_input(
-            "Stop at a cost of (US$)", 0.0, step=1.0, format="%g", **no_cap, **host_input(f"{key}_max_cost")
-        )
+        max_cost = pick_cost_cap(None, placeholder="No cap", **host_input(f"{key}_max_cost"))
         concurrency = st.number_input(
             "Requests at once, per model",
             1,
@@ -50,7 +51,9 @@ def _pick_options(key: str) -> tuple[RunOptions, str]:
             placeholder="Default",
             **host_input(f"{key}_at_once"),
         )
-        rpm = st.number_input("Requests a minute, per provider", 1, **no_cap, **host_input(f"{key}_rpm"))
+        rpm = st.number_input(
+            "Requests a minute, per provider", 1, None, None, placeholder="No cap", **host_input(f"{key}_rpm")
+        )
         hint = "For OpenAI and Anthropic: usually half the price, with answers within 24 hours."
         batch = st.checkbox("Send as a batch", help=hint, **host_input(f"{key}_batch"))
     return RunOptions(concurrency, max_cost, rpm, batch), name

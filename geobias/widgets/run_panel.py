@@ -18,6 +18,7 @@ from geobias.widgets.keys import session_keys
 from geobias.widgets.model_picker import confirm_downloads
 from geobias.widgets.once import is_first_press
 from geobias.widgets.refusals import refusable, show_refusal
+from geobias.widgets.run_launcher import pick_cost_cap
 from geobias.widgets.text import message, plain
 
 _OWN_REFRESH, _OTHERS_REFRESH = 0.5, 2.0  # Seconds. Another process's progress is read from the database.
@@ -80,17 +81,7 @@ def _offer_resume(run: Run, progress: Progress, key: str) -> None:
         st.checkbox("Abandon its open batches, and pay for them again", key=f"{key}_abandon")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if (cap := RunOptions.of(run).max_cost) is not None:
-            st.number_input(
-                "Stop at a cost of (US$)",
-                0.0,
-                None,
-                float(cap),
-                1.0,
-                "%g",
-                f"{key}_cap",
-                width=200,
-                persist_state="page",
-            )
+            pick_cost_cap(float(cap), key=f"{key}_cap", width=200, persist_state="page")
         st.button(
             "Collect" if progress.in_batches else "Resume",
             f"{key}_resume",

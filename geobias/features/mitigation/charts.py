@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from geobias.features.mitigation.judgement import CHANGES, Judgement
-from geobias.plotting.axes import SMALL, row_figure, top_note
+from geobias.plotting.axes import SMALL, filled_marker, row_axis, row_figure, top_note
 from geobias.plotting.palette import (
     ERROR,
     FAINT,
@@ -45,18 +45,11 @@ def _judged(judgement: str) -> str:
     return f'<span style="color:{colour}"><b>{words}</b></span>' if colour else words
 
 
-def _marker(measure: str, filled: Any) -> dict[str, Any]:
-    """The measure's mark, filled or hollow point by point."""
-    colour, symbol = _MARKS[measure]
-    fills = np.where(filled, colour, PAPER)
-    return {"symbol": symbol, "size": 12, "color": fills, "line": {"color": colour, "width": 2}}
-
-
 def _changes(rows: pd.DataFrame, y: pd.Series, measure: str) -> Any:
     change, low, high = rows[["difference", "ci_low", "ci_high"]].to_numpy(float).T * 100
     look = {"color": _MARKS[measure][0], "width": 0, "thickness": 2.5}
     bars = {"array": high - change, "arrayminus": change - low, **look}
-    marker = _marker(measure, rows["differs"])
+    marker = filled_marker(*_MARKS[measure], 12, rows["differs"])
     return go.Scatter(x=change, y=y, error_x=bars, mode="markers", marker=marker, cliponaxis=False)
 
 
@@ -84,19 +77,18 @@ def change_chart(changes: pd.DataFrame, baseline: str, baseline_tokens: float) -
     figure.add_bar(x=np.nan_to_num(tokens), y=list(height.values()), text=counts, row=1, col=4, **bars)
     names = [f"<b>{chart_text(short_prompt(prompt))}</b>" for prompt in height]
     judgements = ["  The baseline", *map(_judged, prompts["judgement"])]
-    rows_axis = {"tickvals": list(height.values()), "showticklabels": True, "automargin": True}
     figure.update_layout(
         chart_layout(
             height=50 * len(height) + 100, margin={"l": 10, "r": 10, "t": 36, "b": 56}, hovermode=False
         )
     )
     figure.update_xaxes(fixedrange=True, gridcolor=FAINT, tickfont=SMALL)
-    figure.update_yaxes(
-        range=[len(height) - 0.6, -0.5], fixedrange=True, showgrid=False, zeroline=False, showticklabels=False
-    )
+    figure.update_yaxes(row_axis([], [], range=[len(height) - 0.6, -0.5], showticklabels=False))
     return figure.update_layout(
-        yaxis={**rows_axis, "ticktext": names, "ticklabelstandoff": 10},
-        yaxis4={**rows_axis, "ticktext": judgements, "side": "right", "tickfont": {"size": 14}},
+        yaxis=row_axis(height.values(), names, showticklabels=True, ticklabelstandoff=10),
+        yaxis4=row_axis(
+            height.values(), judgements, showticklabels=True, side="right", tickfont={"size": 14}
+        ),
         xaxis2={
             "title": {"text": "Points, with 95% interval. A filled mark is a clear change.", "font": SMALL}
         },
@@ -115,7 +107,7 @@ def _add_move(figure: Any, row: Any, y: float) -> None:
         text=[percent(row.first), f"<b>{percent(row.second)}</b>"],
         textposition=sides,
         textfont={"color": [MUTED, colour], "size": 14},
-        marker=_marker(row.measure, [False, True]),
+        marker=filled_marker(*_MARKS[row.measure], 12, [False, True]),
         cliponaxis=False,
     )
 

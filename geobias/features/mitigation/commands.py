@@ -5,7 +5,7 @@ import math
 import signal
 from pathlib import Path
 from statistics import fmean
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -129,9 +129,9 @@ def tune(
     from geobias.store.database import open_database
     from geobias.studies.files import read_study
 
-    stated = {"model": model, "epochs": epochs, "steps": steps, "batch_size": batch_size,
-              "learning_rate": learning_rate, "rank": rank, "seed": seed}  # fmt: skip
-    recipe = Recipe.stated(stated)
+    stated: dict[str, Any] = {"model": model, "epochs": epochs, "steps": steps, "batch_size": batch_size,
+                              "learning_rate": learning_rate, "rank": rank, "seed": seed}  # fmt: skip
+    recipe = Recipe(**{name: value for name, value in stated.items() if value is not None})
     data, output = data.expanduser(), output.expanduser()
     test = read_study(data / TEST_FILE) if measure and (data / TEST_FILE).exists() else None
     if test:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from geobias.runs.background import job_for
+from geobias.runs.background import is_running_here
 from geobias.store.runs import Run, run_conditions
 from geobias.widgets.file_panels import manage_run
 from geobias.widgets.model_picker import model_label
@@ -36,11 +36,6 @@ def _card(run: Run) -> None:
             show_run_panel(run)
 
 
-def _going_here(run: Run) -> bool:
-    job = job_for(run)
-    return job is not None and job.running
-
-
 def show_runs() -> None:
     """The runs that this browser may see. Those going on in this server come first."""
     runs = visible_runs()
@@ -49,11 +44,11 @@ def show_runs() -> None:
         singles = any(run.origin == "ask" for run in runs) and st.toggle(
             "Single questions too", key="singles", persist_state="session"
         )
-    runs = [run for run in runs if singles or run.origin != "ask" or _going_here(run)]
+    runs = [run for run in runs if singles or run.origin != "ask" or is_running_here(run)]
     if all(run.is_shipped for run in runs):
         styled("No study has been run yet. A run goes on if you close this tab, and can be resumed.", "note")
     shown = st.session_state.setdefault("runs_shown", _AT_A_TIME)
-    for run in sorted(runs, key=_going_here, reverse=True)[:shown]:
+    for run in sorted(runs, key=is_running_here, reverse=True)[:shown]:
         _card(run)
     if len(runs) > shown:
         more = {"runs_shown": 2 * shown}

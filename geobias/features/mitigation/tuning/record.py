@@ -34,11 +34,6 @@ class Recipe:
                     f"--{name.replace('_', '-')} must be above 0 and at most {most:,}, not {value}."
                 )
 
-    @classmethod
-    def stated(cls, options: dict[str, Any]) -> "Recipe":
-        """The recipe with those of the options that are not None."""
-        return cls(**{name: value for name, value in options.items() if value is not None})
-
     def total_steps(self, examples: int) -> int:
         return self.steps or math.ceil(self.epochs * examples / self.batch_size)
 

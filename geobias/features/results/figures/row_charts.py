@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from geobias.features.results.conclusions import VERDICT_TITLES
 from geobias.features.results.published import PAPER_RUN
 from geobias.features.results.tables import other_outcomes
-from geobias.plotting.axes import row_figure, top_note
+from geobias.plotting.axes import filled_marker, row_figure, top_note
 from geobias.plotting.palette import ERROR, INK, MUTED, PAPER, ROLE_MARKS, axis_label, chart_text
 from geobias.stats.compare_pulls import SHARE
 from geobias.stats.interval import ALPHA
@@ -121,12 +121,7 @@ def _role_dots(figure: Any, role: str, dots: pd.DataFrame) -> None:
         text=dots["accuracy"].map(lambda share: f" {percent(share)} ").where(is_lowest | is_highest, ""),
         textposition=np.where(on_left, "middle left", "middle right"),
         textfont={"color": colour, "size": 14},
-        marker={
-            "symbol": symbol,
-            "size": 14 if role == "control" else 9,
-            "color": np.where(dots["run"] == PAPER_RUN, PAPER, colour),
-            "line": {"color": colour, "width": 2},
-        },
+        marker=filled_marker(colour, symbol, 14 if role == "control" else 9, dots["run"] != PAPER_RUN),
         cliponaxis=False,
     )
 
