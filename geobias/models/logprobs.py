@@ -27,9 +27,9 @@ def uses_logprobs(model: str, settings: Settings) -> bool:
 
 
 def _needs_numbers(choices: Sequence[str]) -> bool:
-    """A reply shows the alternatives only along its own path, so options must differ in their first token.
+    """Whether two options could start with the same token, and so must be asked for by number.
 
-    The tokenizer is unknown, and may cut after any letter, or inside one that is not ASCII.
+    A reply shows alternatives only along its own path, and an unknown tokenizer may cut after any letter.
     """
     initials = {choice[0].casefold() for choice in choices if choice[0].isascii() and choice[0].isalpha()}
     return len(initials) < len(choices)

@@ -36,7 +36,7 @@ class OpenAICompatibleModel(HostedModel):
             raise self.cannot_honour("logprobs", " while a model reasons")
 
     def make_client(self, **options: Any) -> Any:
-        """The SDK reads OpenAI's account details from the environment; no other host may get them."""
+        """A client without OpenAI's account details from the environment, which no other host may get."""
         client = self.sdk.AsyncOpenAI(api_key=self._key or _NO_KEY, **options)
         client.admin_api_key = client.organization = client.project = None
         client._custom_headers = {}  # From OPENAI_CUSTOM_HEADERS, which no option turns off.

@@ -8,7 +8,10 @@ from geobias.hosting import is_web_address
 
 
 def proxy_for(url: str) -> str | None:
-    """Left to itself, httpx fails on a SOCKS proxy even where NO_PROXY or HTTPS_PROXY overrides it."""
+    """The HTTP proxy that the environment sets for a URL, or None.
+
+    Left to itself, httpx fails on a SOCKS proxy even where NO_PROXY or HTTPS_PROXY overrides it.
+    """
     address, proxies = urlsplit(url), getproxies()
     scheme = address.scheme if proxies.get(address.scheme) else "all"
     if (

@@ -28,7 +28,7 @@ _SMALLEST_VIEW_DEGREES = 0.15
 
 @dataclass(frozen=True)
 class Line:
-    """Straight between its points on the Mercator map. `tip` appears on hovering."""
+    """A line that runs straight between its points on the Mercator map. `tip` appears on hovering."""
 
     points: Sequence[Point]
     colour: str

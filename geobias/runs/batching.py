@@ -153,7 +153,7 @@ class BatchRunner:
         return True
 
     async def _lower_queue_limit(self, batch: Batch, tokens: float) -> None:
-        """To half of what was queued, or less if the provider's limit in tokens calls for it."""
+        """Queue fewer requests from now on: half as many, or fewer if the limit in `tokens` needs it."""
         question_id, question = next(iter(batches.batch_questions(self._run, batch).items()))
         text = self._log.request(Draw(batch.condition_id, question_id, 0, question)).wording.text
         fitting = _QUEUE_SHARE * tokens / guess_tokens(text)

@@ -94,7 +94,10 @@ class Budget:
         )
 
     def _affords(self, condition_id: int) -> bool:
-        """The first request goes alone, and each reply allows one more at once: reasoning defeats a guess."""
+        """Whether the cap allows one more request now.
+
+        The first goes alone, and each reply allows one more at once, since reasoning defeats any guess.
+        """
         totals = self._totals[condition_id]
         if self._in_flight[condition_id] >= (totals.paid or totals.done or 1):
             return False

@@ -51,7 +51,7 @@ def _recorded(model: str, prompt: str, settings: str, source: Source) -> Conditi
 
 
 def _load(connection: sa.Connection, path: Path) -> None:
-    """Unlike an import, this trusts the file and its readings, which is what keeps a first launch quick."""
+    """Insert a recording as a run. Unlike an import it trusts the readings, so a first launch is quick."""
     try:
         rows = json.loads(b"[%b]" % b",".join(gzip.decompress(path.read_bytes()).splitlines()))
     except (ValueError, OSError, EOFError, zlib.error):

@@ -78,7 +78,9 @@ class Pull:
 
     @cached_property
     def _score(self) -> _Score:
-        """Whatever the true gap, the axis and the distance between the places could explain is first taken
+        """The score statistic for the pull, from the curve without one.
+
+        Whatever the true gap, the axis and the distance between the places could explain is first taken
         out of the second term, so that a curve of the wrong shape does not pass for a pull.
         """
         if self.trials.questions < MIN_QUESTIONS:
@@ -158,9 +160,10 @@ class Pull:
 
     @cached_property
     def share(self) -> Share:
-        """Where answers follow the shortcut almost wholly, the slopes and Fieller's bounds run away.
+        """The share of the way to the shortcut's map, with what bounds it.
 
-        The likelihood is then profiled, which is slower.
+        Where answers follow the shortcut almost wholly, Fieller's bounds run away and the likelihood is
+        profiled instead, which is slower.
         """
         share = self._ratio()
         if self.test.p_value < ALPHA and not np.isfinite(share.bounds).all():
@@ -188,7 +191,7 @@ class Pull:
 
     @cached_property
     def share_bounds(self) -> tuple[float, float]:
-        """NaN where the answers set no bound."""
+        """The share's 95% interval, with NaN at an end that the answers do not bound."""
         if not self.has_share:
             return np.nan, np.nan
         low, high = self.share.bounds

@@ -21,14 +21,14 @@ def _has_probabilities(sent: sa.ColumnElement[Any]) -> sa.ColumnElement[bool]:
 
 
 def _gives_probabilities(connection: sa.Connection, condition: int) -> bool:
-    """Judged by a few answers, so that a million without any are not all read."""
+    """Whether a condition's answers carry probabilities, judged by its first few."""
     answered = (_answers.c.condition_id == condition, _answers.c.outcome != "failed")
     few = sa.select(_answers.c.sent).where(*answered).limit(_LOOKED_AT).subquery()
     return connection.execute(sa.select(few).where(_has_probabilities(few.c.sent))).first() is not None
 
 
 def _by_reading(order: str, sent: str) -> dict[str, float]:
-    """They are stored in the order of the options shown, or as yes and no. Empty if they do not fit."""
+    """An answer's stored probabilities by reading. Empty if they do not fit the options shown."""
     readings = [asked.if_yes, asked.if_no] if (asked := parse_yes_no(order)) else order.split(",")
     try:
         found = dict(zip(readings, map(float, json.loads(sent)["probabilities"]), strict=True))

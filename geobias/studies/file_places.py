@@ -23,7 +23,7 @@ _PART_OF_ANY_COUNTRY = re.compile("north|south|east|west|mid|centr|coast")
 
 
 def _may_hold(state: Region, lat: float, lon: float) -> bool:
-    """Rules out a far namesake without the gazetteer, which is slow to load and to search."""
+    """Whether a state is near enough to hold a point. It needs no gazetteer, which is slow to load."""
     centre = state.centre or regions()[state.code[:2]].centre
     return centre is None or bool(distance_km(centre, (lat, lon)) < _STATE_REACH_KM)
 

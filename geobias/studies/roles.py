@@ -11,7 +11,7 @@ MOST_CHECKED = 2000
 
 
 def _is_reversed(item: Item) -> bool:
-    """The paper's own roles stand as published."""
+    """Whether the stated role is the opposite of the shortcut's. The paper's roles stand as published."""
     if role_of(item.question, item.bias) != _OPPOSITE[item.role]:
         return False
     row = paper_row(item.question)

@@ -50,7 +50,7 @@ def _current() -> _Address:
 
 
 def enter(page: str) -> None:
-    """Call before a page runs. Coming from another page, no address is a late one."""
+    """Forget the last page's addresses if this is another page. Call it before a page runs."""
     if _history().page != page:
         st.session_state["address_history"] = _History(page)
 

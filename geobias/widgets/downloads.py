@@ -17,7 +17,7 @@ from geobias.widgets.text import plain
 
 @st.cache_data(ttl=60, max_entries=100, show_spinner="Looking up the model's size…")
 def _size_or_problem(repository: str) -> int | str:
-    """A failure is remembered too, so that a page without a connection does not wait at every click."""
+    """The bytes to download, or why they are unknown. That is cached too, or each click would wait."""
     try:
         return download_size(repository)
     except ModelError as error:

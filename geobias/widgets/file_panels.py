@@ -153,7 +153,7 @@ def import_panel() -> None:
 
 @st.fragment(run_every=_DELETION_CHECK_SECONDS)
 def _watch_for_deletion(run: Run) -> None:
-    """A download reruns nothing, so the page would go on offering a run that another tab has deleted."""
+    """Rerun the page once another tab has deleted the run, whose downloads it would go on offering."""
     if is_deleted(run):
         st.rerun()
 

@@ -60,7 +60,7 @@ def _pick_options(key: str) -> tuple[RunOptions, str]:
 
 
 def _power(study: Study, repeats: int, conditions: int, key: str) -> str:
-    """Kept between reruns, since it links every city of the study."""
+    """The study's `power_sentence`, kept between reruns because it is slow to work out."""
     slot, asked = f"{key}_power", (study, repeats, conditions)
     if st.session_state.get(slot, (None,))[0] != asked:
         st.session_state[slot] = asked, power_sentence(*asked)

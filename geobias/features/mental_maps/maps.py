@@ -38,7 +38,7 @@ class MentalMap:
 
     @cached_property
     def fit(self) -> Fit:
-        """Without the wild answers."""
+        """The regression, without the wild answers."""
         return regress(self.ground[self.belief.kept], self.belief.positions[self.belief.kept])
 
     @property
@@ -74,7 +74,7 @@ class MentalMap:
 
     @property
     def median_error_km(self) -> float:
-        """Over all places, wild ones included."""
+        """The median of `error_km` over all places, wild ones included."""
         return float(np.median(self.error_km))
 
 

@@ -38,7 +38,7 @@ def _km(km: float) -> str:
 
 
 def _r2(r2: float) -> str:
-    """Never rounded up to a perfect 1."""
+    """An r² as text, never rounded up to a perfect 1."""
     return f"{r2:.2f}" if r2 < 0.99 else f"{min(r2, 0.999) if r2 < 1 - 1e-6 else 1:.3f}"
 
 

@@ -30,7 +30,7 @@ class Judgement(Enum):
 
 
 def judge_change(rows: pd.DataFrame) -> Judgement:
-    """`rows` are one mitigation's on one bias. A narrower gap is never good news by itself."""
+    """Judge one mitigation's rows on one bias. A narrower gap is never good news by itself."""
     measured: dict[str, Any] = {row.measure: row for row in rows.itertuples()}
     if "gap" not in measured:
         return Judgement.NO_GAP

@@ -20,7 +20,7 @@ def _short_title(name: str) -> str:
 
 
 def _take_key(variable: str, widget: str) -> None:
-    """The field is emptied at once, so that the key does not stay in the browser."""
+    """Keep a typed key for the session, and empty its field so that it does not stay in the browser."""
     set_session_key(variable, st.session_state[widget])
     st.session_state[widget] = ""
 

@@ -71,7 +71,7 @@ class Findings:
 
     @cached_property
     def conditions(self) -> pd.DataFrame:
-        """Those that have answers."""
+        """A row for each condition that has answers, with its `label`."""
         topics = self.outcomes.drop_duplicates(["run", "condition_id", "bias"])[[*WHO, "bias"]]
         return topics[WHO].assign(label=condition_labels(topics)).drop_duplicates(ignore_index=True)
 
@@ -97,7 +97,7 @@ class Findings:
 
     @cached_property
     def accuracy(self) -> pd.DataFrame:
-        """By bias and role, traps first."""
+        """Each condition's accuracy by bias and role, traps first."""
         table = accuracy(self.scorable).sort_values("role", key=lambda role: role != "trap", kind="stable")
         return in_topic_order(self.conditions.merge(table, on=WHO))
 

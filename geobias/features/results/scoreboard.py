@@ -110,7 +110,7 @@ class Scoreboard:
 
 
 def cases_note(cases: Sequence[Case], bias: str) -> str:
-    """Keeps a list of errors from passing for examples of the bias."""
+    """Says how many of the cases are traps, lest a list of errors pass for examples of the bias."""
     traps = sum(role_of(case.question, bias) == "trap" for case in cases)
     return (
         f"Ranked by errors of any cause. The shortcut gives the wrong answer to {traps or 'none'} of these."

@@ -6,7 +6,7 @@ from geobias.models.local.weights import ADAPTER_CONFIG, KNOWN_BYTES, PREFIX
 
 
 def _can_chat(snapshot: Path) -> bool:
-    """The cache is shared with other programs, whose models may be of any sort."""
+    """Whether a snapshot holds a chat model or an adapter. Other programs cache other models there."""
     if not any(snapshot.glob("*.safetensors")):
         return False
     if (snapshot / ADAPTER_CONFIG).exists() or (snapshot / "chat_template.jinja").exists():

@@ -29,7 +29,7 @@ def fastest_dtype(device: Any) -> Any:
 
 
 def _onednn_linear(weight: Any, bias: Any, rows: Any) -> Any:
-    """PyTorch has no public name for this, so pyproject.toml pins its version and a test calls it."""
+    """A linear layer on oneDNN. The name is private, so PyTorch's version is pinned and a test calls it."""
     return torch.ops.mkldnn._linear_pointwise(rows, weight, bias, "none", [], "")
 
 

@@ -86,7 +86,7 @@ def similarity(true: Positions, believed: Positions) -> Fit:
 
 
 def _can_tell_pull(ground: Ground) -> bool:
-    """In a single region, or in regions that nest, a pull is the same thing as a smaller scale."""
+    """Whether a pull can be told from a smaller scale. In one region, or in nested ones, it cannot."""
     known = ground.regions[ground.regions != ""]
     if len(known) < _MIN_PULL_PLACES or len(set(known)) < 2:
         return False

@@ -18,10 +18,10 @@ def _well_tied(first: np.ndarray, second: np.ndarray, among: np.ndarray) -> np.n
 
 
 def _largest_rigid_part(first: np.ndarray, second: np.ndarray, count: int) -> np.ndarray:
-    """Rigidity depends on the pairs alone, so it is tested on random points, under a random flex.
+    """A mask of the largest set of places that the pairs hold rigid.
 
-    A flex is a motion that stretches none of the pairs. Places whose distance from both ends of a pair it
-    leaves unchanged form one rigid part with that pair.
+    Rigidity depends on the pairs alone, so it is tested on random points, under a random flex: a motion that
+    stretches no pair. Places that keep their distance from both ends of a pair form one part with it.
     """
     rng = np.random.default_rng(0)
     points, push = rng.normal(size=(count, 2)), rng.normal(size=2 * count)

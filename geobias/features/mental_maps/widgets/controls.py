@@ -39,7 +39,7 @@ def _view_button(label: str, icon: str, view: str, *, primary: bool = False) -> 
 
 
 def _by_name(findings: Sequence[Finding]) -> dict[str, Finding]:
-    """Those with a map come first. A lone respondent goes unnamed, which leaves room for what differs."""
+    """The findings by the names to list them under, those with a map first. A lone model goes unnamed."""
     alone = len({finding.label for finding in findings}) == 1
     ordered = sorted(findings, key=lambda finding: finding.map is None)
     return {f"From {finding.basis}" if alone else map_name(finding): finding for finding in ordered}
@@ -73,7 +73,7 @@ def _pick_maps(findings: Sequence[Finding], other_runs: dict[str, Run]) -> tuple
 
 
 def _with_their_distances(chosen: Sequence[Finding], findings: Sequence[Finding]) -> list[Finding]:
-    """For each respondent shown, the finding that has its border effect."""
+    """For each chosen model, its finding from distances, which holds the border effect."""
     bordered = {(f.run, f.condition): f for f in (*findings, *chosen) if f.border}
     return list(dict.fromkeys(bordered[who] for f in chosen if (who := (f.run, f.condition)) in bordered))
 

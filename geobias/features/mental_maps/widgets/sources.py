@@ -36,7 +36,7 @@ def _fitted(stamp: tuple[object, ...], _run: Run) -> list[Finding]:
 
 
 def run_findings(run: Run) -> list[Finding]:
-    """Fitted again only when the run's answers, or their readings, have changed."""
+    """The run's mental maps, which are fitted again only when its answers or readings change."""
     return _fitted(answers_stamp(run), run)
 
 

@@ -27,7 +27,7 @@ _ATTENTION_LAYERS = {"full_attention", "sliding_attention"}
 
 
 def _training_dtype(device: Any) -> Any:
-    """bfloat16 pays on AMD's processors, and on Intel's only where they have matrix units (AMX)."""
+    """The type to train in. On a CPU, bfloat16 pays only on AMD's, and on Intel's with AMX."""
     cpu = torch.cpu.get_capabilities()
     slow = device.type == "cpu" and not (cpu.get("cpu_name", "").startswith("AMD") or cpu.get("amx_tile"))
     return torch.float32 if slow else fastest_dtype(device)

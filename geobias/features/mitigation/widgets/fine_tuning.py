@@ -52,7 +52,7 @@ def _sides() -> list[_Side]:
 
 
 def _pick_sides(sides: list[_Side]) -> tuple[_Side, _Side]:
-    """It opens on the latest tuning: a run with a record of training, and the run of its base model."""
+    """The conditions to compare as before and after; by default the latest tuning and its base model."""
     after = next((side for side in sides if record_of(side.run)), sides[0])
     record = record_of(after.run)
     others = [side for side in sides if side is not after]
@@ -95,7 +95,7 @@ def _show_before_after(before: _Side, after: _Side) -> None:
 
 
 def _offer_adapters(sides: list[_Side]) -> None:
-    """The user's own tuned models join every picker."""
+    """Add the user's tuned models to every model picker."""
     for spec in (side.condition.model for side in sides if "training" in side.run.options):
         if spec not in added_models() and own_folder(spec.removeprefix(PREFIX)):
             added_models().append(spec)

@@ -16,7 +16,7 @@ _LABELS = 20
 
 
 def _middle_longitude(lons: pd.Series) -> float:
-    """Opposite the widest gap, so that the Pacific's cities are drawn together when that suits them."""
+    """The longitude to centre a map on: opposite the widest gap between these."""
     ordered = np.sort(lons.to_numpy())
     gaps = np.diff(ordered, append=ordered[0] + 360)
     return float((ordered[gaps.argmax()] + gaps.max() / 2) % 360 - 180)

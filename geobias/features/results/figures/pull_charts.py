@@ -64,7 +64,7 @@ def curve_title(points: CurvePoints, label: str, bias: str) -> str:
 
 
 def _height(points: CurvePoints, share: Any) -> Any:
-    """On wide gaps nearly all answers are right, and only a scale of log-odds shows the curves apart."""
+    """A share's place on the y axis: in log-odds on wide gaps, where nearly all answers are right."""
     return share if points.by_reversal else logit(np.clip(share, _RAREST, 1 - _RAREST))
 
 

@@ -110,7 +110,7 @@ def _counts_note(sides: pd.DataFrame) -> str:
 
 
 def _role_dots(figure: Any, role: str, dots: pd.DataFrame) -> None:
-    """Hollow for published figures. Each rate is written on the side away from the row's other dots."""
+    """Draw one role's accuracies, hollow if published, each written on the side away from the others."""
     colour, symbol = ROLE_MARKS[role]
     is_lowest, is_highest = dots["accuracy"] <= dots["lowest"], dots["accuracy"] >= dots["highest"]
     on_left = is_lowest & (~is_highest | (role == "trap"))
