@@ -41,7 +41,8 @@ def _warn_of_renamed(renamed: Sequence[str]) -> None:
         warnings.warn(renamed_note(renamed), PlaceWarning, stacklevel=3)
 
 
-def _finish(job: Job) -> int:
+def finish(job: Job) -> int:
+    """Wait for a run and return its number, or raise `IncompleteRunError`."""
     with progress_meter() as on_progress:
         progress, number = job.result(on_progress), job.run.id
     if not progress.complete and (progress.problems or not progress.in_batches):
@@ -88,7 +89,7 @@ def ask(
         temperature=temperature, reasoning=reasoning, max_tokens=max_tokens, seed=seed, logprobs=logprobs,
         concurrency=concurrency, max_cost=max_cost, rpm=rpm, timeout=timeout,
     )  # fmt: skip
-    return answers(_finish(start_run(spec)))
+    return answers(finish(start_run(spec)))
 
 
 def run(
@@ -122,7 +123,7 @@ def run(
     _warn_of_renamed(spec.study.renamed)
     if warning := role_warning(spec.study.items):
         warnings.warn(warning, stacklevel=2)
-    return _finish(start_run(spec))
+    return finish(start_run(spec))
 
 
 def resume(
@@ -136,7 +137,7 @@ def resume(
 ) -> int:
     """Ask what a run has missing or failed, and collect its batches. Options not given stay as they were."""
     options = {"concurrency": concurrency, "max_cost": max_cost, "rpm": rpm, "timeout": timeout}
-    return _finish(resume_run(find_run(run), None, abandon=False, batch=batch, **options))
+    return finish(resume_run(find_run(run), None, abandon=False, batch=batch, **options))
 
 
 def list_runs() -> pd.DataFrame:

@@ -18,6 +18,7 @@ Offer = Literal[
     "middleware",  # An ASGI middleware class, for routes outside Streamlit.
     "warm_up",  # A module to import before the server listens.
     "run_report",  # (Run) -> None: prints what a run found, when `geobias run` ends.
+    "next_round",  # (Run) -> [Item]: what a run that goes in rounds asks next; none if over, or another's.
     "question_tool",  # (Item) -> None: a control under Explore's map.
     "exhibit",  # (Address) -> Exhibit: the map at an address of this feature's page.
     "exhibit_tool",  # (Item, ExhibitLink) -> None: a control under such a map and its telling question.
@@ -33,7 +34,8 @@ class Feature:
 
     Pages are listed by `position`. `icon` names a Material symbol. Visitors to a shared server see the page
     only if `visitor_widgets` is set, and can work only the widgets whose keys match one of its regular
-    expressions. Open only those that spend nothing and change nothing that is stored.
+    expressions. Open only those that spend nothing and change nothing that is stored. A page that is not
+    `in_menu` is reached by links from other pages.
     """
 
     route: str
@@ -43,6 +45,7 @@ class Feature:
     section: str = ""
     visitor_widgets: tuple[str, ...] | None = None
     offers: Mapping[Offer, str] = field(default_factory=dict)
+    in_menu: bool = True
 
 
 Address = Mapping[str, Sequence[str]]

@@ -121,13 +121,20 @@ def draw_marks(axes: Axes, marks: Sequence[Mark], project: Callable[[Any], np.nd
             _draw_shape(axes, mark, project([mark.point] if isinstance(mark, Dot) else mark.points))
 
 
-def _draw_basemap(axes: Axes) -> None:
+def _draw_basemap(axes: Axes, level: str) -> None:
     (west, east), (south, north) = axes.get_xlim(), mercator_lat(axes.get_ylim())
-    level = "fine" if east - west < _FINE_BELOW_DEGREES else "coarse"
+    level = level or ("fine" if east - west < _FINE_BELOW_DEGREES else "coarse")
     axes.set_facecolor(water := BASEMAP_COLOURS["water"])
     for layer in LAYERS:
         lines = [_mercator(line) for line in basemap_lines(layer, (south, west, north, east), level)]
         draw_layer(axes, lines, Style(BASEMAP_COLOURS.get(layer, water), _LINE_WIDTHS.get(layer, 0)))
+
+
+def draw_scene(axes: Axes, scene: Scene, margins: Box, level: str = "") -> None:
+    """Draw a scene on the basemap, within margins in points. By default the scale decides the `level`."""
+    fit_view(axes, tuple(_mercator(scene.bounds).ravel()), margins)
+    _draw_basemap(axes, level)
+    draw_marks(axes, scene.marks)
 
 
 def slide(title: str, caption: str, panels: int = 1) -> tuple[Figure, list[Axes]]:
@@ -156,7 +163,5 @@ def map_image(scene: Scene, title: str = "", caption: str = "", image_format: Im
     """A scene as a slide."""
     figure, (axes,) = slide(title, caption)
     across, up = np.multiply(axes.bbox.size, _MARGIN_SHARES)
-    fit_view(axes, tuple(_mercator(scene.bounds).ravel()), (across, up, across, up))
-    _draw_basemap(axes)
-    draw_marks(axes, scene.marks)
+    draw_scene(axes, scene, (across, up, across, up))
     return figure_bytes(figure, image_format)

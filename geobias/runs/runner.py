@@ -11,6 +11,7 @@ from dataclasses import replace
 import sqlalchemy as sa
 
 from geobias.errors import ModelError, StoreError
+from geobias.feature import offered
 from geobias.models.base import RequestError
 from geobias.models.batches import BatchModel
 from geobias.models.hosted import HostedModel
@@ -27,13 +28,18 @@ from geobias.runs.worker_pool import WorkerPool
 from geobias.runs.writer import DatabaseWriter
 from geobias.store.locks import lock_run
 from geobias.store.progress import fail_empty_replies, missing_draws, planned
+from geobias.store.rounds import MOST_QUESTIONS, add_round, question_count
 from geobias.store.runs import Run, get_run, run_conditions, update_run
+from geobias.studies.shortcuts import with_role
+from geobias.studies.study import Item
 
 __all__ = ["Progress", "execute"]
 
 GRACE_SECONDS, LAST_WRITE_SECONDS = 3.0, 3.0
 """How long a stopped run waits for the replies that are already paid for, and then for the database."""
 _TICK = 0.1
+_MOST_FAILED_SHARE = 0.1
+"""With more of its requests failed than this, a run waits to be resumed before it plans another round."""
 
 
 def _pools(log: AnswerLog, options: RunOptions) -> list[WorkerPool]:
@@ -49,6 +55,10 @@ def _pools(log: AnswerLog, options: RunOptions) -> list[WorkerPool]:
     return list(pools.values())
 
 
+def _next_round(run: Run) -> list[Item]:
+    return [with_role(item) for plan in offered("next_round") for item in plan(run)]
+
+
 class _Runner:
     """One execution or resume of a run whose lock is held."""
 
@@ -56,6 +66,7 @@ class _Runner:
         self._run, self._keys, self._options = run, keys, RunOptions.of(run)
         self._log, self._each = AnswerLog(run, writer), planned(run)
         self._pools = [pool for pool in _pools(self._log, self._options) if self._left(pool)]
+        self._is_later_round = False
         self._started, self._done_before = time.monotonic(), [pool.done for pool in self._pools]
 
     def _left(self, pool: WorkerPool) -> float:
@@ -106,6 +117,8 @@ class _Runner:
                 if self._options.batch:
                     return await batches.submit()
                 draws = batches.unsent(pool.condition_ids)
+            if self._is_later_round:  # What has failed is asked again on resuming, not in every round.
+                draws = (draw for draw in draws if not draw.again)
             await pool.ask_all(model, draws, self._options.concurrency)
         except HaltedError:
             pass
@@ -116,14 +129,32 @@ class _Runner:
                 await model.close()
 
     async def work(self, stop: threading.Event, publish: Callable[[Progress], None]) -> None:
+        """Ask the run's questions and, if it goes in rounds, those that their answers lead to."""
+        await self._ask_round(stop, publish)
+        while self._run.options.get(MOST_QUESTIONS) and not stop.is_set() and await self._add_round():
+            await self._ask_round(stop, publish)
+
+    async def _add_round(self) -> bool:
+        """Store the next round, if this one is answered. False if there is nothing to go on with."""
+        write, so_far = self._log.writer.write, self.progress()
+        expected = await write(question_count, self._run) * self._run.repeats * len(self._log.conditions)
+        is_answered = so_far.done + so_far.failed >= expected
+        is_halted = any(pool.halted.is_set() for pool in self._pools)
+        if is_halted or not is_answered or so_far.failed > _MOST_FAILED_SHARE * expected:
+            return False
+        added = await write(add_round, self._run, await asyncio.to_thread(_next_round, self._run))
+        self._each, self._is_later_round = planned(self._run), True
+        return added
+
+    async def _ask_round(self, stop: threading.Event, publish: Callable[[Progress], None]) -> None:
         async with asyncio.TaskGroup() as group:
             busy = {group.create_task(self._drive(pool)) for pool in self._pools}
             while busy and not stop.is_set():
                 publish(self.progress())
                 _, busy = await asyncio.wait(busy, timeout=_TICK)
-            for pool in self._pools:
-                pool.halted.set()
             if busy:
+                for pool in self._pools:
+                    pool.halted.set()
                 await asyncio.wait(busy, timeout=GRACE_SECONDS)
             for task in busy:
                 task.cancel()

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, fields, replace
-from itertools import product
+from itertools import cycle, islice, product
 from typing import Any
 
 from geobias.errors import GeobiasError, ModelError
@@ -61,6 +61,8 @@ class RunSpec:
     """A study × models × prompts × repeats. With no prompts, the study's own is used.
 
     `attachments` is JSON that a feature keeps with the run; it is stored beside the options.
+    With `most_questions`, the study is only the first round: the feature's `next_round` adds to it, until it
+    has no more to ask or the run holds that many.
     """
 
     study: Study
@@ -72,6 +74,7 @@ class RunSpec:
     name: str = ""
     origin: Origin = "run"
     attachments: dict[str, Any] = field(default_factory=dict)
+    most_questions: int = 0
 
     @classmethod
     def of(
@@ -116,7 +119,8 @@ class RunSpec:
         return replace(self, models=models, prompts=prompts)
 
     def estimate(self) -> Estimate:
-        """The run's size and likely cost."""
-        return estimate(
-            self.study, self.models, self.prompts, self.repeats, self.settings, self.options.batch
-        )
+        """The run's size and likely cost. Later rounds are counted in full, and priced like the first."""
+        study = self.study
+        if self.most_questions:
+            study = replace(study, items=tuple(islice(cycle(study.items), self.most_questions)))
+        return estimate(study, self.models, self.prompts, self.repeats, self.settings, self.options.batch)

@@ -14,6 +14,7 @@ from geobias.runs.spec import RunSpec, check_options
 from geobias.store.batches import abandon_batches
 from geobias.store.database import open_database
 from geobias.store.locks import lock_run
+from geobias.store.rounds import MOST_QUESTIONS
 from geobias.store.runs import Condition, Run, create_run, run_conditions, settings_text, update_run
 from geobias.studies.shortcuts import with_role
 
@@ -45,6 +46,7 @@ def store_run(db: sa.Engine, spec: RunSpec, keys: Keys = None) -> Run:
         for prompt in spec.prompts or ()
     ]
     items, options = list(map(with_role, spec.study.items)), spec.options.stored() | spec.attachments
+    options |= {MOST_QUESTIONS: spec.most_questions} if spec.most_questions else {}
     details = {"name": checked_name(db, spec.name), "repeats": spec.repeats, "options": options}
     return create_run(db, spec.study.name, spec.origin, items, conditions, **details)
 

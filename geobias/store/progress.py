@@ -10,6 +10,7 @@ from geobias.questions.kinds import Outcome
 from geobias.questions.question import Question
 from geobias.stats.counts import whole
 from geobias.store import tables
+from geobias.store.rounds import most_questions, question_count
 from geobias.store.runs import Run, stored_item
 
 _answers, _conditions, _questions = tables.answers, tables.conditions, tables.questions
@@ -42,10 +43,9 @@ class Totals:
 
 
 def planned(run: Run) -> int:
-    """How many answers each of the run's conditions is to have."""
+    """How many answers each of the run's conditions is to have; while rounds may follow, at most."""
     with run.db.connect() as connection:
-        questions = connection.scalar(sa.select(sa.func.count()).where(_questions.c.run_id == run.id))
-    return (questions or 0) * run.repeats
+        return max(most_questions(connection, run), question_count(connection, run)) * run.repeats
 
 
 def totals(run: Run) -> dict[int, Totals]:

@@ -61,7 +61,12 @@ def dashboard() -> None:
     sections: dict[str, list[StreamlitPage]] = {}
     open_pages = {feature.title for feature in features().values() if feature.visitor_widgets is not None}
     for feature in features().values():
-        page = st.Page(page_file(feature.route), title=feature.title, icon=f":material/{feature.icon}:")
+        page = st.Page(
+            page_file(feature.route),
+            title=feature.title,
+            icon=f":material/{feature.icon}:",
+            visibility="visible" if feature.in_menu else "hidden",
+        )
         sections.setdefault(feature.section, []).append(page)
     page = st.navigation(sections, position="top")
     with st.container(key="page-script"):
