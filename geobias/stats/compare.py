@@ -11,7 +11,7 @@ from geobias.stats.accuracy import CONDITION, spread_outcomes
 from geobias.stats.commitment import committed
 from geobias.stats.interval import ALPHA, Term, holm_adjusted, interval
 from geobias.stats.sample import MIN_UNITS, Sample, complete_pairs
-from geobias.stats.scopes import SCORED_KINDS, SIDES, TOPIC, in_topic_order, with_scopes
+from geobias.stats.scopes import SIDES, TOPIC, in_topic_order, is_evidence, with_scopes
 from geobias.stats.verdict import gap_terms
 
 COLUMNS = [*TOPIC, "measure", "questions", "first", "second", "difference", "ci_low", "ci_high", "p_value"]
@@ -20,7 +20,7 @@ COLUMNS = [*TOPIC, "measure", "questions", "first", "second", "difference", "ci_
 def _scored(tallies: pd.DataFrame) -> pd.DataFrame:
     if len(tallies[CONDITION].drop_duplicates()) > 1:
         raise GeobiasError("A comparison takes one model under one prompt on each side.")
-    rows = committed(spread_outcomes(tallies[tallies["kind"].isin(SCORED_KINDS)]))
+    rows = committed(spread_outcomes(tallies[is_evidence(tallies)]))
     return rows[rows["scored"] > 0]
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 from geobias.geo.place import Place
 from geobias.questions.kinds import KINDS
 from geobias.studies.shortcuts import BIASES
+from geobias.studies.study import HUNT_ROLES
 
 TOPIC = ["bias", "scope"]
 SIDES = ("trap", "control")
@@ -34,6 +35,11 @@ def with_scopes(rows: pd.DataFrame) -> pd.DataFrame:
     if len(names) > 1:
         scope = scope.where(rows["pair"] == "", scope.groupby([rows["bias"], rows["pair"]]).transform("max"))
     return rows.assign(scope=names.take(scope))
+
+
+def is_evidence(tallies: pd.DataFrame) -> pd.Series:
+    """Which rows a pull or a comparison may rest on: those of scored kinds that no hunt has picked."""
+    return tallies["kind"].isin(SCORED_KINDS) & ~tallies["role"].isin(HUNT_ROLES)
 
 
 def traps_and_controls(tallies: pd.DataFrame) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from geobias.questions.kinds import EAST, KINDS, NORTH, SCORED, Outcome
 from geobias.stats.accuracy import WHO
 from geobias.stats.links import Floats
 from geobias.stats.sample import Sample
-from geobias.stats.scopes import SCORED_KINDS
+from geobias.stats.scopes import SCORED_KINDS, is_evidence
 from geobias.studies.shortcuts import BIASES
 from geobias.studies.shortcuts.base import WORLD, Shortcut
 from geobias.studies.shortcuts.choices import Choices
@@ -130,7 +130,7 @@ def _scoped(shortcut: Shortcut, choices: pd.DataFrame, measured: Choices) -> pd.
 
 def topics(outcomes: pd.DataFrame) -> tuple[pd.DataFrame, Iterator[Topic]]:
     """The conditions of `queries.outcomes` (the columns in `WHO`, indexed by `who`), and their answers."""
-    rows = outcomes[outcomes["outcome"].isin(SCORED) & outcomes["kind"].isin(SCORED_KINDS)]
+    rows = outcomes[outcomes["outcome"].isin(SCORED) & is_evidence(outcomes)]
     rows = rows.assign(
         who=rows.groupby(WHO, sort=False).ngroup(),
         question=rows.groupby(["key", "bias", "pair"], sort=False).ngroup(),

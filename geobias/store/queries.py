@@ -13,10 +13,11 @@ from geobias.stats.accuracy import CONDITION
 from geobias.stats.counts import whole_column
 from geobias.store import tables
 from geobias.store.runs import Run, run_conditions, run_items, stored_item
-from geobias.studies.study import Item
+from geobias.studies.study import SEARCH, Item
 
 _answers, _conditions, _questions = tables.answers, tables.conditions, tables.questions
 _count = _answers.c["count"]
+_REPORTED = _questions.c.role != SEARCH
 _ASKED: dict[str, type] = {
     **dict.fromkeys(["key", "kind", "bias", "role", "pair", "a_region", "b_region", "x_region"], str),
     **dict.fromkeys(["a_lat", "a_lon", "b_lat", "b_lon", "x_lat", "x_lon"], float),
@@ -50,7 +51,7 @@ def _counts(run: Run, by: list[str]) -> pd.DataFrame:
         columns=["condition_id", "run", *CONDITION],
     )
     asked = sa.select(_questions.c.id.label("question_id"), *(_questions.c[name] for name in _ASKED))
-    items = _plain_frame(run.db, asked.where(_questions.c.run_id == run.id))
+    items = _plain_frame(run.db, asked.where(_questions.c.run_id == run.id, _REPORTED))
     items = items.astype({"question_id": int, **_ASKED})
     return counts.merge(who.astype({"condition_id": int}), on="condition_id").merge(items, on="question_id")
 
@@ -118,7 +119,7 @@ def question_answers(
     `question`, whichever way round the options were stored.
     A row stands for `count` answers, and `limit` is in rows.
     """
-    asked = _questions.select().where(_questions.c.key == question.key)
+    asked = _questions.select().where(_questions.c.key == question.key, _REPORTED)
     if run is not None:
         asked = asked.where(_questions.c.run_id == run.id)
     with db.connect() as connection:

@@ -15,7 +15,7 @@ from geobias.questions.question import Question
 from geobias.store import tables
 from geobias.store.classroom_tables import rooms
 from geobias.store.database import now
-from geobias.studies.study import Item
+from geobias.studies.study import HUNT_ROLES, SEARCH, Item
 
 Origin = Literal["ask", "run", "import", "class", "recording", "archive"]
 Source = Literal["live", "simulated", "imported", "people", "recorded", "published"]
@@ -163,9 +163,18 @@ def list_runs(db: sa.Engine) -> list[Run]:
 
 
 def runs_asking(db: sa.Engine, question: Question) -> list[Run]:
-    """The runs that hold this question, the latest first."""
-    holding = sa.select(tables.questions.c.run_id).where(tables.questions.c.key == question.key)
+    """The runs that hold this question, other than in a hunt's search, the latest first."""
+    asked = tables.questions.c
+    holding = sa.select(asked.run_id).where(asked.key == question.key, asked.role != SEARCH)
     return _runs(db, tables.runs.c.id.in_(holding))
+
+
+def is_hunt(run: Run) -> bool:
+    """Whether the run holds questions that were picked to find failures."""
+    asked = tables.questions.c
+    with run.db.connect() as connection:
+        picked = sa.exists().where(asked.run_id == run.id, asked.role.in_(HUNT_ROLES))
+        return bool(connection.scalar(sa.select(picked)))
 
 
 def models_by_run(db: sa.Engine) -> dict[int, list[str]]:

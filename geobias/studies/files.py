@@ -11,7 +11,7 @@ from geobias.questions.kinds import find_kind
 from geobias.questions.question import Question, require_distinct_names
 from geobias.studies.file_places import FilePlaces, forget_places, is_export
 from geobias.studies.shortcuts import BIASES
-from geobias.studies.study import ROLES, Item, Study
+from geobias.studies.study import HUNT_ROLES, ROLES, Item, Study
 from geobias.tabular.cells import Cells, quoted, word
 from geobias.tabular.reading import read_rows
 from geobias.tabular.writing import write_rows
@@ -35,7 +35,7 @@ def _bias(cell: str) -> str:
 
 
 def _role(cell: str) -> str:
-    if cell and cell.lower() not in ROLES:
+    if cell and cell.lower() not in (*ROLES, *HUNT_ROLES):
         raise FileError(f"role must be {', '.join(ROLES)} or empty, not {quoted(cell)}.")
     return cell.lower()
 

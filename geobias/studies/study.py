@@ -7,6 +7,9 @@ from geobias.questions.prompts import DEFAULT_PROMPT
 from geobias.questions.question import Question
 
 ROLES = ("trap", "control", "neutral")
+CHECK, SEARCH, CONFIRMATION = HUNT_ROLES = ("check", "search", "confirmation")
+"""The roles of questions picked to find failures. They bear on no verdict, gap, pull or comparison, and
+answers in the role of `SEARCH`, which may be wrong by luck, are exported but never reported."""
 
 
 @dataclass(frozen=True, slots=True)

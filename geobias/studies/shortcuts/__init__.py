@@ -6,7 +6,7 @@ from geobias.errors import GeobiasError
 from geobias.questions.question import Question
 from geobias.studies.shortcuts import alignment, hierarchical, proximity, rotation
 from geobias.studies.shortcuts.base import Shortcut
-from geobias.studies.study import Item
+from geobias.studies.study import HUNT_ROLES, Item
 
 BIASES: dict[str, Shortcut] = {
     shortcut.name: shortcut
@@ -41,6 +41,8 @@ def with_role(item: Item) -> Item:
     speaks at all. A kind that no shortcut speaks on has no bias, and a bias of the user's own gets no role.
     """
     question = item.question
+    if item.role in HUNT_ROLES:  # Filed under a bias, its accuracy would pass for evidence on it.
+        return item
     if item.bias:
         return (
             item if item.role or item.bias not in BIASES else replace(item, role=role_of(question, item.bias))
