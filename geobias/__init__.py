@@ -13,6 +13,7 @@ from geobias.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from geobias.api import answers, ask, design, export, import_answers, list_runs, resume, run, truth
+    from geobias.features.hunt.library import hunt, hunt_result
     from geobias.features.lines.library import line, line_study
     from geobias.features.mental_maps.library import mental_map
     from geobias.features.mitigation.library import mitigate
@@ -27,6 +28,8 @@ __all__ = [
     "compare",
     "design",
     "export",
+    "hunt",
+    "hunt_result",
     "import_answers",
     "line",
     "line_study",

@@ -44,6 +44,7 @@ def offered():
     run = geobias.run("quick", ["sim:blurred", "sim:exact"], repeats=1, prompts=["choice", "warning"])
     maps = geobias.mental_map("recorded-map")
     lines = geobias.line(geobias.run(geobias.line_study("Berlin", cities=40), "sim:exact", repeats=1))
+    hunted = geobias.hunt("sim:hierarchical", budget=40)
     return {
         "names": geobias.__all__,
         **{f"geobias.{name}": list(parameters(function)) for name, function in functions.items()},
@@ -72,6 +73,8 @@ def offered():
         "line json": list(lines),
         "line json: lines": list(lines["lines"][0]),
         "line json: points": list(lines["lines"][0]["points"][0]),
+        "hunt json": list(hunted),
+        "hunt json: failures": list(hunted["failures"][0]),
         "mental-map json": list(maps),
         "mental-map json: maps": list(maps["maps"][0]),
     }

@@ -11,7 +11,7 @@ from geobias.questions.kinds import EAST, KINDS, NORTH, SCORED, Outcome
 from geobias.stats.accuracy import WHO
 from geobias.stats.links import Floats
 from geobias.stats.sample import Sample
-from geobias.stats.scopes import SCORED_KINDS, is_evidence
+from geobias.stats.scopes import is_evidence
 from geobias.studies.shortcuts import BIASES
 from geobias.studies.shortcuts.base import WORLD, Shortcut
 from geobias.studies.shortcuts.choices import Choices

@@ -14,7 +14,7 @@ from geobias.widgets import maps, shell
 from geobias.widgets.access import is_open_to_visitors
 
 VIEWS = [
-    *((feature.route, {}) for feature in features().values()),
+    *((feature.route, {}) for feature in features().values() if feature.visitor_widgets is not None),
     *(("learn", {"stage": stage}) for stage in ("truth", "models")),
     ("mental_map", {"view": "new"}),
     ("mitigate", {"remedy": "Fine-tuning"}),

@@ -5,10 +5,17 @@ from collections.abc import Iterator, Sequence
 from geobias.runs.listing import run_state
 from geobias.runs.progress import stored_progress
 from geobias.store.freshness import corrected_count
-from geobias.store.runs import Run, get_run
+from geobias.store.runs import Run, get_run, is_hunt
 from geobias.words.numbers import counted
 
 _STATES = {"running": "is still running", "batched": "is waiting for batches", "stopped": "stopped short"}
+
+
+def hunt_caveat(run: Run) -> str:
+    return (
+        f"Run {run.ref} is a hunt. Its questions were picked to be failed, so its accuracy is not the "
+        "model's, and it counts toward no verdict or comparison. Its search answers are left out."
+    )
 
 
 def _caveats(run: Run) -> Iterator[str]:
@@ -16,6 +23,8 @@ def _caveats(run: Run) -> Iterator[str]:
     if not progress.complete:
         state = f"Run {run.ref} {_STATES[run_state(run, progress)]}: {progress.counts}."
         yield " ".join([state, "The figures rest on these alone.", *progress.problems])
+    if is_hunt(run):
+        yield hunt_caveat(run)
     if count := corrected_count(run):
         yield f"A user corrected the reading of {counted(count)} answer{'s' * (count != 1)} in run {run.ref}."
 

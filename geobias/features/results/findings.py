@@ -231,7 +231,7 @@ class Findings:
             return table.merge(first.add_prefix("first_")).merge(last.add_prefix("second_"))
         raise GeobiasError(
             "There is nothing to compare: no two models here have a scored question in common. "
-            "Give two runs of the same study, or one run of several models."
+            "Give two runs of the same study, or one run of several models. A hunt's questions do not count."
         )
 
     def record(self) -> dict[str, Any]:

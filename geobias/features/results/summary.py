@@ -8,6 +8,7 @@ from geobias.features.results.findings import Findings
 from geobias.runs.archives import archive_of
 from geobias.stats.accuracy import WHO, spread_outcomes
 from geobias.stats.commitment import committed
+from geobias.stats.scopes import is_evidence
 from geobias.stats.verdict import Verdict
 from geobias.store.runs import Run
 from geobias.words.labels import listed, settings_words, short_prompt
@@ -68,6 +69,8 @@ def main_finding(findings: Findings) -> str:
         return "These answers are distances and positions"
     if not findings.accuracy["scored"].any():
         return "No reply could be scored"
+    if not is_evidence(findings.scorable).any():
+        return "A hunt's hand-picked questions give no verdict on a bias"
     concluded = findings.conclusions
     disputed, settled = concluded[concluded["disagree"]], concluded[~concluded["disagree"]]
     found, none, guessed, reverse = (

@@ -6,9 +6,10 @@ import streamlit as st
 
 from geobias.features.results.findings import Findings
 from geobias.runs.archives import archives
+from geobias.runs.progress import stored_progress
 from geobias.store.freshness import answers_stamp
 from geobias.store.progress import planned
-from geobias.store.runs import Run, run_conditions
+from geobias.store.runs import Run, is_hunt, run_conditions
 from geobias.studies.paper import CITATION, paper_study
 from geobias.widgets import address
 from geobias.widgets.access import is_host
@@ -115,6 +116,8 @@ def show_unfinished(findings: Findings) -> None:
     replies = findings.outcomes[findings.outcomes["outcome"] != "failed"].groupby("run")["n"].sum()
     for run in findings.runs:
         if not run.is_shipped and replies.get(run.ref, 0) < planned(run) * len(run_conditions(run)):
+            if stored_progress(run).complete and is_hunt(run):  # Its search answers are never counted here.
+                continue
             from geobias.widgets.run_panel import show_run_panel
 
             with st.container(border=True):

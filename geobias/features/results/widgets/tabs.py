@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from geobias.features.results import explanations, tables
+from geobias.features.results.caveats import hunt_caveat
 from geobias.features.results.error_places import city_errors, region_errors
 from geobias.features.results.figures.error_scene import ERROR_MAP_KEY, error_headline, error_scene
 from geobias.features.results.figures.html_report import html_report
@@ -17,7 +18,8 @@ from geobias.features.results.summary import basis, main_finding
 from geobias.features.results.widgets.grid import show_grid
 from geobias.features.results.widgets.pull import show_pull, show_shares
 from geobias.features.results.widgets.scoreboard import show_scoreboard
-from geobias.stats.scopes import bias_rank
+from geobias.stats.scopes import bias_rank, is_evidence
+from geobias.store.runs import is_hunt
 from geobias.studies.paper import CREDIT
 from geobias.widgets import address
 from geobias.widgets.charts import show_chart
@@ -76,7 +78,9 @@ def _show_sentences(findings: Findings) -> None:
 
 
 def _overview(findings: Findings) -> None:
-    if findings.has_intervals:
+    if len(findings.scorable) and not is_evidence(findings.scorable).any():
+        _show_table(tables.accuracy_table(findings))
+    elif findings.has_intervals:
         show_chart(forest_plot(findings.effects), "effects", alt=main_finding(findings))
         styled(explanations.gap_note(findings.effects), "note")
         _show_sentences(findings)
@@ -204,6 +208,10 @@ def show_findings(findings: Findings) -> None:
         styled(basis(findings), "standfirst")
     for warning in findings.place_warnings:
         st.warning(plain(warning), icon=":material/wrong_location:")
+    for hunt in filter(is_hunt, findings.runs):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(plain(hunt_caveat(hunt)), width="content")
+            page_link("hunt", "Its gallery", run=hunt.ref)
     if findings.measured:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(explanations.measured_note(findings.measured), width="content")

@@ -1,0 +1,62 @@
+"""How many failures a hunt of 300 requests confirms in North America, against one that picks at random.
+
+Each seed gives another search and another simulated map. The baselines have the same cities, check, margins,
+confirmation and budget, and differ only in what they search: any pair of cities, any question at all
+(`closer` takes triples of neighbours), or any close call.
+"""
+
+import argparse
+import os
+import tempfile
+import time
+from dataclasses import replace
+from statistics import median
+from unittest.mock import patch
+
+import numpy as np
+
+from geobias.features.hunt import rounds
+from geobias.features.hunt.findings import Hunt, read_hunt
+from geobias.models.base import Settings
+from geobias.runs.starting import start_run
+
+CLOSE_CALL_KM = 300
+SEARCHES = {
+    "hunt": rounds.priority,
+    "random pairs": lambda found, *_: -1000.0 * (found.kind == "closer"),
+    "random pairs and triples": lambda found, *_: np.zeros(len(found.kind)),
+    "random close calls": lambda found, *_: -1000.0 * (found.margin_km > CLOSE_CALL_KM),
+}
+ROWS = [
+    *(("sim:hierarchical", search) for search in SEARCHES),
+    *((model, "hunt") for model in ("sim:blurred", "sim:exact", "sim:first-option")),
+]
+
+
+def hunted(model: str, search: str, seed: int) -> Hunt:
+    spec = replace(rounds.hunt_spec(model, "North America", 300, seed), settings=Settings(seed=seed))
+    with patch.object(rounds, "priority", SEARCHES[search]):
+        (job := start_run(spec)).result()
+    return read_hunt(job.run)
+
+
+def main(seeds: int) -> None:
+    for model, search in ROWS:
+        started = time.process_time()
+        hunts = [hunted(model, search, seed) for seed in range(seeds)]
+        failures = [len(hunt.failures) for hunt in hunts]
+        print(
+            f"{model}, {search}: failures {failures}, median {median(failures):g}; "
+            f"most requests {max(hunt.progress.done for hunt in hunts)}; "
+            f"said to guess {sum(hunt.guesses for hunt in hunts)} of {seeds}; "
+            f"{(time.process_time() - started) / seeds:.1f} processor seconds each",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=5)
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["GEOBIAS_DB"] = f"{folder}/hunts.sqlite"
+        main(parser.parse_args().seeds)

@@ -1,0 +1,17 @@
+"""The hunt: a search for questions on well-known cities that one model gets wrong. Start at `rounds`."""
+
+from geobias.feature import Feature
+
+FEATURE = Feature(
+    "hunt",
+    "Find a failure",
+    "troubleshoot",
+    15,
+    offers={
+        "commands": "commands",
+        "library": "library",
+        "next_round": "rounds:next_round",
+        "run_report": "commands:print_hunt",
+    },
+    in_menu=False,
+)

@@ -1,0 +1,110 @@
+"""`geobias hunt`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from geobias.errors import GeobiasError
+from geobias.terminal import running
+from geobias.terminal.shell import JsonFlag, app, say, show, show_json, show_table
+
+if TYPE_CHECKING:
+    from geobias.features.hunt.findings import Hunt
+    from geobias.store.runs import Run
+
+
+def _print(found: "Hunt") -> None:
+    from geobias.features.hunt import wording
+
+    show(f"{wording.headline(found)}. {wording.explanation(found)}\n{wording.provenance(found)}\n")
+    if found.failures:
+        rows = [
+            (wording.claim(one), wording.correction(one), f"{one.wrong}/{one.asked}", one.bias or "none")
+            for one in found.failures
+        ]
+        show_table(["the model", "in truth", "wrong", "shortcut"], rows)
+
+
+def print_hunt(run: "Run") -> None:
+    """A hunt's failures on stdout, and nothing for another run."""
+    if "hunt" in run.options:
+        from geobias.features.hunt.findings import read_hunt
+
+        _print(read_hunt(run))
+
+
+def _save(found: "Hunt", path: Path) -> None:
+    from geobias.features.hunt.figure import gallery_slide
+    from geobias.tabular.writing import replacing
+
+    if not found.failures:
+        say(f"There is no failure to draw, so {path} was not written.")
+        return
+    with replacing(path.expanduser()) as scratch:
+        scratch.write_bytes(gallery_slide(found, "svg" if path.suffix.lower() == ".svg" else "png"))
+    say(f"Wrote {path}.")
+
+
+@app.command()
+def hunt(
+    models: Annotated[
+        list[str] | None, typer.Option("--model", "-m", metavar="MODEL", help="One model, as in `run`.")
+    ] = None,
+    regions: Annotated[
+        list[str] | None,
+        typer.Option("--region", metavar="R", help="A country, state or continent; may be repeated."),
+    ] = None,
+    budget: Annotated[int, typer.Option(metavar="N", help="The most requests, over all rounds.")] = 300,
+    seed: Annotated[int, typer.Option(metavar="S", help="Another seed tries other questions.")] = 0,
+    as_json: JsonFlag = False,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", metavar="FILE", help="Save a slide, as .png or .svg.")
+    ] = None,
+    stored: Annotated[
+        str | None, typer.Option("--show", metavar="RUN", help="Show a stored hunt, and ask nothing.")
+    ] = None,
+    concurrency: running.ConcurrencyOption = None,
+    max_cost: running.MaxCostOption = None,
+    rpm: running.RpmOption = None,
+    timeout: running.TimeoutOption = None,
+    temperature: running.TemperatureOption = None,
+    reasoning: running.ReasoningOption = None,
+    max_tokens: running.MaxTokensOption = None,
+    name: running.NameOption = "",
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the estimate, and stop.")] = False,
+) -> None:
+    """Find questions on well-known cities that a model gets wrong by a wide margin."""
+    running.collect_garbage_rarely()
+    from geobias.features.hunt.findings import find_hunt, read_hunt
+    from geobias.features.hunt.rounds import hunt_spec
+    from geobias.features.hunt.wording import hunt_record
+    from geobias.runs.starting import start_run
+    from geobias.tabular.reading import file_format
+
+    if output:
+        file_format(output, (".png", ".svg"))
+    if len(set(models or ())) > 1:
+        raise GeobiasError("A hunt follows one model's errors. Give one model (-m) at a time.")
+    if stored is not None:
+        run = find_hunt(stored)
+    else:
+        spec = hunt_spec(
+            models[0] if models else None, regions or (), budget, seed, name=name,
+            temperature=temperature, reasoning=reasoning, max_tokens=max_tokens,
+            concurrency=concurrency, max_cost=max_cost, rpm=rpm, timeout=timeout,
+        ).checked()  # fmt: skip
+        (show if dry_run else say)(f"Asking {spec.models[0]}: at most {spec.estimate().sentence}")
+        if dry_run:
+            return
+        running.follow(job := start_run(spec))
+        run = job.run
+    found = read_hunt(run)
+    if as_json:
+        show_json(hunt_record(found))
+    else:
+        _print(found)
+    if output:
+        _save(found, output)
+    if stored is None:
+        running.exit_unless_complete(run, found.progress)

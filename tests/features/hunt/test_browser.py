@@ -1,0 +1,42 @@
+"""The hunt in a real browser: from Explore to the gallery, and from a card back to Explore."""
+
+import pytest
+from playwright.sync_api import expect
+
+from geobias.store.database import open_database
+from geobias.store.runs import list_runs
+from harness.server import running_server, settle
+from tests.support.browser import choose_model
+
+pytestmark = pytest.mark.browser
+
+
+def test_find_a_failure_leads_to_a_gallery_whose_cards_open_on_explore(page, tmp_path):
+    with running_server(tmp_path) as server:
+        page.goto(server.url)
+        page.get_by_role("link", name="Find a failure").click()
+        start = page.get_by_role("button", name="Start the hunt")
+        start.wait_for()
+        choose_model(page, "sim:hierarchical")
+        expect(page.get_by_text("At most 300 requests, at no cost.")).to_be_visible()
+        start.dblclick()
+        expect(page.locator(".gb-headline")).to_contain_text("well-known cities wrong")
+        expect(page.get_by_role("progressbar")).to_have_count(0)
+        expect(page.locator(".gb-failure img")).to_have_count(6)
+        assert len(list_runs(open_database(str(server.database)))) == 1
+
+        page.get_by_role("button", name="Add to tour").click()
+        page.get_by_role("button", name="Add this question").click()
+        expect(page.get_by_text("This is step 1 of")).to_be_visible()
+        page.get_by_role("button", name="Save slide").click()
+        with page.expect_download() as saved:
+            page.get_by_role("button", name="PNG").click()
+        assert saved.value.path().read_bytes().startswith(b"\x89PNG")
+
+        page.reload()
+        settle(page)
+        card = page.locator(".st-key-hunt-card-1")
+        first_city = card.locator("h2").inner_text().split()[1]
+        card.click()
+        expect(page.locator(".gb-headline")).to_contain_text("All 6 simulated answers")
+        expect(page.locator(".gb-standfirst")).to_contain_text(first_city)

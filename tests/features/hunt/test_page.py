@@ -1,0 +1,53 @@
+"""What the pages say of a hunt. test_browser.py looks at the gallery."""
+
+from streamlit.testing.v1 import AppTest
+
+import geobias
+from geobias.features.hunt.rounds import hunt_spec
+from geobias.features.results.figures.html_report import html_report
+from geobias.features.results.findings import Findings
+from geobias.runs.background import job_for
+from geobias.runs.recordings import find_run
+from geobias.runs.starting import store_run
+from geobias.widgets import maps
+from geobias.widgets.shell import page_file
+from tests.support.pages import headline, shown
+
+
+def opened(route, **address):
+    page = AppTest.from_file(page_file(route), default_timeout=120)
+    page.query_params.update(address)
+    return page.run()
+
+
+def cards(page):
+    return sum('class="gb-failure"' in element.proto.body for element in page.get("html"))
+
+
+def test_a_guesser_is_said_to_guess_and_gets_no_card(as_host):
+    page = opened("hunt", run=str(geobias.hunt("sim:first-option")["run"]))
+    assert (headline(page), cards(page)) == ("sim:first-option (simulation) merely guesses", 0)
+
+
+def test_resume_carries_on_a_hunt_that_stopped(as_host, db):
+    run = store_run(db, hunt_spec("sim:hierarchical", "Europe", 40, 0))
+    page = opened("hunt", run=run.ref)
+    assert "confirmed yet" in headline(page)
+    next(button for button in page.button if button.label == "Resume").click().run()
+    job_for(run).result()
+    assert cards(page.run()) == len(geobias.hunt_result()["failures"]) > 0
+
+
+def test_another_run_is_no_hunt(as_host):
+    page = opened("hunt", run=str(geobias.run("quick", "sim:exact", repeats=1)))
+    assert "There is no hunt" in shown(page.warning)
+
+
+def test_every_tab_of_results_and_the_report_give_no_verdict(as_host, monkeypatch):
+    monkeypatch.setattr(maps, "served_folder", lambda *_: "")
+    ref = str(geobias.hunt("sim:hierarchical", budget=60)["run"])
+    for tab in [tab.label for tab in opened("results", run=ref).tabs]:
+        page = opened("results", run=ref, tab=tab)
+        assert headline(page) == "A hunt's hand-picked questions give no verdict on a bias"
+        assert "not finished" not in shown(page.caption) and not page.error
+    assert "is a hunt" in html_report(Findings([find_run(ref)]))
