@@ -54,10 +54,11 @@ def test_a_page_that_nobody_opened_is_closed(monkeypatch):
 def test_no_page_runs_for_a_visitor_while_a_room_is_live(route, room, monkeypatch):
     ran = []
     page = SimpleNamespace(url_path=route, run=lambda: ran.append(route))
-    page.title = next(feature.title for feature in features().values() if feature.route == route)
+    feature = next(feature for feature in features().values() if feature.route == route)
+    page.title, is_open = feature.title, feature.visitor_widgets is not None
     monkeypatch.setattr(st, "navigation", lambda *_, **__: page)
     monkeypatch.setenv("GEOBIAS_HOST_KEY", "a-key-of-a-good-length")
     app = AppTest.from_string("from geobias.widgets.shell import dashboard\ndashboard()").run(timeout=120)
     assert (ran, any("A quiz is under way" in node.proto.body for node in app.get("html"))) == ([], True)
     end_quiz(room)
-    assert (bool(app.run().exception), ran) == (False, [route])
+    assert (bool(app.run().exception), ran) == (False, [route] * is_open)
