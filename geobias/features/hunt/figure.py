@@ -82,7 +82,7 @@ def _closer(question: Question) -> Scene:
     marks = [*_home(question), Line(ring, TRUTH, 1.2), Line([x, right], TRUTH, 2.5)]
     marks.append(Line([x, wrong], ERROR, 2.5, "dashed"))
     to_right, to_wrong = (float(geodesy.map_bearing(x, point)) for point in (right, wrong))
-    for slot, point, colour, bearing in (("a", right, TRUTH, to_right), ("b", wrong, ERROR, to_wrong)):
+    for slot, point, colour, bearing in (("b", wrong, ERROR, to_wrong), ("a", right, TRUTH, to_right)):
         name = f"{question.short_name(question.place(slot))}\n{facts[f'{slot}_distance_km']:,.0f} km"
         marks += _city(point, name, colour, bearing)
     between = to_right + geodesy.wrap(to_wrong - to_right) / 2
