@@ -10,7 +10,7 @@ from geobias.files.answer_rows import AnswerRows
 from geobias.questions.kinds import Outcome
 from geobias.runs.managing import answer_count, checked_name
 from geobias.store import tables
-from geobias.store.runs import Run, question_columns, stored_item
+from geobias.store.runs import Run, question_columns, run_items
 from geobias.store.staging import staging
 from geobias.store.streaming import outcome_counts
 from geobias.studies import files
@@ -41,8 +41,5 @@ def import_summary(run: Run) -> str:
 
 def imported_role_warning(run: Run) -> str:
     """`role_warning` for the run's first questions."""
-    questions = tables.questions
-    query = questions.select().where(questions.c.run_id == run.id, questions.c.role.in_(("trap", "control")))
-    with run.db.connect() as connection:
-        rows = connection.execute(query.order_by(questions.c.id).limit(MOST_CHECKED + 1)).mappings().all()
-    return role_warning(list(map(stored_item, rows)))
+    items = run_items(run, tables.questions.c.role.in_(("trap", "control")), limit=MOST_CHECKED + 1)
+    return role_warning(list(items.values()))

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import secrets
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -66,7 +67,7 @@ class BatchRunner:
                         f"{self._queue_limit:,.0f} at a time. Resume once those have ended."
                     )
                 room = min(self._pool.budget.batch_room(condition_id), self._queue_limit - self._queued)
-                token = batches.new_token()
+                token = secrets.token_hex(8)
                 pairs, entries = self._fill(token, chain([first], draws), room)
                 self._in_batches[condition_id] += len(pairs)
                 try:

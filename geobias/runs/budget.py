@@ -10,7 +10,7 @@ from geobias.errors import ModelError
 from geobias.runs.answer_log import AnswerLog
 from geobias.runs.cost import ceiling_cost, guess_cost
 from geobias.store.batches import ABANDONED, requests_in_batches
-from geobias.store.progress import first_question
+from geobias.store.runs import run_items
 
 _IN_FLIGHT_MARGIN = 2
 _BATCH_MARGIN = 3  # Standard errors of the mean, if costs vary by as much as their mean.
@@ -36,7 +36,7 @@ class Budget:
         self._guess = dict.fromkeys(log.conditions, 0.0)
         self._ceiling = dict.fromkeys(log.conditions, 0.0)
         if cap is not None:
-            question = first_question(log.run)
+            question = next(iter(run_items(log.run, limit=1).values())).question
             for condition_id, condition in log.conditions.items():
                 model, prompt, settings = condition.model, condition.prompt, log.settings(condition_id)
                 self._guess[condition_id] = guess_cost(model, prompt, [question], settings) or 0

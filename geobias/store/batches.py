@@ -1,7 +1,6 @@
 """The batches that a run has sent. A row is written before its batch is submitted, so none is ever lost."""
 
 import math
-import secrets
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from geobias.store import tables
 from geobias.store.answers import Answer, insert_answers
 from geobias.store.database import now
 from geobias.store.locks import lock_run
-from geobias.store.runs import Run, stored_item
+from geobias.store.runs import Run, run_items
 
 _batches = tables.batches
 SUBMITTING, SUBMITTED, COLLECTED, ABANDONED = "submitting", "submitted", "collected", "abandoned"
@@ -33,10 +32,6 @@ class Batch:
     state: str
     requests: list[list[int]]
     created_at: str
-
-
-def new_token() -> str:
-    return secrets.token_hex(8)
 
 
 def insert_batch(connection: sa.Connection, condition_id: int, token: str, requests: Sequence[Any]) -> Batch:
@@ -105,9 +100,7 @@ def set_queue_limit(connection: sa.Connection, run: Run, model: str, requests: i
 
 
 def batch_questions(run: Run, batch: Batch) -> dict[int, Question]:
-    """The questions in a batch, by id."""
-    ids, questions = {question_id for question_id, _ in batch.requests}, tables.questions
-    query = questions.select().where(questions.c.run_id == run.id, questions.c.id.between(min(ids), max(ids)))
-    with run.db.connect() as connection:
-        rows = connection.execute(query).mappings()
-        return {row["id"]: stored_item(row).question for row in rows if row["id"] in ids}
+    """The questions in a batch, by id. They can be too many to list in a query."""
+    ids = {question_id for question_id, _ in batch.requests}
+    span = run_items(run, tables.questions.c.id.between(min(ids), max(ids)))
+    return {question_id: item.question for question_id, item in span.items() if question_id in ids}

@@ -68,12 +68,6 @@ def totals(run: Run) -> dict[int, Totals]:
     }
 
 
-def first_question(run: Run) -> Question:
-    query = _questions.select().where(_questions.c.run_id == run.id).order_by(_questions.c.id).limit(1)
-    with run.db.connect() as connection:
-        return stored_item(connection.execute(query).mappings().one()).question
-
-
 def fail_empty_replies(connection: sa.Connection, condition_ids: Collection[int]) -> None:
     """Mark as failed the replies with no text and no tokens, which older versions stored as unreadable."""
     answer = _answers.c

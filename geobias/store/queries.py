@@ -24,15 +24,8 @@ _ASKED: dict[str, type] = {
 }
 
 
-def _frame(db: sa.Engine, query: sa.Select[Any]) -> pd.DataFrame:
-    with db.connect() as connection:
-        result = connection.execute(query)
-        rows = [tuple(row) for part in result.partitions(5000) for row in part]
-        return pd.DataFrame(rows, columns=list(result.keys()))
-
-
 def _plain_frame(db: sa.Engine, query: sa.Select[Any]) -> pd.DataFrame:
-    """Like `_frame` and quicker, for columns of text and numbers, which the driver gives as they are."""
+    """Quicker than `pd.read_sql_query`, for columns of text and numbers, which the driver gives as they are."""
     with db.connect() as connection, connection.execute(query) as result:
         columns = np.array(result.cursor.fetchall(), dtype=object).reshape(-1, len(result.keys())).T
         return pd.DataFrame(dict(zip(result.keys(), columns, strict=True)))
@@ -67,8 +60,7 @@ def outcomes(run: Run) -> pd.DataFrame:
     A run with directions is split by `reading` too, which tells the axis of an error; otherwise it is empty.
     """
     compass = [name for name, kind in KINDS.items() if len(kind.axes) > 1]
-    asked = sa.select(_questions.c.id).where(_questions.c.run_id == run.id, _questions.c.kind.in_(compass))
-    if _frame(run.db, asked.limit(1)).empty:
+    if not run_items(run, _questions.c.kind.in_(compass), limit=1):
         return _counts(run, ["respondent", "outcome"]).assign(reading="")
     return _counts(run, ["respondent", "outcome", "reading"])
 
@@ -85,18 +77,13 @@ def tallies(run: Run) -> pd.DataFrame:
 
 
 def stored_questions(run: Run, ids: Iterable[int]) -> dict[int, Question]:
-    """A few of a run's questions by id, without the cost of working out the truth of all."""
-    query = _questions.select().where(_questions.c.run_id == run.id, _questions.c.id.in_(list(map(int, ids))))
-    with run.db.connect() as connection:
-        return {row["id"]: stored_item(row).question for row in connection.execute(query).mappings()}
+    """A few of a run's questions by id."""
+    return {i: item.question for i, item in run_items(run, _questions.c.id.in_(list(map(int, ids)))).items()}
 
 
 def stored_as(run: Run, question: Question) -> Item | None:
     """A question as the run holds it, with the run's own regions, bias and role."""
-    query = _questions.select().where(_questions.c.run_id == run.id, _questions.c.key == question.key)
-    with run.db.connect() as connection:
-        row = connection.execute(query).mappings().first()
-    return None if row is None else stored_item(row)
+    return next(iter(run_items(run, _questions.c.key == question.key, limit=1).values()), None)
 
 
 def place_names(run: Run) -> pd.DataFrame:
@@ -107,7 +94,7 @@ def place_names(run: Run) -> pd.DataFrame:
         .where(columns.run_id == run.id, columns[s] != "")
         for s in "abx"
     ]  # fmt: skip
-    return _frame(run.db, sa.select(sa.union(*slots).subquery())).astype({"lat": float, "lon": float})
+    return pd.read_sql_query(sa.union(*slots), run.db, dtype={"lat": float, "lon": float})
 
 
 def question_answers(
@@ -125,8 +112,8 @@ def question_answers(
     with db.connect() as connection:
         stored = {row["id"]: stored_item(row).question for row in connection.execute(asked).mappings()}
     query = sa.select(_answers, _conditions.c.run_id, *(_conditions.c[name] for name in CONDITION))
-    query = query.join(_conditions).where(_answers.c.question_id.in_(stored))
-    frame = _frame(db, query.order_by(_answers.c.id.desc()).limit(limit))[::-1].reset_index(drop=True)
+    query = query.join(_conditions).where(_answers.c.question_id.in_(stored)).order_by(_answers.c.id.desc())
+    frame = pd.read_sql_query(query.limit(limit), db)[::-1].reset_index(drop=True)
     for name in ("reading", "order"):
         frame[name] = list(map(question.adopt, frame[name], frame["question_id"].map(stored)))
     return frame.assign(count=whole_column(frame["count"]))
@@ -144,6 +131,6 @@ def usage(run: Run) -> pd.DataFrame:
     answers = sa.func.sum(sa.case((answered, _count), else_=0)).label("answers")
     query = sa.select(*who, answers, *sums, cut_off).join(_answers)
     query = query.where(_conditions.c.run_id == run.id, answered | _answers.c.cost_usd.is_not(None))
-    frame = _frame(run.db, query.group_by(_conditions.c.id, *who).order_by(_conditions.c.id))
+    frame = pd.read_sql_query(query.group_by(_conditions.c.id, *who).order_by(_conditions.c.id), run.db)
     frame = frame.assign(answers=whole_column(frame["answers"]), cut_off=whole_column(frame["cut_off"]))
     return frame.astype({column.name: float for column in sums})

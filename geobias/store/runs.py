@@ -15,8 +15,10 @@ from geobias.questions.question import Question
 from geobias.store import tables
 from geobias.store.classroom_tables import rooms
 from geobias.store.database import now
+from geobias.studies.files import STUDY_COLUMNS, item_cells
 from geobias.studies.study import HUNT_ROLES, SEARCH, Item
 
+Where = sa.ColumnElement[bool]
 Origin = Literal["ask", "run", "import", "class", "recording", "archive"]
 Source = Literal["live", "simulated", "imported", "people", "recorded", "published"]
 
@@ -79,18 +81,7 @@ class Run:
 
 def question_columns(item: Item) -> dict[str, Any]:
     """An item as a row of the `questions` table, whose column names are those of a study file."""
-    question = item.question
-    row: dict[str, Any] = {
-        "kind": question.kind.name,
-        "bias": item.bias,
-        "role": item.role,
-        "pair": item.pair,
-    }
-    for slot in "abx":
-        place = question.place(slot) if slot in question.kind.slots else None
-        values = (place.label, place.lat, place.lon, place.region) if place else ("", None, None, "")
-        row.update(zip((slot, f"{slot}_lat", f"{slot}_lon", f"{slot}_region"), values, strict=True))
-    return row
+    return dict(zip(STUDY_COLUMNS, item_cells(item), strict=True))
 
 
 def stored_item(row: Mapping[Any, Any]) -> Item:
@@ -151,30 +142,26 @@ def create_run(
     return created
 
 
-def _runs(db: sa.Engine, *where: sa.ColumnElement[bool]) -> list[Run]:
+def list_runs(db: sa.Engine, *where: Where) -> list[Run]:
+    """Every run, or those that meet the conditions, the latest first."""
     query = tables.runs.select().where(*where).order_by(tables.runs.c.id.desc())
     with db.connect() as connection:
         return [Run(db, **row) for row in connection.execute(query).mappings()]
 
 
-def list_runs(db: sa.Engine) -> list[Run]:
-    """Every run, the latest first."""
-    return _runs(db)
+def runs_holding(db: sa.Engine, *where: Where) -> list[Run]:
+    """The runs with a row in the `questions` table that meets the conditions, the latest first."""
+    return list_runs(db, tables.runs.c.id.in_(sa.select(tables.questions.c.run_id).where(*where)))
 
 
 def runs_asking(db: sa.Engine, question: Question) -> list[Run]:
     """The runs that hold this question, other than in a hunt's search, the latest first."""
-    asked = tables.questions.c
-    holding = sa.select(asked.run_id).where(asked.key == question.key, asked.role != SEARCH)
-    return _runs(db, tables.runs.c.id.in_(holding))
+    return runs_holding(db, tables.questions.c.key == question.key, tables.questions.c.role != SEARCH)
 
 
 def is_hunt(run: Run) -> bool:
     """Whether the run holds questions that were picked to find failures."""
-    asked = tables.questions.c
-    with run.db.connect() as connection:
-        picked = sa.exists().where(asked.run_id == run.id, asked.role.in_(HUNT_ROLES))
-        return bool(connection.scalar(sa.select(picked)))
+    return bool(_rows_of(run, tables.questions, tables.questions.c.role.in_(HUNT_ROLES), limit=1))
 
 
 def models_by_run(db: sa.Engine) -> dict[int, list[str]]:
@@ -212,15 +199,15 @@ def delete_run(run: Run) -> None:
         connection.execute(tables.runs.delete().where(tables.runs.c.id == run.id))
 
 
-def _rows_of(run: Run, table: sa.Table) -> Sequence[sa.RowMapping]:
+def _rows_of(run: Run, table: sa.Table, *where: Where, limit: int | None = None) -> Sequence[sa.RowMapping]:
+    query = table.select().where(table.c.run_id == run.id, *where).order_by(table.c.id).limit(limit)
     with run.db.connect() as connection:
-        query = table.select().where(table.c.run_id == run.id).order_by(table.c.id)
         return connection.execute(query).mappings().all()
 
 
-def run_items(run: Run) -> dict[int, Item]:
-    """A run's questions by id, in order."""
-    return {row["id"]: stored_item(row) for row in _rows_of(run, tables.questions)}
+def run_items(run: Run, *where: Where, limit: int | None = None) -> dict[int, Item]:
+    """A run's questions by id, in order. Each one's truth is worked out, so ask for no more than needed."""
+    return {row["id"]: stored_item(row) for row in _rows_of(run, tables.questions, *where, limit=limit)}
 
 
 def room_phase(run: Run) -> str | None:

@@ -10,7 +10,7 @@ from geobias.features.mental_maps.widgets.form import show_new_map_form
 from geobias.features.mental_maps.widgets.sources import (
     RECORDING,
     SIMULATION_NOTE,
-    mappable,
+    mappable_runs,
     run_findings,
     simulated_findings,
 )
@@ -20,7 +20,7 @@ from geobias.runs.progress import stored_progress
 from geobias.store.runs import Run
 from geobias.widgets import address
 from geobias.widgets.run_panel import show_run_panel
-from geobias.widgets.run_picker import pick_run, visible_runs
+from geobias.widgets.run_picker import pick_run
 from geobias.widgets.text import styled
 
 NEW, SIMULATION = "new", "simulation"
@@ -92,16 +92,16 @@ def _show_empty_state() -> None:
 
 def show_findings(*, simulated: bool) -> None:
     """The chosen run's maps, or the simulation's."""
-    suits, controls = mappable(), st.container(horizontal=True, vertical_alignment="bottom")
+    runs, controls = mappable_runs(), st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
-        run = None if simulated else pick_run("mental_run", suits=suits, default=RECORDING)
+        run = None if simulated else pick_run("mental_run", suits=runs.__contains__, default=RECORDING)
     if run is None and not simulated:
         _show_empty_state()
         return
     if run and run.repeats and not run.is_shipped and not stored_progress(run).complete:
         show_run_panel(run, redraw_seconds=10)
     findings = run_findings(run) if run else simulated_findings()
-    others = {other.ref: other for other in visible_runs() if suits(other) and other != run}
+    others = {other.ref: other for other in runs if other != run}
     with controls:
         chosen, wants_other = _pick_maps(findings, others) if findings else ([], False)
     if wants_other:

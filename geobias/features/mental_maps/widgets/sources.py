@@ -1,7 +1,6 @@
 """Where the Mental map page gets its findings: a run, or the simulation. Fits are kept between reruns."""
 
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
 import streamlit as st
@@ -12,9 +11,9 @@ from geobias.runs.spec import RunSpec
 from geobias.runs.starting import start_run
 from geobias.store.database import open_database
 from geobias.store.freshness import answers_stamp
-from geobias.store.kinds import runs_with_kinds
 from geobias.store.queries import tallies
-from geobias.store.runs import Run
+from geobias.store.runs import Run, runs_holding
+from geobias.store.tables import questions
 from geobias.widgets.run_picker import visible_databases
 
 RECORDING = "recorded-map"
@@ -24,10 +23,9 @@ SIMULATION_NOTE = (
 )
 
 
-def mappable() -> Callable[[Run], bool]:
-    """A test for the runs that ask for positions or distances."""
-    found = {db: runs_with_kinds(db, MAPPED_KINDS) for db in visible_databases()}
-    return lambda run: run.id in found.get(run.db, ())
+def mappable_runs() -> list[Run]:
+    """The runs that ask for positions or distances."""
+    return [run for db in visible_databases() for run in runs_holding(db, questions.c.kind.in_(MAPPED_KINDS))]
 
 
 @st.cache_resource(max_entries=12, show_spinner="Fitting the maps…")

@@ -15,7 +15,7 @@ from geobias.paths import ASSETS
 from geobias.runs.managing import free_name
 from geobias.runs.spec import RunSpec
 from geobias.store import tables
-from geobias.store.runs import Run, list_runs
+from geobias.store.runs import Run, runs_holding
 from geobias.studies.study import Study
 from geobias.words.numbers import percent
 from geobias.words.topics import topic_title
@@ -47,10 +47,7 @@ def record_of(run: Run) -> Record | None:
 
 def runs_of_tests(db: sa.Engine) -> list[Run]:
     """The runs of a test.csv, the latest first."""
-    query = sa.select(tables.questions.c.run_id).where(tables.questions.c.pair.startswith(f"{SEEN}-"))
-    with db.connect() as connection:
-        ids = set(connection.scalars(query.distinct()))
-    return [run for run in list_runs(db) if run.id in ids]
+    return runs_holding(db, tables.questions.c.pair.startswith(f"{SEEN}-"))
 
 
 def _group(outcomes: pd.DataFrame, group: str) -> pd.DataFrame:
