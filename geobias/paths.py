@@ -9,6 +9,7 @@ _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the top-level folders inside the package; a checkout has them beside it.
 APP_ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
 ASSETS = APP_ROOT / "assets"
+GEODATA = ASSETS / "shortcuts"
 
 
 def data_dir() -> Path:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from geobias.geo.gazetteer import to_place
-from geobias.geo.geodesy import KM_PER_DEGREE, Point
+from geobias.geo.geodesy import KM_PER_DEGREE, Point, moved, on_sphere
 from geobias.geo.place import Place
 from geobias.models.simulated import Simulation, simulate
 from geobias.questions.kinds import KINDS
@@ -21,7 +21,6 @@ from geobias.stats.trials import Topic
 from geobias.studies.askable import askable_cities
 from geobias.studies.shortcuts import with_role
 from geobias.studies.shortcuts.choices import Choices
-from geobias.studies.shortcuts.geometry import moved, on_sphere
 from geobias.studies.study import Item
 from harness.calibration import outcomes_of
 

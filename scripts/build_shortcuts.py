@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from geobias.geo.geodesy import distance_km
+from geobias.geo.geodesy import distance_km, offset_km
 from geobias.geo.regions import outlines
+from geobias.paths import GEODATA
 from geobias.studies.shortcuts.coasts import STEP_KM, STRETCH_KM, TILTS
-from geobias.studies.shortcuts.geometry import GEODATA, offset_km
 
 # Bays and sounds up to twice this wide, in degrees, are closed: nobody's mental coast enters the Chesapeake.
 BAY_DEGREES = 0.3

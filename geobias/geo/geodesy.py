@@ -60,6 +60,37 @@ def destination(start: Point, bearing: Any, km: Any) -> Point:
     return lat, lon
 
 
+def offset_km(start: Any, end: Point) -> tuple[Any, Any]:
+    """How far `end` lies (east, north) of `start`, on a flat map, which suits short distances."""
+    east = eastward(start, end) * np.cos(np.radians((start[0] + end[0]) / 2))
+    return east * KM_PER_DEGREE, (end[0] - start[0]) * KM_PER_DEGREE
+
+
+def moved(start: Point, east: Any, north: Any) -> Point:
+    """The point that lies so many km east and north of `start`: the inverse of `offset_km`."""
+    lat = start[0] + north / KM_PER_DEGREE
+    return lat, wrap(start[1] + east / KM_PER_DEGREE / np.cos(np.radians((start[0] + lat) / 2)))
+
+
+def on_sphere(point: Point) -> np.ndarray:
+    """Points as unit vectors, along the last axis."""
+    lat, lon = np.radians(point[0]), np.radians(point[1])
+    return np.array([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)]).T
+
+
+def vector_points(vectors: np.ndarray) -> Point:
+    """The (lat, lon) that vectors of any length point to."""
+    x, y, z = vectors.T
+    return np.degrees(np.arctan2(z, np.hypot(x, y))), np.degrees(np.arctan2(y, x))
+
+
+def middle_longitude(lons: Any) -> float:
+    """The longitude opposite the widest gap between these, on which a map of them is best centred."""
+    ordered = np.sort(lons)
+    gaps = np.diff(ordered, append=ordered[0] + 360)
+    return float(wrap(ordered[gaps.argmax()] + gaps.max() / 2 + 180))
+
+
 def quadrant(bearing: float) -> str:
     """NE, SE, SW or NW."""
     return QUADRANTS[int(bearing // 90) % 4]

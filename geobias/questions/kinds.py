@@ -74,7 +74,7 @@ class Kind(ABC):
         return np.array([self.options.index(self.truth(*at).reading) for at in maps])
 
 
-def _degrees_east(a: Point, b: Point) -> float:
+def _km_east(a: Point, b: Point) -> float:
     if 90 in (abs(a[0]), abs(b[0])):
         raise QuestionError("a pole is neither east nor west of anything")
     east = float(geodesy.eastward(a, b))
@@ -84,11 +84,7 @@ def _degrees_east(a: Point, b: Point) -> float:
         raise QuestionError(
             "they lie on opposite meridians, as antipodes do, so neither way round is shorter"
         )
-    return east
-
-
-def _km_east(a: Point, b: Point) -> float:
-    return _degrees_east(a, b) * KM_PER_DEGREE * float(np.cos(np.radians((a[0] + b[0]) / 2)))
+    return float(geodesy.offset_km(a, b)[0])
 
 
 def _km_north(a: Point, b: Point) -> float:

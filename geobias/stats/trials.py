@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from geobias.geo.geodesy import offset_km
 from geobias.questions.kinds import EAST, KINDS, NORTH, SCORED, Outcome
 from geobias.stats.accuracy import WHO
 from geobias.stats.links import Floats
@@ -15,7 +16,6 @@ from geobias.stats.scopes import is_evidence
 from geobias.studies.shortcuts import BIASES
 from geobias.studies.shortcuts.base import WORLD, Shortcut
 from geobias.studies.shortcuts.choices import Choices
-from geobias.studies.shortcuts.geometry import offset_km
 
 MIN_QUESTIONS = 24
 """Fewer cannot carry a curve with two slopes and a tail."""

@@ -9,14 +9,13 @@ import numpy as np
 import pandas as pd
 
 from geobias.geo.gazetteer import cities_in, to_place
-from geobias.geo.geodesy import Point, distance_km, eastward
+from geobias.geo.geodesy import Point, distance_km, eastward, on_sphere
 from geobias.geo.regions import Region
 from geobias.questions.kinds import KINDS, NEAR_TIE_SHARE
 from geobias.questions.question import Question
 from geobias.studies.askable import askable_cities
 from geobias.studies.shortcuts import BIASES
 from geobias.studies.shortcuts.choices import Choices, Places
-from geobias.studies.shortcuts.geometry import on_sphere
 
 CITIES = 120
 WIDE_MARGIN_KM = 100

@@ -5,9 +5,8 @@ from itertools import combinations
 
 import numpy as np
 
-from geobias.geo.geodesy import KM_PER_DEGREE
+from geobias.geo.geodesy import KM_PER_DEGREE, on_sphere
 from geobias.studies.shortcuts.candidates import Candidates, Pool
-from geobias.studies.shortcuts.geometry import on_sphere
 
 MAX_ROWS_A_CITY = 2
 # The largest ratio between a trap's measure and its control's.

@@ -9,7 +9,7 @@ import pandas as pd
 
 from geobias.geo.basemap import Bounds
 from geobias.geo.gazetteer import cities
-from geobias.geo.geodesy import Point, distance_km, map_bearing
+from geobias.geo.geodesy import Point, distance_km, map_bearing, offset_km
 from geobias.geo.place import Place
 from geobias.geo.regions import outlines
 from geobias.questions.kinds import EAST, NORTH
@@ -17,7 +17,6 @@ from geobias.questions.question import Question
 from geobias.studies.shortcuts.base import Shortcut, reading_at
 from geobias.studies.shortcuts.candidates import Candidates, Pool, distinct
 from geobias.studies.shortcuts.choices import Choices, Places
-from geobias.studies.shortcuts.geometry import offset_km
 from geobias.studies.shortcuts.sketch import Note, Path, Sketch, rings
 
 _GAP_DEGREES = (1, 4.5)

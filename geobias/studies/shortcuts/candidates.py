@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from geobias.geo.geodesy import Point
+from geobias.geo.geodesy import Point, moved, on_sphere
 from geobias.questions.kinds import NEAR_TIE_KM, NEAR_TIE_SHARE
-from geobias.studies.shortcuts.geometry import moved, on_sphere
 
 
 class Pool:

@@ -6,9 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from geobias.geo.geodesy import Point, distance_km
+from geobias.geo.geodesy import Point, distance_km, offset_km
 from geobias.questions.kinds import EAST, NEARER, NORTH
-from geobias.studies.shortcuts.geometry import offset_km
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from geobias.geo.geodesy import Point
-from geobias.studies.shortcuts.geometry import GEODATA, on_sphere
+from geobias.geo.geodesy import Point, on_sphere
+from geobias.paths import GEODATA
 
 STEP_KM = 25
 STRETCH_KM = 800

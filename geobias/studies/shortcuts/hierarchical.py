@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from geobias.geo.geodesy import Point, distance_km, eastward, great_circle_bearing, map_bearing
+from geobias.geo.geodesy import Point, distance_km, eastward, great_circle_bearing, map_bearing, offset_km
 from geobias.geo.regions import region_name, regions
 from geobias.questions.question import Question
 from geobias.studies.shortcuts.base import reading_at
 from geobias.studies.shortcuts.candidates import Candidates, Pool, distinct
 from geobias.studies.shortcuts.choices import Choices
-from geobias.studies.shortcuts.geometry import offset_km
 from geobias.studies.shortcuts.homes import (
     STATES_NOTE,
     RegionShortcut,

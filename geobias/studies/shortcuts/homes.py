@@ -8,9 +8,9 @@ import pandas as pd
 from geobias.geo.geodesy import Point, eastward, wrap
 from geobias.geo.place import Place
 from geobias.geo.regions import outlines, region_centre, regions
+from geobias.paths import GEODATA
 from geobias.studies.shortcuts.base import WORLD, Shortcut
 from geobias.studies.shortcuts.choices import Choices, Places
-from geobias.studies.shortcuts.geometry import GEODATA
 from geobias.studies.shortcuts.sketch import Path, rings
 
 STATES_NOTE = (
@@ -23,9 +23,7 @@ _OFFSHORE_DEGREES = 2
 @cache
 def _extents() -> dict[str, tuple[float, ...]]:
     table = pd.read_parquet(GEODATA / "extents.parquet")
-    padded = table[["south", "west", "north", "east"]] + _OFFSHORE_DEGREES * pd.Series(
-        {"south": -1, "west": -1, "north": 1, "east": 1}
-    )
+    padded = table[["south", "west", "north", "east"]] + _OFFSHORE_DEGREES * np.array([-1, -1, 1, 1])
     return {code: tuple(box) for code, *box in padded.itertuples()}
 
 

@@ -5,14 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from geobias.geo.geodesy import Point, distance_km, eastward, map_bearing
+from geobias.geo.geodesy import Point, distance_km, eastward, map_bearing, moved, offset_km
 from geobias.geo.place import Place
 from geobias.questions.question import Question
 from geobias.studies.shortcuts.base import Shortcut, reading_at
 from geobias.studies.shortcuts.candidates import Candidates, Pool, distinct
 from geobias.studies.shortcuts.choices import Choices
 from geobias.studies.shortcuts.coasts import KNOWN_COASTS, STEP_KM, STRETCH_KM, coasts, known_coast
-from geobias.studies.shortcuts.geometry import moved, offset_km
 from geobias.studies.shortcuts.sketch import Note, Sketch
 
 INLAND_KM = 250

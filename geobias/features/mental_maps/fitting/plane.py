@@ -6,19 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geobias.geo import geodesy
-from geobias.geo.geodesy import KM_PER_DEGREE, Point, wrap
-from geobias.studies.shortcuts.geometry import on_sphere
+from geobias.geo.geodesy import KM_PER_DEGREE, Point, middle_longitude, on_sphere, vector_points, wrap
 
 Positions = NDArray[np.complex128]
 
 _WORLD_BEYOND_KM = 7500
 _KM_PER_DEGREE_EAST = KM_PER_DEGREE * np.cos(np.radians(30))
-
-
-def vector_points(vectors: np.ndarray) -> Point:
-    """The (lat, lon) that vectors of any length point to."""
-    x, y, z = vectors.T
-    return np.degrees(np.arctan2(z, np.hypot(x, y))), np.degrees(np.arctan2(y, x))
 
 
 @dataclass(frozen=True)
@@ -35,9 +28,7 @@ class Plane:
         lat, lon = (round(float(v), 6) for v in vector_points(on_sphere(points).mean(axis=0)))
         if abs(cls(lat, lon).project(points)).max() < _WORLD_BEYOND_KM:
             return cls(lat, lon)
-        meridians = np.sort(points[1])
-        gaps = np.diff(meridians, append=meridians[0] + 360)
-        return cls(0, float(wrap(meridians[gaps.argmax()] + gaps.max() / 2 + 180)), world=True)
+        return cls(0, middle_longitude(points[1]), world=True)
 
     @property
     def name(self) -> str:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from geobias.geo.geodesy import middle_longitude
 from geobias.plotting.palette import ERROR, TRUTH
 from geobias.plotting.scene import Dot, Label, Mark, Scene, beside
 from geobias.words.numbers import counted
@@ -13,13 +14,6 @@ ERROR_MAP_KEY = (
     "specks are cities whose questions were always answered right."
 )
 _LABELS = 20
-
-
-def _middle_longitude(lons: pd.Series) -> float:
-    """The longitude to centre a map on: opposite the widest gap between these."""
-    ordered = np.sort(lons.to_numpy())
-    gaps = np.diff(ordered, append=ordered[0] + 360)
-    return float((ordered[gaps.argmax()] + gaps.max() / 2) % 360 - 180)
 
 
 def error_headline(cities: pd.DataFrame) -> str:
@@ -38,7 +32,7 @@ def error_scene(cities: pd.DataFrame) -> Scene:
     description = f"{error_headline(cities)}. {ERROR_MAP_KEY}"
     if len(cities) > MOST_CITIES:
         cities = cities.iloc[np.linspace(0, len(cities) - 1, MOST_CITIES).astype(int)]
-    anchor = (0.0, _middle_longitude(cities["lon"]))
+    anchor = (0.0, middle_longitude(cities["lon"]))
     largest = float(np.clip(150 / np.sqrt(len(cities)), 7, 20))
     most = max(cities["errors"].max(), 1)
     unremarkable = cities["errors"].iloc[_LABELS] if len(cities) > _LABELS else 0
