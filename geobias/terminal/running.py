@@ -64,14 +64,10 @@ TimeoutOption = Annotated[
 NameOption = Annotated[str, typer.Option("--name", metavar="NAME", help="A name to find the run by.")]
 
 
-def collect_garbage_rarely() -> None:
-    """Call before the heavy imports. Scanning their objects, on loading and at exit, costs about a second."""
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
-
-
-def spare_memory() -> None:
-    """Call before the heavy imports. Arrow's own allocator keeps some 30 MB that a run never uses again."""
+def spare_time_and_memory() -> None:
+    """Call before the heavy imports of a command that asks models."""
+    atexit.register(gc.freeze)  # Scanning the libraries' objects at exit is slow.
+    # Arrow's own allocator keeps some 30 MB that a run never uses again.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 

@@ -67,7 +67,7 @@ def ask(
     name: running.NameOption = "",
 ) -> None:
     """Put one question to models, and set their answers against the truth."""
-    running.collect_garbage_rarely()
+    running.spare_time_and_memory()
     from geobias.questions.describe import truth_record, truth_sentence
     from geobias.questions.question import make_question
     from geobias.runs.spec import RunSpec

@@ -46,8 +46,7 @@ def run(
     ] = False,
 ) -> None:
     """Put a study's questions to models."""
-    running.collect_garbage_rarely()
-    running.spare_memory()
+    running.spare_time_and_memory()
     from geobias.runs.spec import RunSpec
     from geobias.runs.starting import start_run
     from geobias.studies.catalog import load_study
@@ -89,8 +88,7 @@ def resume(
     ] = False,
 ) -> None:
     """Ask what a run has missing or failed, and collect its batches. Options not given stay as they were."""
-    running.collect_garbage_rarely()
-    running.spare_memory()
+    running.spare_time_and_memory()
     from geobias.runs.recordings import find_run
     from geobias.runs.starting import resume_run
 

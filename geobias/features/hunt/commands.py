@@ -75,7 +75,7 @@ def hunt(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the estimate, and stop.")] = False,
 ) -> None:
     """Find questions on well-known cities that a model gets wrong by a wide margin."""
-    running.collect_garbage_rarely()
+    running.spare_time_and_memory()
     from geobias.features.hunt.findings import find_hunt, read_hunt
     from geobias.features.hunt.rounds import hunt_spec
     from geobias.features.hunt.wording import hunt_record

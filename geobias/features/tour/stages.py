@@ -12,12 +12,7 @@ from geobias.features.tour.position import go_to, read_position
 from geobias.features.tour.steps import Step
 from geobias.geo.geodesy import wrap
 from geobias.plotting.exhibit import exhibit_at
-from geobias.plotting.question_scene import (
-    flight_scene,
-    guess_mark,
-    guess_scene,
-    question_scene,
-)
+from geobias.plotting.question_scene import flight_scene, guess_mark, guess_scene, question_scene
 from geobias.plotting.scene import Label, Point, Scene
 from geobias.plotting.shortcut_scenes import shortcut_scene, shortcut_sentence
 from geobias.questions.describe import truth_evidence

@@ -9,13 +9,7 @@ from geobias.errors import GeobiasError
 from geobias.features.classroom.ballots import projected_text
 from geobias.features.classroom.comparison import possible_rivals, room_answers
 from geobias.features.classroom.participant import Participant, respondent_id
-from geobias.features.classroom.presenter import (
-    end_quiz,
-    live_rooms,
-    open_room,
-    step_back,
-    step_on,
-)
+from geobias.features.classroom.presenter import end_quiz, live_rooms, open_room, step_back, step_on
 from geobias.features.classroom.rooms import find_room, set_rivals, take_seat, turnout
 from geobias.features.classroom.scores import final_scores, final_sentence
 from geobias.files.exporting import export_run
