@@ -43,11 +43,6 @@ class Job:
         """Send nothing more. The job ends once the replies on their way are stored."""
         self._stop.set()
 
-    def wait(self, timeout: float | None = None) -> Progress:
-        """Block until the job has ended, or for at most `timeout` seconds."""
-        self._ended.wait(timeout)
-        return self.progress
-
     def result(self, on_progress: Callable[[Progress], None] = lambda progress: None) -> Progress:
         """Wait for the end, reporting progress. Raises what ended the run; Ctrl-C stops it resumably."""
         try:

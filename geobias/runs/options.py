@@ -1,7 +1,7 @@
 """How a run is carried out, as opposed to what it asks. Options are stored with the run."""
 
 import math
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from geobias.errors import GeobiasError
@@ -42,10 +42,7 @@ class RunOptions:
     @classmethod
     def of(cls, run: Run) -> "RunOptions":
         """The options stored with a run."""
-        return cls(**{name: run.options[name] for name in cls().stored() if name in run.options})
-
-    def stored(self) -> dict[str, Any]:
-        return asdict(self)
+        return cls(**{f.name: run.options[f.name] for f in fields(cls) if f.name in run.options})
 
     def updated(self, **changes: Any) -> "RunOptions":
         """A copy with these values changed. None leaves a value as it is."""

@@ -33,8 +33,6 @@ from geobias.store.runs import Run, get_run, run_conditions, update_run
 from geobias.studies.shortcuts import with_role
 from geobias.studies.study import Item
 
-__all__ = ["Progress", "execute"]
-
 GRACE_SECONDS, LAST_WRITE_SECONDS = 3.0, 3.0
 """How long a stopped run waits for the replies that are already paid for, and then for the database."""
 _TICK = 0.1

@@ -1,5 +1,6 @@
 """Starting and resuming a run. Everything is checked before anything is stored or spent."""
 
+from dataclasses import asdict
 from typing import Any
 
 import sqlalchemy as sa
@@ -45,7 +46,7 @@ def store_run(db: sa.Engine, spec: RunSpec, keys: Keys = None) -> Run:
         for model in spec.models
         for prompt in spec.prompts or ()
     ]
-    items, options = list(map(with_role, spec.study.items)), spec.options.stored() | spec.attachments
+    items, options = list(map(with_role, spec.study.items)), asdict(spec.options) | spec.attachments
     options |= {MOST_QUESTIONS: spec.most_questions} if spec.most_questions else {}
     details = {"name": checked_name(db, spec.name), "repeats": spec.repeats, "options": options}
     return create_run(db, spec.study.name, spec.origin, items, conditions, **details)
@@ -59,4 +60,4 @@ def change_options(run: Run, **changes: Any) -> Run:
         return run
     check_options({condition.model for condition in run_conditions(run).values()}, options)
     with lock_run(run):
-        return update_run(run, options=run.options | options.stored())
+        return update_run(run, options=run.options | asdict(options))

@@ -25,7 +25,7 @@ _ASKED: dict[str, type] = {
 
 
 def _plain_frame(db: sa.Engine, query: sa.Select[Any]) -> pd.DataFrame:
-    """Quicker than `pd.read_sql_query`, for columns of text and numbers, which the driver gives as they are."""
+    """Quicker than `pd.read_sql_query`, for columns of text and numbers, which need no conversion."""
     with db.connect() as connection, connection.execute(query) as result:
         columns = np.array(result.cursor.fetchall(), dtype=object).reshape(-1, len(result.keys())).T
         return pd.DataFrame(dict(zip(result.keys(), columns, strict=True)))

@@ -392,7 +392,7 @@ def test_a_background_job_is_shared_stopped_and_resumed(db, provider):
     while job.progress.seconds_left is None:
         time.sleep(0.02)
     job.stop()
-    assert 0 < job.wait().done < 200
+    assert 0 < job.result().done < 200
     provider.latency = 0
     assert background.start(run).wait().complete
     assert (len(provider.seen), job.running, job.error) == (200, False, "")

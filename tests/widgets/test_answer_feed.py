@@ -77,14 +77,14 @@ def test_a_hanging_ask_names_its_model_and_leaves_the_rehearsal_to_replay(provid
     assert (run, replayed < 10, page.session_state["feed"].replay) == (rehearsed, True, True)
     assert "10 of 10 right" in saved[-1]
     page.button("feed_stop").click().run()
-    assert not job.wait(30).complete
+    assert not job.result().complete
 
 
 def test_a_stopped_ask_says_so_and_gives_the_stage_back(provider, rehearsed):
     job = ask(page := new_tab(), provider, answers=3)
     assert on_stage(page) == (job.run, 3)
     page.button("feed_stop").click().run()
-    job.wait()
+    job.result()
     assert on_stage(page) == on_stage(new_tab()) == (rehearsed, 10)
     assert "You stopped the live ask at 3 of 10 answers." in shown(page.warning)
     page.button("feed_arrived").click()
@@ -94,7 +94,7 @@ def test_a_stopped_ask_says_so_and_gives_the_stage_back(provider, rehearsed):
 
 def test_a_partly_refused_ask_with_nothing_to_fall_back_on_never_looks_complete(provider):
     job = ask(page := new_tab(), provider, answers=2, then=error(401))
-    job.wait()
+    job.result()
     for tab in (page, new_tab()):
         assert on_stage(tab) == (job.run, 2)
         assert "2 of 10 answers" in shown(tab.warning)
@@ -103,6 +103,6 @@ def test_a_partly_refused_ask_with_nothing_to_fall_back_on_never_looks_complete(
 
 def test_a_complete_ask_takes_the_stage(provider, rehearsed):
     job = ask(page := new_tab(), provider, answers=10)
-    job.wait()
+    job.result()
     assert on_stage(page) == on_stage(new_tab()) == (job.run, 10)
     assert not page.warning
