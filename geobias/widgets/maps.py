@@ -9,7 +9,7 @@ from streamlit.components.v1 import declare_component
 
 from geobias.geo.basemap import BASEMAP, Bounds
 from geobias.plotting.scene import Point, Scene
-from geobias.widgets.saving import save_map_menu
+from geobias.widgets.saving import save_menu
 
 
 def served_folder(name: str, folder: Path) -> str:
@@ -82,4 +82,4 @@ def _map_file(suffix: str, scene: Scene, title: str, caption: str) -> bytes | st
 def map_downloads(scene: Scene, key: str, title: str, caption: str = "") -> None:
     """A menu that saves the map for a slide, or as one offline page."""
     files = {end: partial(_map_file, end, scene, title, caption) for end in (".png", ".svg", ".html")}
-    save_map_menu("geobias-map", files, key)
+    save_menu("Save map", "geobias-map", files, key)

@@ -35,8 +35,8 @@ def save_button(name: str, make: Maker, key: str, label: str = "", **options: An
     st.download_button(label or format_name, make, name, mime, key, on_click="ignore", **options)
 
 
-def save_map_menu(stem: str, makers: Mapping[str, Maker], key: str, *, disabled: bool = False) -> None:
+def save_menu(label: str, stem: str, makers: Mapping[str, Maker], key: str, disabled: bool = False) -> None:
     """A menu with a button for each file suffix in `makers`."""
-    with st.popover("Save map", icon=":material/download:", key=f"{key}_save", disabled=disabled):
+    with st.popover(label, icon=":material/download:", key=f"{key}_save", disabled=disabled):
         for suffix, make in makers.items():
             save_button(stem + suffix, make, f"{key}_save{suffix}", icon=None, width="stretch")

@@ -13,6 +13,7 @@ from geobias.widgets.keys import session_keys
 from geobias.widgets.model_picker import confirm_downloads, pick_models, pick_settings
 from geobias.widgets.once import start_once
 from geobias.widgets.regions import region_names
+from geobias.widgets.run_launcher import pick_cost_cap
 from geobias.widgets.text import message, plain
 
 
@@ -34,10 +35,7 @@ def _pick_spec() -> RunSpec | None:
             "Most requests", MIN_BUDGET, MAX_BUDGET, DEFAULT_BUDGET, 50, key="hunt_budget", width=170,
             persist_state="session",
         )  # fmt: skip
-        cap = st.number_input(
-            "Stop at a cost of (US$)", 0.0, None, None, 1.0, "%g", "hunt_cap", placeholder="No cap",
-            width=200, persist_state="session",
-        )  # fmt: skip
+        cap = pick_cost_cap(None, key="hunt_cap", placeholder="No cap", width=200, persist_state="session")
         settings = pick_settings("hunt_settings")
     if not models:
         return None

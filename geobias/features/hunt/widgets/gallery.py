@@ -18,6 +18,7 @@ from geobias.widgets import address
 from geobias.widgets.answer_feed import show_run
 from geobias.widgets.question_view import question_address
 from geobias.widgets.run_panel import show_run_panel
+from geobias.widgets.saving import save_menu
 from geobias.widgets.shell import page_link, use_styles
 from geobias.widgets.text import styled
 
@@ -41,17 +42,8 @@ def _card(hunt: Hunt, failure: Failure, number: int) -> None:
 
 
 def _save_menu(hunt: Hunt) -> None:
-    with st.popover("Save slide", icon=":material/download:", key="hunt_save"):
-        for extension, mime in (("png", "image/png"), ("svg", "image/svg+xml")):
-            st.download_button(
-                extension.upper(),
-                partial(gallery_slide, hunt, "png" if extension == "png" else "svg"),
-                f"geobias-hunt.{extension}",
-                mime,
-                f"hunt_{extension}",
-                on_click="ignore",
-                width="stretch",
-            )
+    slides = {".png": partial(gallery_slide, hunt, "png"), ".svg": partial(gallery_slide, hunt, "svg")}
+    save_menu("Save slide", "geobias-hunt", slides, "hunt")
 
 
 def _question_tools(hunt: Hunt) -> None:

@@ -16,7 +16,7 @@ from geobias.features.mental_maps.figures.sheet import Sheet, make_sheet
 from geobias.features.mental_maps.maps import Finding, MentalMap
 from geobias.features.mental_maps.records import place_records
 from geobias.widgets.charts import show_chart
-from geobias.widgets.saving import save_map_menu
+from geobias.widgets.saving import save_menu
 from geobias.widgets.text import plain, styled
 
 _FRAME = """<style>
@@ -46,7 +46,7 @@ def sheets_of(findings: Sequence[Finding]) -> list[Sheet]:
 
 def offer_files(sheets: Sequence[Sheet]) -> None:
     files = {suffix: partial(saved.make, sheets) for suffix, saved in FORMATS.items()}
-    save_map_menu("mental-map", files, "mental", disabled=not sheets)
+    save_menu("Save map", "mental-map", files, "mental", disabled=not sheets)
 
 
 def _show_tables(mental: MentalMap) -> None:
