@@ -394,7 +394,7 @@ def test_a_background_job_is_shared_stopped_and_resumed(db, provider):
     job.stop()
     assert 0 < job.result().done < 200
     provider.latency = 0
-    assert background.start(run).wait().complete
+    assert background.start(run).result().complete
     assert (len(provider.seen), job.running, job.error) == (200, False, "")
 
 
