@@ -3,6 +3,7 @@
 import json
 import math
 import signal
+import sys
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Annotated, Any
@@ -63,7 +64,8 @@ def _train(data: Path, output: Path, recipe: "Recipe") -> "Record":
         done = len(record.losses)
         if not has_begun:
             start = f"Resuming from step {done:,}" if done else f"Training {record.recipe.model}"
-            say(f"{start}: {record.examples:,} examples, {record.steps:,} steps ({record.hardware}).")
+            size = f"{record.examples:,} examples, {record.steps:,} steps ({record.hardware})"
+            print(f"{start}: {size}.", file=sys.stderr)  # Unlike `say`, this goes above the bar.
             has_begun = True
         if done:
             draw(done / record.steps, _status(record))

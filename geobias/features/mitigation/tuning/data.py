@@ -1,11 +1,12 @@
 """A folder of training data: train.jsonl in the chat `messages` format, and test.csv, a study."""
 
+import io
 import json
-import shutil
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 
@@ -61,9 +62,12 @@ class TrainingData:
 
     def zipped(self) -> bytes:
         """Both files as one ZIP archive."""
-        with tempfile.TemporaryDirectory() as scratch:
-            self.write(folder := Path(scratch, "data"))
-            return Path(shutil.make_archive(str(folder), "zip", folder)).read_bytes()
+        archive = io.BytesIO()
+        with TemporaryDirectory() as folder, ZipFile(archive, "w", ZIP_DEFLATED) as out:
+            self.write(Path(folder))
+            for name in (TRAIN_FILE, TEST_FILE):
+                out.write(Path(folder) / name, name)
+        return archive.getvalue()
 
 
 def training_data(
