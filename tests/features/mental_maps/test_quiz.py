@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from geobias.features.classroom.presenter import first_questions
+from geobias.features.classroom.selection import first_questions
 from geobias.features.mental_maps.maps import mental_maps
 from geobias.features.mental_maps.study import quiz_study
 from harness.planted_maps import noisy, tallies_of, true_km
