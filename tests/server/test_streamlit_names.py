@@ -13,7 +13,7 @@ from geobias.widgets.access import is_open_to_visitors
 
 def test_the_messages_and_routes_open_to_visitors_exist():
     messages = {field.name for kind in (BackMsg, BackendOperationRequest) for field in kind.DESCRIPTOR.fields}
-    assert set(gate._VISITOR_MESSAGES) <= messages
+    assert {*gate._PAGE_MESSAGES, *gate._DOWNLOAD_MESSAGES} <= messages
     routes = [starlette_routes.ROUTE_HEALTH, starlette_routes.ROUTE_HOST_CONFIG]
     assert routes == [f"_stcore/{route}" for route in gate._VISITOR_ROUTES if route]
 

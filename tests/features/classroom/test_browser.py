@@ -72,6 +72,7 @@ def test_a_presenter_and_three_phones_go_through_every_form(shared, open_page):
     assert presenter.url == f"{shared.url}/classroom?room={code}"
     assert scan(presenter) == link
     presenter.get_by_role("button", name="Options").click()
+    settle(presenter)
     presenter.locator(f".st-key-quiz_rivals_{code} input").click()
     presenter.get_by_role("option", name="sim:exact").click()
     settle(presenter)
@@ -181,7 +182,7 @@ def test_a_double_click_steps_a_quiz_once_and_no_button_moves(shared, page):
         page.get_by_role("button", name="Options").click()
         page.get_by_role("button", name="End the quiz now").dblclick()
         shows(page, "has revealed 1 of 4 questions")
-        page.get_by_role("dialog").get_by_role("button", name=answer).click()
+        page.get_by_test_id("stDialog").get_by_role("button", name=answer).click()
         expect(page.get_by_role("dialog")).to_have_count(0)
         assert stepped(room, 0).phase == phase
 

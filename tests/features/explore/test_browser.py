@@ -145,7 +145,7 @@ def test_when_the_network_fails_one_click_replays_stored_answers(page, server, p
     expect(page.get_by_role("button", name=re.compile("Replay$"))).to_be_enabled()
     page.get_by_role("button", name="Replay stored answers").click()
     expect(page.get_by_text(re.compile(r"Replay from \d{4}-.*not live"))).to_be_visible()
-    expect(page.locator(".gb-score")).to_contain_text("of 10 right")
+    expect(page.locator(".gb-score", has_text="of 10 right")).to_be_visible()
 
 
 def test_a_talk_goes_on_while_the_provider_hangs(page, server, provider, monkeypatch):
@@ -178,7 +178,8 @@ def test_the_real_local_model_answers(page, server):
     download_models([TINY_MODEL])
     headline = visit(page, server, kind="north", a="Rome, Italy", b="New York")
     ask(page, TINY_MODEL)
-    expect(page.locator(".gb-score")).to_contain_text(re.compile(r"135M.* of 10 right"), timeout=240_000)
+    score = page.locator(".gb-score", has_text=re.compile(r"135M.* of 10 right"))
+    expect(score).to_be_visible(timeout=240_000)
     expect(headline).to_contain_text("Rome lies further north")
     assert list_runs(open_database(server.database))[0].origin == "ask"
 
