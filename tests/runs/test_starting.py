@@ -22,8 +22,9 @@ def test_a_name_must_single_its_run_out(db, cli, name, cause):
     ask(name="mine")
     with pytest.raises(GeobiasError, match=cause):
         geobias.run("paper", "sim:exact", name=name)
-    refused = cli("run", "paper", "-m", "sim:exact", "--name", name)
-    assert (refused.returncode, cause in refused.stderr, len(list_runs(db))) == (1, True, 1)
+    for flags in ((), ("--dry-run",)):
+        refused = cli("run", "paper", "-m", "sim:exact", "--name", name, *flags)
+        assert (refused.returncode, cause in refused.stderr, len(list_runs(db))) == (1, True, 1)
 
 
 @pytest.mark.parametrize("names", [("", "1"), ("twin", "twin"), ("", "recorded-paper")])

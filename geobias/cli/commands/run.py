@@ -47,8 +47,10 @@ def run(
 ) -> None:
     """Put a study's questions to models."""
     running.spare_time_and_memory()
+    from geobias.runs.managing import checked_name
     from geobias.runs.spec import RunSpec
     from geobias.runs.starting import start_run
+    from geobias.store.database import open_database
     from geobias.studies.catalog import load_study
     from geobias.studies.file_places import renamed_note
     from geobias.studies.roles import role_warning
@@ -59,6 +61,8 @@ def run(
         temperature=temperature, reasoning=reasoning, max_tokens=max_tokens, seed=seed, logprobs=logprobs,
         concurrency=concurrency, max_cost=max_cost, rpm=rpm, timeout=timeout, batch=batch,
     ).checked()  # fmt: skip
+    if name:  # Or a dry run would pass what the run itself refuses.
+        checked_name(open_database(), name)
     if warning := role_warning(spec.study.items):
         say(warning)
     tell = show if dry_run else say
