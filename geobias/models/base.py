@@ -75,6 +75,14 @@ class Reply:
     cost_usd: float | None = None
 
 
+class NotFoundError(ModelError):
+    """The provider has nothing at the address asked for. `said` quotes its response."""
+
+    def __init__(self, message: str, said: str) -> None:
+        super().__init__(f"{message} {said}")
+        self.said = said
+
+
 class RequestError(Exception):
     """One request brought no answer. Unlike a `ModelError`, it does not stop the model."""
 

@@ -10,7 +10,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from geobias.errors import ModelError
-from geobias.models.base import CutOffError, RejectedError, TransientError
+from geobias.models.base import CutOffError, NotFoundError, RejectedError, TransientError
 from geobias.models.providers import Provider
 
 _MAX_QUOTED = 300
@@ -106,8 +106,8 @@ def classify(provider: Provider, status: int, body: Any, wait: float | None = No
         )
         return ModelError(f"{title} refused the key. {remedy} {said}")
     if status in (404, 405):
-        return ModelError(
-            f"{title} does not know this model or address. Check both; the Models page lists the ids. {said}"
+        return NotFoundError(
+            f"{title} does not know this model or address. Check both; the Models page lists the ids.", said
         )
     if status in (400, 413, 422) and from_api:
         return ModelError(

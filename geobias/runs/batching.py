@@ -12,7 +12,7 @@ from itertools import chain
 from typing import Any
 
 from geobias.errors import ModelError
-from geobias.models.base import Reply, RequestError, TransientError
+from geobias.models.base import NotFoundError, Reply, RequestError, TransientError
 from geobias.models.batches import BatchModel, BatchResult, BatchUnidentifiedError, Submission
 from geobias.runs.cost import guess_tokens
 from geobias.runs.worker_pool import WorkerPool
@@ -142,9 +142,10 @@ class BatchRunner:
             if status.ended:
                 await self._pool.call(partial(self._download, batch, batch_id, status.reason))
         except ModelError as error:
+            cause = error.said if isinstance(error, NotFoundError) else error  # The model is not in doubt.
             raise ModelError(
                 f"Cannot fetch batch {batch_id}. Use the key that sent it or, if it is gone for good, resume "
-                f"and abandon its batches (--abandon-batches) to pay for it again. {error}"
+                f"and abandon its batches (--abandon-batches) to pay for it again. {cause}"
             ) from None
         finally:
             stored = await asyncio.to_thread(totals, self._run)

@@ -135,7 +135,8 @@ def test_a_batch_that_is_gone_is_sent_again_only_once_abandoned(db, provider, mo
     run = plan(db, model, batch=True)
     execute(run)
     provider.batches.all.clear()
-    assert "--abandon-batches" in execute(run).problems[0]
+    [problem] = execute(run).problems
+    assert problem.endswith("(--abandon-batches) to pay for it again. (HTTP 404: No such thing)")
     assert sizes(provider) == []
     abandon_batches(run)
     assert (execute(run).in_batches, sizes(provider)) == (2, [2])
