@@ -37,16 +37,15 @@ def meter(log_seconds: float) -> Iterator[Callable[..., None]]:
 
 @contextmanager
 def progress_meter() -> Iterator[Callable[[Progress], None]]:
-    """Gives the `on_progress` to pass to `Job.result`. A run's first wait is told at once."""
-    has_waited = False
+    """Gives the `on_progress` to pass to `Job.result`. The first wait of each kind is told at once."""
+    told: set[str] = set()
 
     def on_progress(progress: Progress) -> None:
-        nonlocal has_waited
         cost = f"{dollars(progress.cost_usd)} so far" if progress.cost_usd else ""
         status = ", ".join(filter(None, (progress.counts, cost, progress.time_left)))
-        is_first_wait = bool(progress.waits) and not has_waited
-        has_waited |= is_first_wait
-        draw(progress.share, status, *progress.waits, *progress.problems, at_once=is_first_wait)
+        new_kinds = {wait.split()[0] for wait in progress.waits} - told  # Known by their first word.
+        told.update(new_kinds)
+        draw(progress.share, status, *progress.waits, *progress.problems, at_once=bool(new_kinds))
 
     with meter(log_seconds=10) as draw:
         yield on_progress

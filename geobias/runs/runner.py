@@ -104,8 +104,7 @@ class _Runner:
         try:
             model = open_model(pool.name, pool.settings, self._keys, self._options.timeout)
             if isinstance(model, HostedModel):
-                pool.url = model.url
-                await asyncio.to_thread(getattr, model, "client")  # Importing an SDK takes seconds.
+                await pool.load_client(model)
             draws = missing_draws(self._run, pool.condition_ids)
             if isinstance(model, BatchModel):
                 batches = BatchRunner(pool, model)

@@ -12,12 +12,14 @@ from itertools import pairwise
 import pytest
 
 from geobias.errors import GeobiasError, StoreError
+from geobias.models import hosted
 from geobias.models.base import Settings, TransientError
 from geobias.questions.question import make_question
 from geobias.runs import background, rate_limiter, runner, worker_pool, writer
 from geobias.runs.cost import estimate, price
+from geobias.runs.meter import progress_meter
 from geobias.runs.options import RunOptions
-from geobias.runs.progress import stored_progress
+from geobias.runs.progress import Progress, stored_progress
 from geobias.runs.runner import execute
 from geobias.runs.spec import RunSpec
 from geobias.runs.starting import change_options, store_run
@@ -142,7 +144,7 @@ def test_retry_after_pauses_the_whole_provider_and_says_why(db, provider):
     run = plan(db, GPT, "openai:gpt-4o", repeats=4, concurrency=2)
     assert execute(run, on_progress=lambda progress: waits.extend(progress.waits)).complete
     assert min(seen.at for seen in provider.seen[4:]) >= provider.seen[3].at + 1
-    assert "Slow down" in waits[0]
+    assert "Slow down" in next(wait for wait in waits if "loading" not in wait)
 
 
 def test_a_rate_limit_halves_the_requests_in_flight():
@@ -338,7 +340,7 @@ def test_a_hanging_provider_is_named_and_so_is_a_stop(db, provider, monkeypatch)
     provider.latency, stop, waits = 200, threading.Event(), []
 
     def stop_at_a_wait(progress):
-        waits.extend(progress.waits)
+        waits.extend(wait for wait in progress.waits if "loading" not in wait)
         if waits:
             stop.set()
 
@@ -349,6 +351,22 @@ def test_a_hanging_provider_is_named_and_so_is_a_stop(db, provider, monkeypatch)
     assert stored_progress(get_run(db)).stopped
     provider.fault = lambda seen: error(401)
     assert not execute(run).stopped
+
+
+def test_a_slow_library_is_named_before_any_request(db, provider, monkeypatch):
+    told, waits = threading.Event(), []
+    monkeypatch.setattr(worker_pool, "NOTICEABLE_SECONDS", 0.2)
+    monkeypatch.setattr(hosted, "proxy_for", lambda url: (told.wait(20), None)[1])
+
+    def listen(progress):
+        waits.extend((wait, len(provider.asked)) for wait in progress.waits)
+        if waits:
+            told.set()
+
+    assert execute(plan(db, provider.compat()), on_progress=listen).complete
+    said, asked = waits[0]
+    assert said.startswith("Nothing is sent to compat:test-model yet: its library has been loading for")
+    assert asked == 0
 
 
 def test_estimates():
@@ -403,3 +421,11 @@ def test_a_run_deleted_under_the_runner(db, provider):
     provider.fault = lambda seen: delete_run(run)
     with pytest.raises(StoreError, match="deleted"):
         execute(run)
+
+
+def test_a_log_tells_the_first_wait_of_each_kind_at_once(capsys):
+    loading, silent = "Nothing is sent yet: {} s.", "Waiting for a reply: {} s."
+    with progress_meter() as on_progress:
+        for seconds, wait in enumerate([loading, loading, silent, silent]):
+            on_progress(Progress(10, waits=(wait.format(seconds),)))
+    assert re.findall(r"(\d) s\.", capsys.readouterr().err) == ["0", "2"]
