@@ -45,7 +45,8 @@ CITY_NAMES = {5128581: ["NYC", "NY"], 5368361: ["LA"], 5391959: ["SF"], 4140963:
 # Wards of Tokyo that GeoNames puts up to 660 km from it: Suginami, Shinagawa, Minato and Bunkyo.
 MISPLACED_WARDS = {11836117, 1852139, 1852383, 11790632}
 MANY_NAMES = 50
-METRO_KM = 40
+METRO_KM, COMMUTING_KM = 40, 120
+METROPOLIS = 500_000
 SATELLITE_SHARE, BOROUGH_SHARE = 0.3, 0.1
 
 
@@ -120,15 +121,21 @@ def positions_km(table: pd.DataFrame) -> np.ndarray:
     return np.asarray(6371 * np.c_[np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
 
 
+def spellings(names: list[str]) -> int:
+    """How many different names there are, without machine transliterations (lower case) and codes (upper)."""
+    return len({name_key(name) for name in names if name[:1].isupper() and not name.isupper()})
+
+
 def name_weight(table: pd.DataFrame) -> pd.Series:
-    """How widely a city is named in other languages, and half as much again for a capital.
+    """How widely a city is named in other languages; half as much again for a capital or a country's largest.
 
     The count is capped, since past some 50 names it grows with spellings and not with fame.
     """
     is_capital = table["feature"] == "PPLC"
     count = table["alternatenames"].map(len).clip(lower=MANY_NAMES * is_capital, upper=MANY_NAMES)
-    spellings = table["alternatenames"].map(lambda names: len({name_key(n) for n in names if n.istitle()}))
-    return (1 + count + spellings.clip(upper=MANY_NAMES) / 3) ** 2.5 * (1 + is_capital / 2)
+    distinct = table["alternatenames"].map(spellings).clip(upper=MANY_NAMES)
+    leads = is_capital | ~table["country"].duplicated()
+    return (1 + count + distinct / 3) ** 2.5 * (1 + leads / 2)
 
 
 def standing(table: pd.DataFrame) -> np.ndarray:
@@ -157,6 +164,24 @@ def is_borough(table: pd.DataFrame) -> np.ndarray:
     return np.asarray(borough & (table["feature"] != "PPLC"))
 
 
+def is_seat(table: pd.DataFrame) -> np.ndarray:
+    """Whether a place is the seat of a country's, state's or county's government."""
+    return np.asarray(table["feature"].fillna("").str.match("PPL[ACG]"))
+
+
+def is_commuter_town(table: pd.DataFrame) -> np.ndarray:
+    """Whether a town is the seat of no government, and in commuting reach of a city four times its size.
+
+    Such a town has many people, and gets many names from encyclopedias' bots, without being known.
+    """
+    points, people, country = positions_km(table), table["population"].to_numpy(), table["country"].to_numpy()
+    large = np.flatnonzero((people >= METROPOLIS) & ~table["borough"])
+    in_reach = np.zeros(len(table), dtype=bool)
+    for row, near in zip(large, KDTree(points).query_ball_point(points[large], COMMUTING_KM), strict=True):
+        in_reach[near] |= (country[near] == country[row]) & (4 * people[near] < people[row])
+    return np.asarray(in_reach & ~is_seat(table))
+
+
 def fame(table: pd.DataFrame) -> pd.Series:
     """How well known each city is, from near 0 to 1. See `geobias.geo.gazetteer.cities`."""
     points, people = positions_km(table), table["population"].to_numpy()
@@ -166,10 +191,12 @@ def fame(table: pd.DataFrame) -> pd.Series:
         for row, near in enumerate(KDTree(points).query_ball_point(points, METRO_KM))
     ])  # fmt: skip
     is_satellite = centre != np.arange(len(table))
-    # A city counts its suburbs, as Miami is known for more than its core.
-    suburbs = np.bincount(centre, people * is_satellite, len(table))
+    # A city counts its suburbs, as Miami is known for more than its core. One town of a sprawl does not.
+    is_core = is_seat(table) | (people >= METROPOLIS)
+    suburbs = np.bincount(centre, people * is_satellite, len(table)) * is_core
     score = np.sqrt(np.clip(suburbs + people / 2, people, 5 * people) + 1) * table["name_weight"]
-    score *= np.where(table["borough"], BOROUGH_SHARE, np.where(is_satellite, SATELLITE_SHARE, 1))
+    is_suburb = is_satellite | is_commuter_town(table)
+    score *= np.where(table["borough"], BOROUGH_SHARE, np.where(is_suburb, SATELLITE_SHARE, 1))
     # People know the first few cities of a country, and more of a country that has many towns.
     at_home = score.groupby(table["country"])
     score *= at_home.transform("size") ** 0.2 / at_home.rank(ascending=False) ** 0.35

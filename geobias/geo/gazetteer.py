@@ -21,8 +21,9 @@ def cities() -> pd.DataFrame:
     `state`, `country`, `continent` and `region` (the one its `Place` carries); `borough` (a ward, district
     or close suburb of another city); `ambiguous` (its name with its region's does not single it out); and
     `fame`, how well known it is, above 0 and up to 1. Fame grows with a city's population and its suburbs',
-    with its names in other languages and with being a capital, and falls with its rank in its country. It
-    spans orders of magnitude, so compare its logarithm. scripts/build_gazetteer.py computes it.
+    with its names in other languages and with being its country's capital or largest city. It falls with its
+    rank in its country, and for a suburb or commuter town. It spans orders of magnitude, so compare its
+    logarithm. scripts/build_gazetteer.py computes it.
     """
     return pd.read_parquet(ASSETS / "cities.parquet")
 

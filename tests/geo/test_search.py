@@ -118,6 +118,13 @@ def test_fame_is_more_than_population(known, larger):
     assert 0 < table["fame"].min() < table["fame"].max() == 1
 
 
+def test_the_best_known_are_great_cities_and_no_suburbs():
+    table = cities().sort_values("fame", ascending=False)
+    assert {"Sydney", "Rio de Janeiro", "Rome", "Tokyo", "Toronto"} <= set(table["name"][:60])
+    suburbs = {"Moreno Valley", "Escondido", "Oxnard", "Elgin", "Antioch", "Palm Desert", "Pompano Beach"}
+    assert suburbs.isdisjoint(table.loc[table["continent"] == "North America", "name"][:150])
+
+
 @pytest.mark.parametrize(
     ("typed", "code"),
     [("usa", "US"), ("CA", "CA"), ("tx", "US-TX"), ("US-GA", "US-GA"), ("Bavaria", "DE-BY"), ("EU", "Europe"),

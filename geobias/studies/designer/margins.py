@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, cycle, pairwise
 
 import numpy as np
+import pandas as pd
 
 from geobias.errors import GeobiasError
 from geobias.geo.gazetteer import to_place
@@ -30,7 +31,9 @@ def _compass_questions(places: Sequence[Place]) -> Iterator[Question]:
 def _proposed_questions(places: Sequence[Place], bias: str) -> Iterator[Question]:
     """The clear traps and controls that the shortcut offers the designer among these cities."""
     shortcut, table = BIASES[bias], askable_cities()
-    usable = shortcut.usable(table[table["label"].isin([place.label for place in places])])
+    # In the order given and not by fame, so that a better measure of fame changes no shipped study.
+    rows = pd.Index(table["label"]).get_indexer(pd.Index(list(dict.fromkeys(p.label for p in places))))
+    usable = shortcut.usable(table.iloc[rows[rows >= 0]])
     if len(usable):
         found = shortcut.candidates(Pool(usable, np.random.default_rng(0), _DRAWS))
         cities = list(map(to_place, usable.itertuples()))
