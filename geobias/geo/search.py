@@ -99,6 +99,11 @@ def is_other_name(text: str) -> bool:
     return meant is not None and not meant.own
 
 
+def is_city(place: Place) -> bool:
+    """Whether the place bears a gazetteer city's label. Any other may be a lake or a church."""
+    return place.label in _rows_by_label()
+
+
 def point_place(label: str, lat: float, lon: float) -> Place:
     """A place of the user's own. It takes the region of a city within 25 km, if there is one."""
     Place(label, lat, lon)  # Refuses impossible coordinates before they are searched for.

@@ -8,7 +8,7 @@ from itertools import combinations
 from geobias.errors import QuestionError
 from geobias.geo.geodesy import distance_km
 from geobias.geo.place import Place
-from geobias.geo.search import find_place
+from geobias.geo.search import find_place, is_city
 from geobias.questions.forms import position_reading
 from geobias.questions.kinds import Kind, Truth, find_kind
 
@@ -64,8 +64,11 @@ class Question:
 
     @property
     def text(self) -> str:
-        """The question in plain words."""
-        return self.kind.wording.format(**{slot: self.place(slot).label for slot in self.kind.slots})
+        """The question in plain words, for people. Prompts keep one wording, so that runs stay comparable."""
+        wording = self.kind.wording
+        if "Which city" in wording and not all(map(is_city, self.places)):
+            wording = wording.replace("Which city", "Which place")
+        return wording.format(**{slot: self.place(slot).label for slot in self.kind.slots})
 
     @property
     def title(self) -> str:

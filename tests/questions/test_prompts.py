@@ -73,3 +73,9 @@ def test_own_template_and_braces_in_names():
 def test_bad_prompts(name, cause):
     with pytest.raises(QuestionError, match=cause):
         find_prompt(name)
+
+
+def test_people_are_asked_which_city_only_of_cities():
+    lake = make_question("east", "Harper Lake@35.03,-117.29", "Reno")
+    assert lake.text == "Which place is further east, Harper Lake or Reno, Nevada?"
+    assert make_question("east", "Fresno, CA", "Reno").text.startswith("Which city is further east")
