@@ -26,7 +26,7 @@ from geobias.stats.curves import CurvePoints, curve_points
 from geobias.stats.pull import Pull, fit_pulls, pulls
 from geobias.stats.scopes import SCORED_KINDS, TOPIC, in_topic_order
 from geobias.stats.trials import MIN_QUESTIONS
-from geobias.stats.verdict import effects
+from geobias.stats.verdict import Verdict, effects
 from geobias.store import queries
 from geobias.store.probabilities import with_probabilities
 from geobias.store.runs import Run
@@ -137,9 +137,11 @@ class Findings:
 
     @property
     def pulls_by_evidence(self) -> pd.DataFrame:
-        """The `pulls` that have a curve, the clearest bias first."""
+        """The `pulls` that have a curve: those found first, by falling share, then the rest by evidence."""
         rows = self.pulls[self.pulls["questions"] >= MIN_QUESTIONS]
-        return rows.loc[rows["p_value"].where(rows["log_odds"] > 0).sort_values(kind="stable").index]
+        rows = rows.loc[rows["p_value"].where(rows["log_odds"] > 0).sort_values(kind="stable").index]
+        found = rows["share"].where(rows["verdict"] == Verdict.FOUND)
+        return rows.loc[found.sort_values(ascending=False, kind="stable").index]
 
     def curve(self, pull: Any) -> CurvePoints:
         """The psychometric curve of a row of `pulls`."""

@@ -129,3 +129,8 @@ def test_the_archives_table_leads_to_explore_and_takes_another_model(server, pag
     dialog.get_by_role("button", name="Start the run").click()
     expect(page.get_by_text("The prompts differ")).to_be_visible()
     expect(rows).to_have_count(10)
+
+
+def test_the_whole_curve_is_on_the_first_screen(server, page):
+    page.goto(f"{server.url}/results?run=archive-chainscope&tab=Pull")
+    expect(page.locator(".st-key-chart_curve .xtitle")).to_be_in_viewport(ratio=1)

@@ -85,3 +85,8 @@ def test_an_archives_kept_tables_are_those_worked_out_and_follow_the_code(archiv
     before = kept_tables._fingerprint.__wrapped__()
     (tmp_path / "regions.parquet").touch()
     assert kept_tables._fingerprint.__wrapped__() != before
+
+
+def test_the_first_curve_is_of_the_tables_first_row(archive):
+    table = Scoreboard(archive, "hierarchical", "US").rows
+    assert list(archive.pulls_by_evidence["label"][:3]) == list(table["label"][:3])

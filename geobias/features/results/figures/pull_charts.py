@@ -107,16 +107,16 @@ def psychometric_chart(points: CurvePoints, label: str, bias: str) -> Any:
     said = " or ".join(f"“{name}”" for name in axes) + ("" if points.by_reversal else ", in log-odds")
     gaps = value_axis(title={"text": across, "font": SMALL}, showgrid=False, zeroline=True, zerolinecolor=INK)
     shares = value_axis(
-        title={"text": f"Share answering {said}", "standoff": 16, "font": SMALL},
+        title={"text": f"Share answering<br>{said}", "standoff": 16, "font": SMALL},
         range=[-0.05, 1.12] if points.by_reversal else [-6.6, 7],
         tickvals=_height(points, ticks),
         ticktext=[f"{tick:.0%}" for tick in ticks],
     )
-    figure = go.Figure(layout=chart_layout(height=460, margin={"l": 70, "r": 20, "t": 20, "b": 80}))
+    figure = go.Figure(layout=chart_layout(height=370, margin={"l": 70, "r": 20, "t": 5, "b": 70}))
     figure.update_xaxes(gaps, automargin=True).update_yaxes(shares, automargin=True)
     names = {False: f"{cue} agree", True: f"{cue} mislead"}
     if not points.by_reversal:
-        names[True] += ": they shrink the gap by a fifth or more"
+        names[True] += ":<br>they shrink the gap by a fifth or more"
     for misleads in points.lines["misleads"].unique():
         _add_side(figure, points, bool(misleads), names[misleads])
     return figure

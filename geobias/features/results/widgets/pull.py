@@ -28,17 +28,17 @@ def show_pull(findings: Findings) -> None:
         st.info(f"The pull needs answers to at least {MIN_QUESTIONS} questions that one shortcut speaks on.")
         return
     named = {f"{row.label} · {pull_title(row.bias, row.scope)}": row for row in rows}
-    name = (
-        st.selectbox("Curve", list(named), key="results_pick_curve", width=640, persist_state="page")
-        if len(rows) > 1
-        else None
-    )
-    row = named[name] if name else rows[0]
+    row = rows[0]
+    # The words stand beside the curve, so that all of it fits a projector's first screen.
+    chart, words = st.columns([2.3, 1], gap="medium")
+    if len(rows) > 1:
+        row = named[words.selectbox("Curve", list(named), key="results_pick_curve", persist_state="page")]
     points = findings.curve(row)
     title = curve_title(points, row.label, row.bias)
-    with st.container(gap="xsmall"):
+    with chart, st.container(gap="xsmall"):
         styled(title, "score", "h2")
-        styled(row.sentence, "body")
         show_chart(psychometric_chart(points, row.label, row.bias), "curve", alt=title)
+    with words, st.container(gap="xsmall"):
+        styled(row.sentence, "body")
         styled(explanations.CURVE, "note")
     show_shares(findings)
