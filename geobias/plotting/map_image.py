@@ -114,11 +114,16 @@ def draw_marks(axes: Axes, marks: Sequence[Mark], project: Callable[[Any], np.nd
         project([m.point for m in marks if isinstance(m, Dot) and not m.backdrop])
     )
     taken = [Bbox([dot - 2, dot + 2]) for dot in dots]
+    for label in (mark for mark in marks if isinstance(mark, Label)):
+        _draw_label(axes, label, project([label.point])[0], taken)
     for mark in marks:
-        if isinstance(mark, Label):
-            _draw_label(axes, mark, project([mark.point])[0], taken)
-        else:
-            _draw_shape(axes, mark, project([mark.point] if isinstance(mark, Dot) else mark.points))
+        if isinstance(mark, Line | Area):
+            _draw_shape(axes, mark, project(mark.points))
+        elif isinstance(mark, Dot):
+            xy = project([mark.point])
+            box = Bbox(axes.transData.transform(xy).repeat(2, axis=0)).padded(mark.radius / 2)
+            if not (mark.backdrop and box.count_overlaps(taken[len(dots) :])):
+                _draw_shape(axes, mark, xy)
 
 
 def _draw_basemap(axes: Axes, level: str) -> None:

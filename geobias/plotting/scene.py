@@ -50,7 +50,7 @@ class Area:
 
 @dataclass(frozen=True)
 class Dot:
-    """Labels keep clear of dots, except of those in the `backdrop`."""
+    """Labels keep clear of dots. One in the `backdrop` does not move a label, and is hidden under it."""
 
     point: Point
     colour: str = INK

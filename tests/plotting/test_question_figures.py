@@ -13,7 +13,7 @@ from geobias.geo.place import Place
 from geobias.plotting.answer_chart import answer_chart
 from geobias.plotting.map_image import map_image
 from geobias.plotting.question_scene import guess_scene, question_scene
-from geobias.plotting.scene import Area, Dot, Label, Line, map_length
+from geobias.plotting.scene import Area, Dot, Label, Line, Scene, map_length
 from geobias.plotting.web_map import map_html, scene_record
 from geobias.questions.kinds import KINDS
 from geobias.questions.question import make_question
@@ -146,3 +146,9 @@ def test_slides_and_the_offline_page_keep_text_as_text():
     assert title not in page
     assert "&lt;script&gt;$\\bad{$ {{ x }}" in page
     assert "<script src" not in page
+
+
+@pytest.mark.parametrize(("point", "is_drawn"), [((40, -100), False), ((42, -100), True)])
+def test_a_backdrop_dot_is_left_out_under_a_label(point, is_drawn):
+    marks = [Dot(point, "#123456", backdrop=True), Label((40, -100), "The believed line", sides=("centre",))]
+    assert (b"#123456" in map_image(Scene(marks, [(35, -110), (45, -90)]), image_format="svg")) == is_drawn

@@ -117,7 +117,17 @@ window.geobias = (() => {
       element.style.transform = `translate(${Math.round(box[0])}px, ${Math.round(box[1])}px)`;
       if (visible) taken.push(box);
     }
+    hideBackdropUnder(taken);
     return [...taken, ...dots];
+  }
+
+  function hideBackdropUnder(labels) {
+    marks.eachLayer((shape) => {
+      if (!shape.options.backdrop) return;
+      const { x, y } = map.latLngToContainerPoint(shape.getLatLng()), reach = shape.getRadius() / 2;
+      const covered = labels.some((box) => overlaps([x - reach, y - reach, x + reach, y + reach], box));
+      shape.getElement().style.visibility = covered ? "hidden" : "";
+    });
   }
 
   function draw() {
@@ -166,7 +176,7 @@ window.geobias = (() => {
     }),
     Dot: (m) => L.circleMarker(shifted(m.point), {
       radius: m.radius, weight: m.hollow ? Math.min(2.5, m.radius / 2) : Math.min(1.5, m.radius / 4), opacity: m.opacity,
-      fillOpacity: m.opacity, fillColor: m.hollow ? "#fff" : m.colour,
+      fillOpacity: m.opacity, fillColor: m.hollow ? "#fff" : m.colour, backdrop: m.backdrop,
     }),
   };
 
