@@ -1,6 +1,10 @@
 import pytest
 from playwright.sync_api import expect
 
+import geobias
+from geobias.runs.spec import RunSpec
+from geobias.runs.starting import store_run
+from geobias.store.database import open_database
 from harness.server import settle
 from tests.support.browser import choose_model
 
@@ -52,3 +56,11 @@ def test_a_click_on_a_city_and_a_model_draw_its_line(server, page):
     expect(page.get_by_text("This is step 1")).to_be_visible()
     page.goto(f"{server.url}/learn?tour=Lines")
     expect(title(page)).to_contain_text("sim:hierarchical (simulation) draws Toronto’s latitude")
+
+
+def test_the_presenter_sees_an_unfinished_runs_progress(server, page):
+    study = geobias.line_study("Portland, OR", cities=30)
+    run = store_run(open_database(server.database), RunSpec(study, ["sim:exact"], repeats=2))
+    page.goto(f"{server.url}/line?run={run.ref}&present=1")
+    expect(page.get_by_text("0 of 60 answers")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_role("button", name="Resume")).to_be_in_viewport(ratio=1)

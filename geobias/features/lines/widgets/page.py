@@ -100,12 +100,15 @@ def _show_words(exhibit: Exhibit) -> None:
 def _present(exhibit: Exhibit, unfinished: Run | None) -> None:
     use_styles(PRESENTER_STYLE)
     _show_words(exhibit)
-    show_map(exhibit.scene, "line_stage", fill_below=11.2, cities=False, text_scale=1.1)
+    show_map(
+        exhibit.scene, "line_stage", fill_below=11.2 + 4 * bool(unfinished), cities=False, text_scale=1.1
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
         styled(exhibit.method, "note")
         st.button("Leave", "step-leave", on_click=address.update, kwargs={"present": ""}, type="tertiary")
     if unfinished:
-        show_run_panel(unfinished, redraw_seconds=_REDRAW_SECONDS)
+        with st.container(horizontal=True, vertical_alignment="center", key="line_progress"):
+            show_run_panel(unfinished, redraw_seconds=_REDRAW_SECONDS)
 
 
 def _design_of(here: Address, lines: Sequence[BelievedLine]) -> Design:
