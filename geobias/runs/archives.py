@@ -73,6 +73,12 @@ class Archive:
         """What must go with any figure from it."""
         return f"{self.wording} {self.counting} {self.credit}"
 
+    @property
+    def licences(self) -> str:
+        """The credit and the makers' licences in full, which must go with any copy of the data."""
+        texts = (file.read_text("utf-8") for file in sorted(self.folder.glob("LICENSE*")))
+        return "\n\n".join([self.credit, *texts])
+
 
 @cache
 def _archives(folder: Path) -> tuple[Archive, ...]:

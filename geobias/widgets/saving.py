@@ -18,6 +18,7 @@ _FORMATS = {
     ".parquet": ("Parquet", "application/vnd.apache.parquet"),
     ".png": ("PNG", "image/png"),
     ".svg": ("SVG", "image/svg+xml"),
+    ".txt": ("Text", "text/plain"),
 }
 
 

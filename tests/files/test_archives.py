@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from geobias.errors import StoreError
+from geobias.features.results.figures.html_report import html_report
 from geobias.features.results.findings import Findings
 from geobias.features.results.summary import basis
 from geobias.files.exporting import answers_table
@@ -86,3 +87,15 @@ def test_a_damaged_archive_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(recordings, "cache_dir", lambda: tmp_path)
     with pytest.raises(StoreError, match="chainscope is damaged"):
         recordings.recordings_db()
+
+
+def test_a_copy_of_its_answers_keeps_the_credit_and_licences(db, cli, tmp_path):
+    (tmp_path / "copy.csv").write_text(
+        "kind,a,b,model,prompt,source,text\n"
+        "north,Reno,Toronto,openai/gpt-4o-mini,yes-no-step-by-step,published,No\n"
+    )
+    copy = import_answers(db, tmp_path / "copy.csv")
+    assert html_report(Findings([copy])).count("Permission is hereby granted") >= 2
+    told = cli("export", "-o", "again.csv").stderr
+    assert "Arcuschin" in told
+    assert "Pass on the licences" in told

@@ -40,12 +40,17 @@ def export(
 ) -> None:
     """Write a run's answers to a file, one row each."""
     from geobias.files.exporting import export_run
+    from geobias.runs.archives import archive_of, archives
     from geobias.runs.managing import answer_count
     from geobias.runs.recordings import find_run
+    from geobias.store.runs import run_conditions
 
     found = find_run(run)
     export_run(found, output)
     say(f"Wrote {answer_count(found)} of run {found.ref} to {output}.")
+    sources = [archive_of(c.model, c.prompt, c.source) for c in run_conditions(found).values()]
+    for archive in filter(sources.__contains__, archives()):
+        say(f"{archive.credit} Pass on the licences in {archive.folder} with any copy.")
 
 
 @app.command()

@@ -1,6 +1,7 @@
 """The finding of Results, and the tabs below it. Only the open tab is worked out."""
 
 from collections.abc import Callable
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -171,6 +172,9 @@ def _export(findings: Findings) -> None:
     for run in findings.runs:
         styled(run.title, "score", "h2")
         export_panel(run)
+    for archive in findings.archives:
+        save_button(f"{archive.name}-licences.txt", partial(str, archive.licences), archive.name, "Licences")
+        st.caption("Pass these on with any copy of the published answers.")
 
 
 _Tabs = dict[str, Callable[[Findings], None]]
