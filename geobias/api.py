@@ -23,7 +23,7 @@ from geobias.runs.meter import progress_meter
 from geobias.runs.recordings import RunName, find_run
 from geobias.runs.spec import Names, RunSpec, as_list
 from geobias.runs.starting import resume_run, start_run
-from geobias.runs.stored_names import renamed_places
+from geobias.runs.stored_names import moved_places_warning, renamed_places
 from geobias.store.database import open_database
 from geobias.store.runs import list_runs as stored_runs
 from geobias.studies import designer
@@ -162,6 +162,8 @@ def import_answers(file: str | Path, *, name: str = "") -> int:
     """
     imported = import_file(open_database(), file, name)
     _warn_of_renamed(renamed_places(imported))
+    if moved := moved_places_warning(imported):
+        warnings.warn(moved, PlaceWarning, stacklevel=2)
     if warning := imported_role_warning(imported):
         warnings.warn(warning, stacklevel=2)
     return imported.id

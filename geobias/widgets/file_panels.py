@@ -17,7 +17,7 @@ from geobias.files.exporting import export_run
 from geobias.files.importing import import_answers, import_summary, imported_role_warning
 from geobias.files.templates import write_template
 from geobias.runs.managing import MAX_NAME_LENGTH, answer_count, read_again, remove_run, rename_run
-from geobias.runs.stored_names import renamed_places
+from geobias.runs.stored_names import moved_places_warning, renamed_places
 from geobias.store.database import open_database
 from geobias.store.freshness import is_deleted
 from geobias.store.runs import Run
@@ -77,12 +77,12 @@ def _uploader(
     return upload
 
 
-def _show_warnings(renamed: Sequence[str], about_roles: str) -> None:
+def _show_warnings(renamed: Sequence[str], warning: str) -> None:
     if renamed:
         st.warning(renamed_heading(renamed), icon=":material/wrong_location:")
         st.dataframe({"Name in the file → city": renamed}, height="auto")
-    if about_roles:
-        st.warning(plain(about_roles), icon=":material/warning:")
+    if warning:
+        st.warning(plain(warning), icon=":material/warning:")
 
 
 @dataclass(frozen=True)
@@ -144,7 +144,8 @@ def import_panel() -> None:
         try:
             with st.spinner("Checking and storing every row…", show_time=True):
                 run = _read_upload(upload, partial(import_answers, open_database()))
-                done.append((run.ref, import_summary(run), renamed_places(run), imported_role_warning(run)))
+                warning = f"{moved_places_warning(run)} {imported_role_warning(run)}".strip()
+                done.append((run.ref, import_summary(run), renamed_places(run), warning))
         except GeobiasError as error:
             _show_bad_file(error)
         else:

@@ -108,6 +108,13 @@ def test_a_stored_name_that_now_lies_elsewhere_is_told_and_kept(write, exported,
     assert float(exported(run)[0]["a_lat"]) == find_place("Luanda").lat
 
 
+def test_an_import_tells_of_a_name_whose_coordinates_are_another_city(write):
+    path, told = write([stored_at("Lund", "Luanda")]), '"Lund" is stored at Luanda, Angola'
+    assert told in command("import", path).stderr
+    with pytest.warns(PlaceWarning, match=told):
+        geobias.import_answers(path)
+
+
 def test_a_recording_is_not_searched_for_names(monkeypatch):
     monkeypatch.setattr(stored_names, "cities", lambda: pytest.fail("The gazetteer was loaded."))
     assert moved_places_warning(find_run("recorded-paper")) == ""

@@ -18,16 +18,15 @@ def import_(
 ) -> None:
     """Make a run of answers collected elsewhere."""
     from geobias.files.importing import import_answers, import_summary, imported_role_warning
-    from geobias.runs.stored_names import renamed_places
+    from geobias.runs.stored_names import moved_places_warning, renamed_places
     from geobias.store.database import open_database
     from geobias.studies.file_places import renamed_note
 
     run = import_answers(open_database(), file, name)
     show(import_summary(run))
-    if note := renamed_note(renamed_places(run)):
+    notes = renamed_note(renamed_places(run)), moved_places_warning(run), imported_role_warning(run)
+    for note in filter(None, notes):
         say(note)
-    if warning := imported_role_warning(run):
-        say(warning)
     say(f"See the results with `geobias report {run.ref}`.")
 
 
