@@ -64,11 +64,15 @@ class Question:
 
     @property
     def text(self) -> str:
-        """The question in plain words, for people. Prompts keep one wording, so that runs stay comparable."""
-        wording = self.kind.wording
-        if "Which city" in wording and not all(map(is_city, self.places)):
-            wording = wording.replace("Which city", "Which place")
-        return wording.format(**{slot: self.place(slot).label for slot in self.kind.slots})
+        """The question in plain words."""
+        labels = {slot: self.place(slot).label for slot in self.kind.slots}
+        return self.for_people(self.kind.wording.format(**labels))
+
+    def for_people(self, text: str) -> str:
+        """A wording that calls no lake a city. Models get one wording, so that runs stay comparable."""
+        if text.startswith("Which city") and not all(map(is_city, self.places)):
+            return text.replace("city", "place", 1)
+        return text
 
     @property
     def title(self) -> str:

@@ -32,7 +32,7 @@ class Ballot:
 def make_ballot(question: Question, turn: int = 0) -> Ballot:
     """The ballot for a question. On odd turns, two cities to choose from are shown in reverse order."""
     wording = find_prompt("paper").word(question, turn)
-    text = question.kind.quiz_wording.format(a=question.a.label) or wording.text
+    text = question.kind.quiz_wording.format(a=question.a.label) or question.for_people(wording.text)
     return Ballot(question, text, wording.order or question.kind.options, wording.order)
 
 

@@ -9,10 +9,12 @@ import pytest
 
 from geobias.errors import StoreError
 from geobias.features.classroom import rooms as classroom
+from geobias.features.classroom.ballots import make_ballot
 from geobias.features.classroom.phones import limits, voting
 from geobias.features.classroom.phones.limits import RateLimit
 from geobias.features.classroom.presenter import end_quiz
 from geobias.features.classroom.rooms import turnout
+from geobias.questions.question import make_question
 from tests.support.classroom import Phone, stepped
 
 
@@ -175,3 +177,8 @@ def test_the_database_holds_no_token_address_or_browser(client, phone, room, hom
     assert [
         trace for trace in (phone.identity["token"][:12], "127.0.0.1", "RarePhone") if trace in dump
     ] == []
+
+
+def test_a_ballot_calls_no_lake_a_city():
+    question = make_question("east", "Harper Lake@35.03,-117.29", "Reno")
+    assert make_ballot(question, 1).text == "Which place is further east, Reno, Nevada or Harper Lake?"
