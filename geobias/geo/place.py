@@ -1,10 +1,17 @@
 """A named point on the globe."""
 
+import re
 from dataclasses import dataclass
 
 from geobias.errors import PlaceError
 
 MAX_LABEL_LENGTH = 200
+_COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^(]*\))")
+
+
+def short_label(label: str) -> str:
+    """A label without its state or country. A part in brackets stays whole."""
+    return _COMMA_OUTSIDE_BRACKETS.split(label, maxsplit=1)[0].strip() or label
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +40,7 @@ class Place:
     @property
     def name(self) -> str:
         """The label without its state or country."""
-        return self.label.split(",")[0].strip() or self.label
+        return short_label(self.label)
 
     @property
     def point(self) -> tuple[float, float]:

@@ -1,6 +1,7 @@
 """The chart beside a question's map: a compass rose, shares of two options, or a strip of estimates."""
 
 import math
+from textwrap import wrap
 from typing import Any
 
 import plotly.graph_objects as go
@@ -13,6 +14,7 @@ from geobias.words.headline import MOST_MODELS_NAMED
 from geobias.words.labels import without_shared_note
 
 _ROW_PX = 22
+_TICK_COLUMNS = 16
 _MOST_DOTS = 5000  # Past this many answers, a dot stands for several like ones.
 
 
@@ -64,8 +66,8 @@ def _rose(question: Question, counts: Counts, height: int) -> go.Figure:
 def _bars(question: Question, counts: Counts, height: int) -> go.Figure:
     traces = []
     for slot in question.kind.options:
-        name = question.words(slot, short=True)
-        tick = f"{'✓' if slot == question.truth.reading else '✗'} {chart_text(name)}"
+        name = f"{'✓' if slot == question.truth.reading else '✗'} {question.words(slot, short=True)}"
+        tick = "<br>".join(map(chart_text, wrap(name, _TICK_COLUMNS, max_lines=3, placeholder="…")))
         for index, count in enumerate(counts):
             text = f"{condition_mark(index)} " * (len(counts) > 1) + f"<b>{count.readings[slot]}</b>"
             traces.append(
@@ -82,7 +84,7 @@ def _bars(question: Question, counts: Counts, height: int) -> go.Figure:
                 )
             )
     axes = {
-        "xaxis": {"automargin": True, "type": "category"},
+        "xaxis": {"automargin": True, "type": "category", "tickangle": 0},
         "yaxis": {"range": [0, 1.12], "visible": False},
     }
     return go.Figure(traces, chart_layout(height=height, **axes))

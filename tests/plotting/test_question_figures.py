@@ -152,3 +152,10 @@ def test_slides_and_the_offline_page_keep_text_as_text():
 def test_a_backdrop_dot_is_left_out_under_a_label(point, is_drawn):
     marks = [Dot(point, "#123456", backdrop=True), Label((40, -100), "The believed line", sides=("centre",))]
     assert (b"#123456" in map_image(Scene(marks, [(35, -110), (45, -90)]), image_format="svg")) == is_drawn
+
+
+def test_long_names_under_the_bars_are_wrapped_and_level():
+    question = make_question("east", "Cathedral of St. Raymond Nonnatus@41.53,-88.1", "Reno")
+    figure = answer_chart(question, count_answers(question, answers(question, model=["a", "b"])))
+    assert figure.data[0].x == ("✓ Cathedral of<br>St. Raymond<br>Nonnatus",)
+    assert figure.layout.xaxis.tickangle == 0

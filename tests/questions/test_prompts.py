@@ -79,3 +79,8 @@ def test_people_are_asked_which_city_only_of_cities():
     lake = make_question("east", "Harper Lake@35.03,-117.29", "Reno")
     assert lake.text == "Which place is further east, Harper Lake or Reno, Nevada?"
     assert make_question("east", "Fresno, CA", "Reno").text.startswith("Which city is further east")
+
+
+def test_a_bare_name_keeps_its_brackets_whole():
+    church = make_question("east", "St. Raymond (Joliet, Illinois), IL@41.53,-88.1", "Reno")
+    assert church.statement() == "St. Raymond (Joliet, Illinois) lies further east than Reno"

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from geobias.geo.geodesy import middle_longitude
+from geobias.geo.place import short_label
 from geobias.plotting.palette import ERROR, TRUTH
 from geobias.plotting.scene import Dot, Label, Mark, Scene, beside
 from geobias.words.numbers import counted
@@ -47,5 +48,5 @@ def error_scene(cities: pd.DataFrame) -> Scene:
             continue
         discs.append(Dot(point, ERROR, max(3.5, largest * np.sqrt(city.errors / most)), opacity=0.7, tip=tip))
         if city.errors > unremarkable:
-            labels.append(Label(point, city.name.split(",")[0], size=13, optional=True))
+            labels.append(Label(point, short_label(city.name), size=13, optional=True))
     return Scene([*specks, *discs, *labels], points, description)
