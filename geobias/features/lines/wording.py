@@ -62,13 +62,10 @@ def evidence(line: BelievedLine) -> str:
         return f"Its answers on {total:,} cities do not clearly follow which side they lie on."
     if wrong.empty:
         return f"None of {total:,} cities is on the wrong side."
-    clauses = [
-        f"{listed(place.name for place in places[:_NAMED])} {side}"
-        for side, truly_beyond in zip(line.true.sides, (True, False), strict=True)
-        if (
-            places := list(wrong[: 2 * _NAMED].loc[lambda c, b=truly_beyond: (c["across"] > 0) == b, "place"])
-        )
-    ]
+    names_by_side: dict[str, list[str]] = {}
+    for place, across in zip(wrong["place"].head(_NAMED), wrong["across"], strict=False):
+        names_by_side.setdefault(line.true.sides[int(across < 0)], []).append(place.name)
+    clauses = [f"{listed(names)} {side}" for side, names in names_by_side.items()]
     count = f"{len(wrong):,} of {total:,} cities {'is' if len(wrong) == 1 else 'are'} on the wrong side"
     return f"{count}: it puts {', and '.join(clauses)} of {line.true.anchor.name}."
 

@@ -160,3 +160,12 @@ def test_stored_probabilities_stand_in_for_the_answers_drawn_from_them(db):
     (line,) = run_lines(get_run(db, run.id))
     assert set(line.cities["share"].round(3)) == {0.1, 0.9}
     assert (line.status, line.bend) == ("fitted", None)
+
+
+def test_the_evidence_names_the_best_known_cities_first_whichever_their_side():
+    line = simulated_line(geobias.line_study("San Diego, CA", "west", ["US"], 150), "hierarchical")
+    assert set(line.wrong_side["across"] > 0) == {True, False}
+    first = line.wrong_side.iloc[0]
+    assert first.across < 0
+    assert f"it puts {first.place.name}" in wording.evidence(line)
+    assert wording.evidence(line).endswith("east of San Diego.")
