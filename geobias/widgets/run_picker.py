@@ -44,7 +44,9 @@ def pick_run(key: str, *, suits: Callable[[Run], bool] = lambda run: True, defau
     runs = {run.ref: run for run in visible_runs() if suits(run)}
     wanted = address.get("run")
     if wanted and wanted not in runs:
-        st.warning(f"There is no run “{plain(wanted)}” to show here.")
+        exists = any(run.ref == wanted for run in visible_runs())
+        why = "Run “{}” has nothing for this page." if exists else "There is no run “{}” to show here."
+        st.warning(why.format(plain(wanted)))
     if not runs:
         return None
     own = [ref for ref, run in runs.items() if run.origin != "ask" and not run.is_shipped]

@@ -51,3 +51,8 @@ def test_every_tab_of_results_and_the_report_give_no_verdict(as_host, monkeypatc
         assert headline(page) == "A hunt's hand-picked questions give no verdict on a bias"
         assert "not finished" not in shown(page.caption) and not page.error
     assert "is a hunt" in html_report(Findings([find_run(ref)]))
+
+
+def test_mitigate_does_not_deny_that_a_hunt_exists(as_host):
+    ref = str(geobias.hunt("sim:first-option")["run"])
+    assert f"Run “{ref}” has nothing for this page" in shown(opened("mitigate", run=ref).warning)
