@@ -50,6 +50,8 @@ def _troubles(ask: RunAnswers, job: Job) -> str:
 def _show_ask(feed: Feed, ask: RunAnswers, job: Job) -> None:
     if job.running:
         _show_progress(ask, job)
+    elif feed.replay and job.was_stopped:
+        st.caption("You stopped the live ask.")
     if feed.replay or not (troubles := _troubles(ask, job)):
         return
     st.warning(message(troubles))

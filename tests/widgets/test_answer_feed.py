@@ -78,6 +78,7 @@ def test_a_hanging_ask_names_its_model_and_leaves_the_rehearsal_to_replay(provid
     assert "10 of 10 right" in saved[-1]
     page.button("feed_stop").click().run()
     assert not job.result().complete
+    assert "You stopped the live ask" in shown(page.run().caption)
 
 
 def test_a_stopped_ask_says_so_and_gives_the_stage_back(provider, rehearsed):

@@ -20,7 +20,7 @@ from geobias.runs.stored_names import moved_places_warning
 from geobias.stats import diagnostics
 from geobias.stats.accuracy import OUTCOMES, WHO, accuracy
 from geobias.stats.compare import compare, judged_together
-from geobias.stats.compare_pulls import compare_pulls, without_precision
+from geobias.stats.compare_pulls import SHARE, compare_pulls, without_precision
 from geobias.stats.counts import whole
 from geobias.stats.curves import CurvePoints, curve_points
 from geobias.stats.pull import Pull, fit_pulls, pulls
@@ -221,7 +221,7 @@ class Findings:
         """Each condition of the first run `compared` with each of the last.
 
         With a single run, its conditions are compared with each other. The columns of `conditions` are added
-        as `first_model`, `second_label` and so on.
+        as `first_model`, `second_label` and so on. Shares come last, so the other rows keep their positions.
         """
         first, last = (self.conditions[self.conditions["run"] == self.runs[i].ref] for i in (0, -1))
         couples = [
@@ -230,7 +230,8 @@ class Findings:
             if one.Index < other.Index and one.label != other.label
         ]
         if couples and len(table := self.compared(couples)):
-            return table.merge(first.add_prefix("first_")).merge(last.add_prefix("second_"))
+            table = table.merge(first.add_prefix("first_")).merge(last.add_prefix("second_"))
+            return table.sort_values("measure", key=lambda m: m == SHARE, kind="stable", ignore_index=True)
         raise GeobiasError(
             "There is nothing to compare: no two models here have a scored question in common. "
             "Give two runs of the same study, or one run of several models. A hunt's questions do not count."

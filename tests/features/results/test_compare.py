@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+import geobias
 from geobias.errors import GeobiasError
 from geobias.features.results.findings import Findings
 from tests.support.scripted import always_trapped, matched_items, perfect, reading, scripted_run, west
@@ -59,3 +60,10 @@ def test_command_tells_two_runs_of_one_model_apart(db, cli):
     gap = json.loads(cli("compare", 1, 2, "--json").stdout)["comparisons"][0]
     assert (gap["measure"], gap["first"], gap["second"], gap["differs"]) == ("gap", 1, 0, True)
     assert "Second: model (simulation, run 2)" in cli("compare", 1, 2).stdout
+
+
+def test_shares_come_after_the_rows_that_scripts_already_read():
+    run = geobias.run("hierarchical", ["sim:hierarchical", "sim:blurred", "sim:blurred@200"], repeats=1)
+    measures = list(geobias.compare(run)["measure"])
+    assert measures[:12] == ["gap", "trap", "control", "accuracy"] * 3
+    assert set(measures[12:]) == {"share"}
