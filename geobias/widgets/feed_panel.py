@@ -28,12 +28,17 @@ def _replay_button(feed: Feed, label: str, key: str, *, primary: bool = False) -
     )
 
 
+def _stop(job: Job) -> None:
+    job.stop()
+    st.toast("Stopping the live ask.")  # During a replay, nothing else says so.
+
+
 def _show_progress(ask: RunAnswers, job: Job) -> None:
     models = listed(short_model(condition.model) for condition in run_conditions(ask.run).values())
     state = ask.counts if len(ask.replies) else f"waiting for {models}"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(job.progress.share, "Stopping…" if job.stopping else plain(f"Live: {state}"))
-        st.button("Stop", "feed_stop", on_click=job.stop, disabled=job.stopping, type="tertiary")
+        st.button("Stop", "feed_stop", on_click=_stop, args=(job,), disabled=job.stopping, type="tertiary")
 
 
 def _troubles(ask: RunAnswers, job: Job) -> str:
@@ -50,8 +55,6 @@ def _troubles(ask: RunAnswers, job: Job) -> str:
 def _show_ask(feed: Feed, ask: RunAnswers, job: Job) -> None:
     if job.running:
         _show_progress(ask, job)
-    elif feed.replay and job.was_stopped:
-        st.caption("You stopped the live ask.")
     if feed.replay or not (troubles := _troubles(ask, job)):
         return
     st.warning(message(troubles))

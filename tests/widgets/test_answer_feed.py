@@ -77,8 +77,8 @@ def test_a_hanging_ask_names_its_model_and_leaves_the_rehearsal_to_replay(provid
     assert (run, replayed < 10, page.session_state["feed"].replay) == (rehearsed, True, True)
     assert "10 of 10 right" in saved[-1]
     page.button("feed_stop").click().run()
+    assert page.toast[0].value == "Stopping the live ask."
     assert not job.result().complete
-    assert "You stopped the live ask" in shown(page.run().caption)
 
 
 def test_a_stopped_ask_says_so_and_gives_the_stage_back(provider, rehearsed):
