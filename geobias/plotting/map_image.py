@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib import patheffects
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch, PathPatch, Polygon
 from matplotlib.path import Path
@@ -65,16 +66,29 @@ def draw_layer(axes: Axes, lines: Sequence[np.ndarray], style: Style) -> None:
         axes.add_artist(PathPatch(path, color=style.colour, joinstyle="round", **look))
 
 
-def _draw_shape(axes: Axes, mark: Area | Line | Dot, xy: np.ndarray) -> None:
-    if isinstance(mark, Dot):
-        face, edge = (PAPER, mark.colour) if mark.hollow else (mark.colour, PAPER)
-        rim = min(2.5, mark.radius / 2) if mark.hollow else min(1.5, mark.radius / 4)
-        look: dict[str, Any] = {"ms": 2 * mark.radius, "mfc": face, "mec": edge, "mew": rim}
-        axes.plot(*xy.T, "o", alpha=mark.opacity, zorder=4, **look)
-    elif isinstance(mark, Area):
+def _draw_dots(axes: Axes, dots: Sequence[Dot], xy: np.ndarray) -> None:
+    """As one collection, since thousands of separate artists take seconds."""
+    axes.scatter(
+        xy[:, 0],
+        xy[:, 1],
+        s=[(2 * dot.radius) ** 2 for dot in dots],
+        facecolors=[to_rgba(PAPER if dot.hollow else dot.colour, dot.opacity) for dot in dots],
+        edgecolors=[to_rgba(dot.colour if dot.hollow else PAPER, dot.opacity) for dot in dots],
+        linewidths=[min(2.5, dot.radius / 2) if dot.hollow else min(1.5, dot.radius / 4) for dot in dots],
+        zorder=4,
+    )
+
+
+def _draw_shape(axes: Axes, mark: Area | Line, xy: np.ndarray) -> None:
+    if isinstance(mark, Area):
         axes.add_artist(Polygon(xy, fc=(mark.colour, mark.opacity), ec=mark.colour, lw=mark.width, zorder=2))
     else:
-        look = {"color": mark.colour, "lw": mark.width, "ls": _DASHES[mark.dash], "alpha": mark.opacity}
+        look: dict[str, Any] = {
+            "color": mark.colour,
+            "lw": mark.width,
+            "ls": _DASHES[mark.dash],
+            "alpha": mark.opacity,
+        }
         axes.plot(*xy.T, zorder=3, solid_capstyle="butt", **look)
         if mark.arrow:
             tail = xy[-1] + (xy[-2] - xy[-1]) / 100
@@ -93,10 +107,12 @@ def _draw_label(axes: Axes, label: Label, xy: np.ndarray, taken: list[Bbox]) -> 
         path_effects=halo, parse_math=False, zorder=5,
     )  # fmt: skip
 
-    def fits_on(side: Side) -> bool:
+    def fits_on(side: Side, nudge: float = 0) -> bool:
         right, up = side_step(side)
         gap = label.gap / max(1, np.hypot(right, up))
-        text.set(position=(right * gap, up * gap), ha=_ALIGN_ACROSS[right], va=_ALIGN_UP[up])
+        text.set(
+            position=(right * gap, up * gap + nudge * label.size), ha=_ALIGN_ACROSS[right], va=_ALIGN_UP[up]
+        )
         box = text.get_window_extent()
         return all(axes.bbox.contains(*xy) for xy in box.get_points()) and not box.count_overlaps(taken)
 
@@ -104,26 +120,31 @@ def _draw_label(axes: Axes, label: Label, xy: np.ndarray, taken: list[Bbox]) -> 
         if label.optional:
             text.remove()
             return
-        fits_on(label.sides[0])
+        # A label that must be shown moves up or down a little, rather than cover another.
+        if not any(fits_on(side, nudge) for nudge in (0.7, -0.7, 1.5, -1.5) for side in label.sides):
+            fits_on(label.sides[0])
     taken.append(text.get_window_extent())
 
 
 def draw_marks(axes: Axes, marks: Sequence[Mark], project: Callable[[Any], np.ndarray] = _mercator) -> None:
     """Draw marks into axes whose view is final. `project` turns their points into rows of (x, y)."""
-    dots = axes.transData.transform(
-        project([m.point for m in marks if isinstance(m, Dot) and not m.backdrop])
-    )
-    taken = [Bbox([dot - 2, dot + 2]) for dot in dots]
-    for label in (mark for mark in marks if isinstance(mark, Label)):
-        _draw_label(axes, label, project([label.point])[0], taken)
+    dots = [mark for mark in marks if isinstance(mark, Dot)]
+    xy = project([dot.point for dot in dots])
+    spots = [(dot, Bbox([at, at])) for dot, at in zip(dots, axes.transData.transform(xy), strict=True)]
+    taken = [spot.padded(2) for dot, spot in spots if not dot.backdrop]
+    first_label = len(taken)
     for mark in marks:
-        if isinstance(mark, Line | Area):
+        if isinstance(mark, Label):
+            _draw_label(axes, mark, project([mark.point])[0], taken)
+        elif not isinstance(mark, Dot):
             _draw_shape(axes, mark, project(mark.points))
-        elif isinstance(mark, Dot):
-            xy = project([mark.point])
-            box = Bbox(axes.transData.transform(xy).repeat(2, axis=0)).padded(mark.radius / 2)
-            if not (mark.backdrop and box.count_overlaps(taken[len(dots) :])):
-                _draw_shape(axes, mark, xy)
+    shown = [
+        index
+        for index, (dot, spot) in enumerate(spots)
+        if not (dot.backdrop and spot.padded(dot.radius / 2).count_overlaps(taken[first_label:]))
+    ]
+    if shown:
+        _draw_dots(axes, [dots[index] for index in shown], xy[shown])
 
 
 def _draw_basemap(axes: Axes, level: str) -> None:

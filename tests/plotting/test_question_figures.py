@@ -11,7 +11,7 @@ from PIL import Image
 from geobias.errors import QuestionError
 from geobias.geo.place import Place
 from geobias.plotting.answer_chart import answer_chart
-from geobias.plotting.map_image import map_image
+from geobias.plotting.map_image import draw_scene, map_image, slide
 from geobias.plotting.question_scene import guess_scene, question_scene
 from geobias.plotting.scene import Area, Dot, Label, Line, Scene, map_length
 from geobias.plotting.web_map import map_html, scene_record
@@ -159,3 +159,11 @@ def test_long_names_under_the_bars_are_wrapped_and_level():
     figure = answer_chart(question, count_answers(question, answers(question, model=["a", "b"])))
     assert figure.data[0].x == ("✓ Cathedral of<br>St. Raymond<br>Nonnatus",)
     assert figure.layout.xaxis.tickangle == 0
+
+
+def test_two_labels_on_one_spot_of_a_slide_stand_apart():
+    _, (axes,) = slide("", "")
+    labels = [Label((40, -100), text, sides=("above",)) for text in ("The true line", "A model")]
+    draw_scene(axes, Scene(labels, [(35, -110), (45, -90)]), (0, 0, 0, 0))
+    one, other = (text.get_window_extent() for text in axes.texts)
+    assert not one.overlaps(other)
