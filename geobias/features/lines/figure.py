@@ -121,6 +121,19 @@ def _emptiest(along: np.ndarray, taken: Sequence[float], view: _View) -> int:
     return int(np.minimum(room, 1.6 * np.minimum(along - view.ends[0], view.ends[1] - along)).argmax())
 
 
+def _crossings(lines: Sequence[BelievedLine], along: float) -> list[float]:
+    """How far across the true line each line runs at this spot, if it is drawn there."""
+    fits = (fit for line in lines for fit in line.stretches if fit.along[0] <= along <= fit.along[-1])
+    return [float(np.interp(along, fit.along, fit.across)) for fit in fits]
+
+
+def _outside(across: float, others: Sequence[float]) -> float:
+    """Where a line's label starts, so that it lies on no other line: beyond them all, on its own side."""
+    if not others:
+        return across
+    return max(1, across, *others) if across >= np.mean(others) else min(0, across, *others)
+
+
 def _line_labels(lines: Sequence[BelievedLine], view: _View, named: Sequence[Any]) -> Iterator[Label]:
     true, taken = view.true, [city.along for city in named] + [x.bend.along for x in lines if x.bend]
     for line, colour in zip(lines, cycle(COLOURS)):
@@ -135,12 +148,14 @@ def _line_labels(lines: Sequence[BelievedLine], view: _View, named: Sequence[Any
             drawn = np.hstack([[fit.along, fit.across] for fit in line.stretches])
             (along, across), text = drawn[:, _emptiest(drawn[0], taken, view)], name
             taken.append(along)
+            across = _outside(across, _crossings([other for other in lines if other is not line], along))
         else:
             continue
         sides = (*view.facing(across > 0), *view.facing(across <= 0))
         yield Label(view.points(along, across)[0], text, colour, 20, True, sides, gap=26 if line.bend else 14)
     spots = np.linspace(view.ends[0], view.ends[1], 60)
-    spot = spots[_emptiest(spots, taken, view)]
+    # Among several lines' labels there is seldom a spot clear of the named cities too.
+    spot = spots[_emptiest(spots, taken if len(lines) == 1 else taken[len(named) :], view)]
     offset = sum(np.interp(spot, fit.along, fit.across) for line in lines for fit in line.stretches)
     degrees, letters = (true.anchor.lat, "SN") if true.axis == "lat" else (true.anchor.lon, "WE")
     text = f"The true line, {abs(degrees):.1f}° {letters[degrees > 0]}"

@@ -1,5 +1,6 @@
 import csv
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -169,3 +170,17 @@ def test_the_evidence_names_the_best_known_cities_first_whichever_their_side():
     assert first.across < 0
     assert f"it puts {first.place.name}" in wording.evidence(line)
     assert wording.evidence(line).endswith("east of San Diego.")
+
+
+def test_a_lines_name_is_not_written_on_another_line():
+    study = portland(cities=200)
+    bent, straight = (
+        illustration(study, "hierarchical"),
+        replace(simulated_line(study, "exact"), label="Exact"),
+    )
+    marks = line_scene([bent, straight]).marks
+    (label,) = (mark for mark in marks if isinstance(mark, Label) and mark.text == "Exact")
+    along, across = bent.true.measure(*label.point)
+    runs = [np.interp(along, fit.along, fit.across) for line in (bent, straight) for fit in line.stretches]
+    assert label.sides[0] == "above"
+    assert across >= max(0, *runs) - 0.01
