@@ -26,6 +26,8 @@ from geobias.stats.verdict import LARGEST_USEFUL_BOUND, Verdict, is_at_chance
 UNIT_KM = 100
 _LEAST_INFORMATION = 0.025
 """With less, the standard error of the log-odds would pass 6, and tell only of the prior."""
+_RUNAWAY_SHARE = 3
+"""A bound beyond three times the whole way comes from the prior on the slopes, not from the answers."""
 _COLUMNS = [
     *(*WHO, *TOPIC, "questions", "misleading", "accuracy", "accuracy_low", "accuracy_high"),
     *("tail", "log_odds", "ci_low", "ci_high", "p_value", "share", "share_low", "share_high"),
@@ -166,7 +168,7 @@ class Pull:
         profiled instead, which is slower.
         """
         share = self._ratio()
-        if self.test.p_value < ALPHA and not np.isfinite(share.bounds).all():
+        if self.test.p_value < ALPHA and not np.abs(share.bounds).max() <= _RUNAWAY_SHARE:
             return replace(share, profile=self._profile(), freedom=self._score.freedom)
         return share
 

@@ -47,7 +47,9 @@ class Share:
     def misfit(self) -> Floats:
         """For each share tried, t² against it. All are 0 if the whole is plainly negative, and none fits."""
         if self.profile is not None:
-            t = np.interp(_ANGLES, PROFILED_ANGLES, np.sqrt(self.profile))
+            # Uncapped, a huge t would put the bound right beside the next share tried, and claim too much.
+            cap = 2 * critical_value(self.freedom)
+            t = np.interp(_ANGLES, PROFILED_ANGLES, np.fmin(np.sqrt(self.profile), cap))
             return np.asarray((t - t.min()) ** 2)
         if not np.isfinite(self.covariance).all():
             return np.zeros(len(_ANGLES))

@@ -113,3 +113,11 @@ def test_a_model_that_always_takes_the_shortcut_gets_a_lower_bound(bias):
     assert 0.05 < row.share_low <= 1
     assert not row.share_high < 1
     assert share_comparisons(study(bias), unbiased, follower, 1)["ci_low"].item() > 0
+
+
+@pytest.mark.parametrize("pull", [0.3, 0.5, 1])
+def test_answers_that_always_follow_the_shortcut_bound_the_share_from_below_only(pull):
+    outcomes = answers(load_study("alignment").items, respondent(5, "alignment", pull), range(1))
+    (row,) = pulls_alone(outcomes, "alignment").itertuples()
+    assert (row.found, np.isnan(row.share), np.isnan(row.share_high)) == (True, True, True)
+    assert 0.1 < row.share_low < 0.3
