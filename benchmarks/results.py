@@ -5,7 +5,7 @@
 The answers are made up. The clock runs from asking for the page, on a started server, until the forest plot
 is drawn. "First" is the server's first visit to any page. "New tab" is the median of three more, each of
 which starts Streamlit and Plotly in the browser. "Menu" is the median of three from another page of an open
-tab. Results keeps nothing between visits, so each counts the answers afresh.
+tab. Only the first visit counts the answers; the others find the figures in memory.
 """
 
 import argparse
