@@ -1,7 +1,7 @@
 """How a question is worded. A new prompt is one entry in `PROMPTS`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from string import Formatter
 
@@ -9,6 +9,7 @@ from geobias.errors import PlaceError, QuestionError
 from geobias.geo.place import Place
 from geobias.geo.search import find_place
 from geobias.questions.forms import position_words
+from geobias.questions.framing import DEFAULT_FRAMING, Framing
 from geobias.questions.kinds import KINDS, Kind
 from geobias.questions.question import Question
 from geobias.questions.yes_no import YES_NO_ORDERS
@@ -36,6 +37,7 @@ class Wording:
     text: str
     order: tuple[str, ...]
     choices: tuple[str, ...]
+    framing: Framing = DEFAULT_FRAMING
 
 
 def _bare_name(place: Place) -> str:
@@ -177,11 +179,18 @@ def _own_prompt(template: str) -> Prompt:
     return Prompt(TEMPLATE_PREFIX + template, "Your own template", template, 120, mitigation=True)
 
 
-@lru_cache(maxsize=256)
-def find_prompt(name: str) -> Prompt:
-    """A built-in prompt, or the user's own as "template:TEXT". The name alone reproduces the wording."""
+def _named_prompt(name: str) -> Prompt:
     if name.startswith(TEMPLATE_PREFIX):
         return _own_prompt(name.removeprefix(TEMPLATE_PREFIX))
     if name in PROMPTS:
         return PROMPTS[name]
     raise QuestionError(f'"{name}" is not a prompt. Use {", ".join(PROMPTS)}, or template:TEXT.')
+
+
+@lru_cache(maxsize=256)
+def find_prompt(name: str, framing: Framing = DEFAULT_FRAMING) -> Prompt:
+    """A built-in prompt, or the user's own as "template:TEXT". The name and framing reproduce the wording."""
+    prompt = _named_prompt(name)
+    if set(framing.stated()) - {"cue"}:
+        raise QuestionError(f"The prompt {name} has one wording, in English.")
+    return replace(prompt, call_place=_bare_name) if framing.cue == "alone" else prompt

@@ -3,6 +3,7 @@
 from functools import lru_cache, partial
 from typing import NamedTuple
 
+from geobias.questions.framing import ENGLISH
 from geobias.questions.kinds import Outcome
 from geobias.questions.question import Question
 from geobias.questions.reading import is_refusal, read_reply, read_yes_no
@@ -32,11 +33,13 @@ def _read(question: Question, order: str, text: str) -> str:
 
 
 @lru_cache(maxsize=2048)
-def score_reply(question: Question, text: str, finish: str = "", order: str = "") -> Score:
+def score_reply(
+    question: Question, text: str, finish: str = "", order: str = "", language: str = ENGLISH
+) -> Score:
     """Read and score a reply.
 
     `finish` is why it ended ("stop", "length", "refusal"). `order` is the options as shown ("b,a"), if known,
-    or how a yes-or-no question was put ("a>b", see `yes_no`).
+    or how a yes-or-no question was put ("a>b", see `yes_no`). `language` is the question's.
     """
     if finish == "refusal":
         return Score("", Outcome.REFUSED)
