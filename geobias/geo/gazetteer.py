@@ -2,19 +2,24 @@
 
 from collections.abc import Iterable
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
+import pyarrow.parquet as pq
 
 from geobias.geo.geodesy import KM_PER_DEGREE, wrap
 from geobias.geo.place import Place
 from geobias.geo.regions import Region
 from geobias.paths import ASSETS
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+_FILE = ASSETS / "cities.parquet"
+
 
 @cache
-def cities() -> pd.DataFrame:
+def cities() -> "pd.DataFrame":
     """Every city, the most populous first. The frame is shared: do not change it.
 
     Columns: `id` (GeoNames), `name`, `label` (unique), `lat`, `lon`, `population`; the region codes
@@ -25,7 +30,19 @@ def cities() -> pd.DataFrame:
     rank in its country, and for a suburb or commuter town. It spans orders of magnitude, so compare its
     logarithm. scripts/build_gazetteer.py computes it.
     """
-    return pd.read_parquet(ASSETS / "cities.parquet")
+    return pq.ParquetFile(_FILE).read().to_pandas()
+
+
+@cache
+def column(name: str) -> list[Any]:
+    """A column of `cities()`. Reading single cells this way is far quicker, and does not load pandas."""
+    cells: list[Any] = pq.ParquetFile(_FILE).read([name])[name].to_pylist()
+    return cells
+
+
+def place_at(row: int) -> Place:
+    """The city in this row of `cities()`, as a place."""
+    return Place(*(column(name)[row] for name in ("label", "lat", "lon", "region")))
 
 
 def to_place(city: Any) -> Place:
@@ -33,7 +50,7 @@ def to_place(city: Any) -> Place:
     return Place(city.label, float(city.lat), float(city.lon), city.region)
 
 
-def cities_in(regions: Iterable[Region]) -> pd.DataFrame:
+def cities_in(regions: Iterable[Region]) -> "pd.DataFrame":
     """The rows of `cities()` that lie in any of the regions."""
     table = cities()
     inside = np.zeros(len(table), dtype=bool)

@@ -2,13 +2,14 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow.parquet as pq
 
-from geobias.geo.gazetteer import cities
+from geobias.geo.gazetteer import column
 from geobias.geo.names import name_key, name_words
 from geobias.geo.regions import is_well_known, regions, regions_called
 from geobias.paths import ASSETS
@@ -19,13 +20,18 @@ _ADDRESSED_WITH = {"HK": "CN", "MO": "CN", "PR": "US", "GU": "US", "VI": "US"}
 Words = tuple[str, ...]
 
 
-class NameIndex(NamedTuple):
+@dataclass(frozen=True)
+class NameIndex:
     """Name keys in sorted order, each with its row of `cities()` and whether it is that city's own name."""
 
     keys: list[str]
     rows: np.ndarray
-    own: np.ndarray
-    own_key_by_row: list[str]
+    own: list[bool]
+
+    @cached_property
+    def own_key_by_row(self) -> list[str]:
+        own = np.flatnonzero(self.own)
+        return [self.keys[i] for i in own[np.argsort(self.rows[own])].tolist()]
 
 
 class Match(NamedTuple):
@@ -52,22 +58,15 @@ class Match(NamedTuple):
 @cache
 def name_index() -> NameIndex:
     table = pq.ParquetFile(ASSETS / "names.parquet").read()
-    rows, own = table["row"].to_numpy(), table["own"].to_numpy()
-    own_keys = table["key"].filter(own).take(np.argsort(rows[own]))
-    return NameIndex(table["key"].to_pylist(), rows, own, own_keys.to_pylist())
-
-
-@cache
-def column(name: str) -> np.ndarray:
-    """A column of `cities()` as an array, which is far quicker to read one cell at a time."""
-    return np.asarray(cities()[name])
+    rows = np.from_dlpack(table["row"].combine_chunks())  # `to_numpy` would load pandas.
+    return NameIndex(table["key"].to_pylist(), rows, table["own"].to_pylist())
 
 
 def cities_called(key: str) -> list[Match]:
     """The cities with this `name_key`, the most populous first."""
     index = name_index()
     span = range(bisect_left(index.keys, key), bisect_right(index.keys, key))
-    return [Match(int(index.rows[i]), bool(index.own[i])) for i in span]
+    return [Match(int(index.rows[i]), index.own[i]) for i in span]
 
 
 @lru_cache(maxsize=10_000)

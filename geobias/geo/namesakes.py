@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from functools import cache
 
-from geobias.geo.name_index import Match, Words, cities_called, codes_called, column, lies_in, splits
+from geobias.geo.gazetteer import column
+from geobias.geo.name_index import Match, Words, cities_called, codes_called, lies_in, splits
 from geobias.geo.names import name_key, name_words
 from geobias.geo.regions import STATE_COUNTRIES, Region, is_well_known, regions, regions_called
 
@@ -96,7 +97,7 @@ def _regions_at(key: str, where: Words, by_abbreviation: bool) -> list[Region]:
 @cache
 def _largest_populations() -> dict[str, int]:
     """The population of the largest city of each state and country, by its code."""
-    people = column("population").tolist()[::-1]
+    people = column("population")[::-1]
     return {c: n for level in ("state", "country") for c, n in zip(column(level)[::-1], people, strict=True)}
 
 

@@ -10,7 +10,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from geobias.errors import PlaceError, RegionError
-from geobias.geo.gazetteer import cities, cities_in, nearest_city, to_place
+from geobias.geo.gazetteer import cities_in, column, nearest_city, place_at
 from geobias.geo.name_index import Match, cities_called, codes_called, lies_in, name_index, splits
 from geobias.geo.names import name_key
 from geobias.geo.namesakes import Namesakes, namesakes
@@ -25,7 +25,7 @@ _POINT = re.compile(r"(?P<label>.*)@\s*(?P<lat>[-+−]?[\d.]+)\s*,\s*(?P<lon>[-+
 
 @cache
 def _rows_by_label() -> dict[str, int]:
-    return {label: row for row, label in enumerate(cities()["label"].tolist())}
+    return {label: row for row, label in enumerate(column("label"))}
 
 
 def _similar(text: str) -> list[Match]:
@@ -134,13 +134,13 @@ def find_place(text: str) -> Place:
         raise PlaceError(f'"{text}" is not the name of a place.' if text else "A place is missing.")
     if (row := city_row(text)) is None:
         raise _doubt(text, namesakes(text))
-    return to_place(cities().iloc[row])
+    return place_at(row)
 
 
 def place_text(place: Place) -> str:
     """Text from which `find_place` gives this place again."""
     row = _rows_by_label().get(place.label)
-    if row is not None and to_place(cities().iloc[row]).point == place.point:
+    if row is not None and place_at(row).point == place.point:
         return place.label
     return f"{place.label}@{place.lat:.7f}".rstrip("0") + f"0,{place.lon:.7f}".rstrip("0") + "0"
 

@@ -9,8 +9,7 @@ from functools import lru_cache
 import sqlalchemy as sa
 
 from geobias.errors import PlaceError
-from geobias.geo.gazetteer import cities
-from geobias.geo.name_index import column
+from geobias.geo.gazetteer import cities, column
 from geobias.geo.namesakes import namesakes
 from geobias.geo.search import city_row, is_other_name
 from geobias.store import tables

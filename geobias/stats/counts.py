@@ -1,9 +1,12 @@
 """Numbers of answers. One stored row can stand for many, and published counts can end in a half."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def whole(count: float) -> float:
@@ -11,7 +14,7 @@ def whole(count: float) -> float:
     return int(count) if count % 1 == 0 else float(count)
 
 
-def whole_column(counts: pd.Series) -> pd.Series:
+def whole_column(counts: "pd.Series") -> "pd.Series":
     """The counts as integers if all are whole, and otherwise as floats."""
     counts = counts.astype(float)
     return counts if (counts % 1).any() else counts.astype(int)
