@@ -65,6 +65,10 @@ class AnthropicModel(BatchModel):
     def make_client(self, **options: Any) -> Any:
         return self.sdk.AsyncAnthropic(api_key=self._key, **options)
 
+    def conversation(self, text: str) -> dict[str, Any]:
+        system = {"system": self.settings.system} if self.settings.system else {}
+        return {**system, "messages": [{"role": "user", "content": text}]}
+
     def parameters(self, request: Request) -> dict[str, Any]:
         sent: dict[str, Any] = {"max_tokens": self.max_tokens}
         if self.settings.temperature is not None:
@@ -81,6 +85,9 @@ class AnthropicModel(BatchModel):
     def read_text(self, body: Any) -> tuple[str, Finish]:
         text = "".join(block["text"] for block in body["content"] if block["type"] == "text")
         return text, _FINISHES.get(body.get("stop_reason"), "stop")
+
+    def read_reasoning(self, body: Any) -> str:
+        return "\n\n".join(filter(None, (b["thinking"] for b in body["content"] if b["type"] == "thinking")))
 
     def read_usage(self, body: Any) -> Reply:
         usage = body.get("usage") or {}

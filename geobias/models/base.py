@@ -14,11 +14,12 @@ Finish = Literal["stop", "length", "refusal"]
 
 REASONING_LEVELS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 MAX_TEMPERATURE = 2.0
+MAX_SYSTEM_LENGTH = 20_000
 
 
 @dataclass(frozen=True, slots=True)
 class Settings:
-    """Sampling settings. None means the provider's default.
+    """Sampling settings, and a `system` prompt. None means the provider's default.
 
     With `logprobs`, the repeats are drawn from option probabilities, asked for once in each order.
     """
@@ -28,6 +29,7 @@ class Settings:
     max_tokens: int | None = None
     seed: int | None = None
     logprobs: bool = False
+    system: str | None = None
 
     def __post_init__(self) -> None:
         heat = self.temperature
@@ -38,6 +40,10 @@ class Settings:
             raise ModelError(f'"{self.reasoning}" is not a level of reasoning. Use {levels}.')
         if self.max_tokens is not None and self.max_tokens < 1:
             raise ModelError(f"The token cap (--max-tokens) must be at least 1, not {self.max_tokens}.")
+        if self.system is not None and not self.system.strip():  # So that "" can be crossed with a prompt.
+            object.__setattr__(self, "system", None)
+        if len(self.system or "") > MAX_SYSTEM_LENGTH:
+            raise ModelError(f"A system prompt (--system) can have at most {MAX_SYSTEM_LENGTH:,} characters.")
 
     def stated(self) -> dict[str, Any]:
         """The settings that are set."""
@@ -63,7 +69,8 @@ class Request:
 class Reply:
     """A raw reply. `model_id` is the id that the provider returned, and `sent` the settings as sent.
 
-    `cost_usd` is what the provider says that it billed, if it says.
+    `cost_usd` is what the provider says that it billed, if it says. `reasoning` is any thinking that it
+    returned apart from the text.
     """
 
     text: str
@@ -73,6 +80,7 @@ class Reply:
     output_tokens: int | None = None
     sent: dict[str, Any] = field(default_factory=dict)
     cost_usd: float | None = None
+    reasoning: str = ""
 
 
 class NotFoundError(ModelError):

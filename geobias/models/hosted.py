@@ -100,6 +100,14 @@ class HostedModel(Model):
     def read_text(self, body: Any) -> tuple[str, Finish]:
         """The text in a response's JSON, and why it ended. A malformed body raises as indexing it does."""
 
+    @abstractmethod
+    def read_reasoning(self, body: Any) -> str:
+        """The thinking, or its summary, that a response's JSON holds apart from the text."""
+
+    @abstractmethod
+    def conversation(self, text: str) -> dict[str, Any]:
+        """A question and the system prompt, if there is one, as the API's request parameters."""
+
     @cached_property
     def client(self) -> Any:
         import httpx2
@@ -116,8 +124,7 @@ class HostedModel(Model):
         return self.make_client(base_url=self.url, http_client=http, timeout=timeout, max_retries=0)
 
     def body(self, request: Request) -> dict[str, Any]:
-        messages = [{"role": "user", "content": request.wording.text}]
-        return {"model": self.id, "messages": messages, **self.parameters(request)}
+        return {"model": self.id, **self.conversation(request.wording.text), **self.parameters(request)}
 
     def without_key(self, text: str) -> str:
         """Redact the API key, which some servers echo in an error."""
@@ -197,6 +204,9 @@ class HostedModel(Model):
             return self._cut_off(request)
         except RequestError as fault:
             raise self._with_usage(fault, body) from None
+        with suppress(*_MALFORMED):  # Thinking in a shape that we do not know must not lose the answer.
+            if reasoning := self.read_reasoning(body):
+                return replace(reply, reasoning=reasoning)
         return reply
 
     def _cut_off(self, request: Request) -> Reply:

@@ -134,5 +134,5 @@ def drawn_replies(reply: Reply, requests: Sequence[Request], settings: Settings)
             replies.append(replace(reply, text=text, finish="stop", sent=sent))
         else:
             replies.append(reply)
-        reply = replace(reply, input_tokens=0, output_tokens=0, cost_usd=0.0)
+        reply = replace(reply, input_tokens=0, output_tokens=0, cost_usd=0.0, reasoning="")
     return replies

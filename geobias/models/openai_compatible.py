@@ -42,6 +42,10 @@ class OpenAICompatibleModel(HostedModel):
         client._custom_headers = {}  # From OPENAI_CUSTOM_HEADERS, which no option turns off.
         return client
 
+    def conversation(self, text: str) -> dict[str, Any]:
+        system = [{"role": "system", "content": self.settings.system}] if self.settings.system else []
+        return {"messages": [*system, {"role": "user", "content": text}]}
+
     def parameters(self, request: Request) -> dict[str, Any]:
         settings = self.settings
         named: dict[str, Any] = {
@@ -96,6 +100,17 @@ class OpenAICompatibleModel(HostedModel):
         if not isinstance(text, str):
             text = "".join(part["text"] for part in text if part["type"] == "text")
         return text, _FINISHES.get(reason, "stop")
+
+    def read_reasoning(self, body: Any) -> str:
+        """Servers differ: a field under one of two names, OpenRouter's details, or parts of the content."""
+        message = body["choices"][0]["message"]
+        for name in ("reasoning", "reasoning_content"):
+            if (text := message.get(name)) and isinstance(text, str):
+                return text
+        parts = list(message.get("reasoning_details") or ())
+        if isinstance(content := message.get("content"), list):
+            parts += [inner for part in content if part["type"] == "thinking" for inner in part["thinking"]]
+        return "\n\n".join(filter(None, (part.get("text") or part.get("summary") for part in parts)))
 
     def read_usage(self, body: Any) -> Reply:
         usage = body.get("usage") or {}

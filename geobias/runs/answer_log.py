@@ -76,7 +76,8 @@ class AnswerLog:
         if isinstance(usage := result.usage if isinstance(result, BilledError) else result, Reply):
             row.model_id = usage.model_id
             row.input_tokens, row.output_tokens = usage.input_tokens, usage.output_tokens
-            row.cost_usd = reply_cost(self.conditions[draw.condition_id].model, request, usage, batch)
+            model, settings = self.conditions[draw.condition_id].model, self.settings(draw.condition_id)
+            row.cost_usd = reply_cost(model, settings, request, usage, batch)
         return row
 
     async def store(

@@ -158,7 +158,7 @@ class BatchRunner:
         """Queue fewer requests from now on: half as many, or fewer if the limit in `tokens` needs it."""
         question_id, question = next(iter(batches.batch_questions(self._run, batch).items()))
         text = self._log.request(Draw(batch.condition_id, question_id, 0, question)).wording.text
-        fitting = _QUEUE_SHARE * tokens / guess_tokens(text)
+        fitting = _QUEUE_SHARE * tokens / guess_tokens(text, self._pool.settings)
         self._queue_limit = limit = max(1, int(min(self._queue_limit, self._queued_at_start / 2, fitting)))
         await self._write(batches.set_queue_limit, self._run, self._pool.name, limit)
 

@@ -13,7 +13,7 @@ from geobias.questions.prompts import find_prompt
 from geobias.questions.question import Question
 from geobias.studies.study import Study
 
-_CHARACTERS_A_TOKEN = 4
+_BYTES_A_TOKEN = 4
 _FRAMING_TOKENS = 8
 _REASONING_TOKENS = {"minimal": 50, "low": 200, "medium": 600, "high": 1500, "xhigh": 3000, "max": 5000}
 _VERY_LONG_TOKENS = 16_000
@@ -61,16 +61,24 @@ def dollars(amount: float | None) -> str:
     return f"${amount:,.2f}" if amount >= 0.1 else f"${amount:.4f}"
 
 
-def guess_tokens(text: str) -> int:
-    """The likely input tokens of a request with this prompt."""
-    return round(len(text) / _CHARACTERS_A_TOKEN) + _FRAMING_TOKENS
+def guess_tokens(text: str, settings: Settings) -> int:
+    """The likely input tokens of a request with this prompt, and with the settings' system prompt.
+
+    Text is measured in bytes, since a Chinese character is nearer one token than a quarter of one.
+    """
+    messages = filter(None, (text, settings.system))
+    return sum(
+        round(len(one.encode(errors="replace")) / _BYTES_A_TOKEN) + _FRAMING_TOKENS for one in messages
+    )
 
 
-def reply_cost(model: str, request: Request, reply: Reply, batch: bool = False) -> float | None:
+def reply_cost(
+    model: str, settings: Settings, request: Request, reply: Reply, batch: bool = False
+) -> float | None:
     """The provider's own figure, or else the list price of the reply's tokens."""
     if reply.cost_usd is not None:
         return reply.cost_usd
-    read = guess_tokens(request.wording.text) if reply.input_tokens is None else reply.input_tokens
+    read = guess_tokens(request.wording.text, settings) if reply.input_tokens is None else reply.input_tokens
     return price(model, read, reply.output_tokens, batch)
 
 
@@ -81,7 +89,9 @@ def guess_cost(
     wording = find_prompt(prompt)
     shown = [wording.word(question, 0) for question in questions]
     read = round(
-        fmean(guess_tokens((with_distinct_options(w) if settings.logprobs else w).text) for w in shown)
+        fmean(
+            guess_tokens((with_distinct_options(w) if settings.logprobs else w).text, settings) for w in shown
+        )
     )
     written = wording.reply_tokens + _REASONING_TOKENS.get(settings.reasoning or "", 0)
     return price(model, read, min(written, settings.max_tokens or written), batch)
@@ -89,7 +99,7 @@ def guess_cost(
 
 def ceiling_cost(model: str, prompt: str, question: Question, settings: Settings) -> float | None:
     """The cost in a batch of a reply that runs to the token cap, or that is very long if there is no cap."""
-    read = 2 * guess_tokens(find_prompt(prompt).word(question, 0).text)
+    read = 2 * guess_tokens(find_prompt(prompt).word(question, 0).text, settings)
     default = None if settings.reasoning else parse_model(model).provider.default_max_tokens
     return price(model, read, settings.max_tokens or default or _VERY_LONG_TOKENS, batch=True)
 

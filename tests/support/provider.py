@@ -55,7 +55,7 @@ class Seen:
 
     @property
     def prompt(self):
-        return self.body["messages"][0]["content"]
+        return self.body["messages"][-1]["content"]
 
     @property
     def asks(self):
@@ -132,7 +132,7 @@ class Provider:
         return f"compat:{model}@{self.url}/compat/v1"
 
     def answer(self, body, anthropic):
-        text = self.reply(body["messages"][0]["content"])
+        text = self.reply(body["messages"][-1]["content"])
         return (message if anthropic else completion)(text, f"{body['model']}-2026")
 
     def _respond(self, seen):
