@@ -14,6 +14,8 @@ from geobias.geo.geodesy import Point
 from geobias.geo.place import Place
 from geobias.models.base import Model, Reply, Request, Settings
 from geobias.questions.forms import position_reading
+from geobias.questions.framing import DEFAULT_FRAMING, Framing
+from geobias.questions.place_names import stands_alone
 from geobias.questions.question import Question
 from geobias.questions.yes_no import parse_yes_no
 from geobias.studies.shortcuts import BIASES
@@ -26,17 +28,22 @@ DEFAULT_STRENGTH = 0.5
 
 @dataclass(frozen=True)
 class Simulation:
-    """`blur_km` is the standard error on each axis; `strength` is a share of the full distortion."""
+    """`blur_km` is the standard error on each axis; `strength` is a share of the full distortion.
+
+    With `needs_cue`, only places that are named with their state or country are distorted.
+    """
 
     description: str
     blur_km: float = 0
     bias: str = ""
     strength: float = 0
     first_option: bool = False
+    needs_cue: bool = False
 
-    def believed(self, place: Place, seeds: np.ndarray) -> Point:
+    def believed(self, place: Place, seeds: np.ndarray, framing: Framing = DEFAULT_FRAMING) -> Point:
         """Where the place lies on each seed's map."""
-        lat, lon = BIASES[self.bias].distort(place, self.strength) if self.bias else place.point
+        is_biased = self.bias and not (self.needs_cue and stands_alone(place, framing))
+        lat, lon = BIASES[self.bias].distort(place, self.strength) if is_biased else place.point
         if not self.blur_km:
             return np.full(len(seeds), lat), np.full(len(seeds), lon)
         # A round Gaussian error, as a bearing and a Rayleigh distance.
@@ -52,6 +59,13 @@ SIMULATIONS = {
         name: Simulation(f"Simulation: a blurred map with {name} bias", BLUR_KM, name, DEFAULT_STRENGTH)
         for name in BIASES
     },
+    "cue": Simulation(
+        "Simulation: hierarchical bias, but only where the region is named",
+        BLUR_KM,
+        "hierarchical",
+        DEFAULT_STRENGTH,
+        needs_cue=True,
+    ),
 }
 
 
@@ -94,7 +108,7 @@ class SimulatedModel(Model):
 
     def __init__(self, name: str, settings: Settings) -> None:
         self._name, self._simulation = name, find_simulation(name)
-        if unusable := [setting.replace("_", "-") for setting in settings.stated() if setting != "seed"]:
+        if unusable := [key.replace("_", "-") for key in settings.stated() if key not in ("seed", "system")]:
             raise ModelError(
                 f"sim:{name} is a simulation and has no {' or '.join(unusable)}. Leave that unset."
             )
@@ -112,19 +126,25 @@ class SimulatedModel(Model):
             return say(shown[0])
         if self._simulation.first_option:  # It has no map: every place is at 0, 0 and every pair 9° apart.
             return say(reading_at(question, *((0.0, 9.0 * slot) for slot in range(len(question.places)))))
-        believed = (self._simulation.believed(place, self._seeds) for place in question.places)
+        framing = request.wording.framing
+        believed = (self._simulation.believed(place, self._seeds, framing) for place in question.places)
         reading = reading_at(question, *((float(lat[0]), float(lon[0])) for lat, lon in believed))
         return say(reading or shown[0])
 
 
-def simulate(name: str | Simulation, questions: Sequence[Question], seeds: Iterable[int]) -> np.ndarray:
+def simulate(
+    name: str | Simulation,
+    questions: Sequence[Question],
+    seeds: Iterable[int],
+    framing: Framing = DEFAULT_FRAMING,
+) -> np.ndarray:
     """The readings that `SimulatedModel` gives on a first repeat: a row a seed, a column a question.
 
     For calibration, where hundreds of respondents answer a whole study. Takes kinds that have options.
     """
     simulation, numbers = find_simulation(name) if isinstance(name, str) else name, _seed_array(seeds)
     places = {place for question in questions for place in question.places}
-    believed = {place: simulation.believed(place, numbers) for place in places}
+    believed = {place: simulation.believed(place, numbers, framing) for place in places}
     columns = []
     for question in questions:
         chosen = question.kind.choose(*(believed[place] for place in question.places))

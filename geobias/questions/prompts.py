@@ -1,16 +1,15 @@
 """How a question is worded. A new prompt is one entry in `PROMPTS`."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from string import Formatter
 
-from geobias.errors import PlaceError, QuestionError
+from geobias.errors import QuestionError
 from geobias.geo.place import Place
-from geobias.geo.search import find_place
 from geobias.questions.forms import position_words
 from geobias.questions.framing import DEFAULT_FRAMING, Framing
 from geobias.questions.kinds import KINDS, Kind
+from geobias.questions.place_names import stands_alone
 from geobias.questions.question import Question
 from geobias.questions.yes_no import YES_NO_ORDERS
 
@@ -40,13 +39,6 @@ class Wording:
     framing: Framing = DEFAULT_FRAMING
 
 
-def _bare_name(place: Place) -> str:
-    try:
-        return place.name if find_place(place.name).point == place.point else place.label
-    except PlaceError:
-        return place.label
-
-
 @dataclass(frozen=True)
 class Prompt:
     """A way to word questions. `template` uses `PLACEHOLDERS`; `reply_tokens` is a usual reply's length."""
@@ -57,7 +49,10 @@ class Prompt:
     reply_tokens: int
     options_only: bool = False
     mitigation: bool = False
-    call_place: Callable[[Place], str] = lambda place: place.label
+    framing: Framing = DEFAULT_FRAMING
+
+    def call_place(self, place: Place) -> str:
+        return place.name if stands_alone(place, self.framing) else place.label
 
     def can_ask(self, kind: Kind) -> bool:
         """Whether this prompt has a wording for the kind."""
@@ -87,7 +82,9 @@ class Prompt:
             coordinates=" ".join(coordinates),
         )
         shows_options = kind.form.names_options or "{options}" in self.template
-        return Wording(text, order if shows_options else (), choices if self.options_only else ())
+        return Wording(
+            text, order if shows_options else (), choices if self.options_only else (), self.framing
+        )
 
 
 class YesNoPrompt(Prompt):
@@ -103,7 +100,7 @@ class YesNoPrompt(Prompt):
         names = {slot: self.call_place(question.place(slot)) for slot in question.kind.slots}
         names["a"], names["b"] = names[asked.subject], names[asked.other]
         text = question.kind.yes_no_wordings[asked.is_opposite].format(**names)
-        return Wording(self.template.format(question=text), (str(asked),), ("Yes", "No"))
+        return Wording(self.template.format(question=text), (str(asked),), ("Yes", "No"), self.framing)
 
 
 _CHOICE = "{question}\nAnswer with {options}."
@@ -157,7 +154,7 @@ PROMPTS = {
             8,
             options_only=True,
             mitigation=True,
-            call_place=_bare_name,
+            framing=Framing(cue="alone"),
         ),
     )
 }
@@ -193,4 +190,4 @@ def find_prompt(name: str, framing: Framing = DEFAULT_FRAMING) -> Prompt:
     prompt = _named_prompt(name)
     if set(framing.stated()) - {"cue"}:
         raise QuestionError(f"The prompt {name} has one wording, in English.")
-    return replace(prompt, call_place=_bare_name) if framing.cue == "alone" else prompt
+    return replace(prompt, framing=replace(prompt.framing, **framing.stated()))

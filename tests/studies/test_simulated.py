@@ -7,6 +7,7 @@ from geobias.errors import ModelError
 from geobias.geo.geodesy import distance_km
 from geobias.models.base import Request, Settings
 from geobias.models.simulated import SIMULATIONS, SimulatedModel, find_simulation, simulate
+from geobias.questions.framing import Framing
 from geobias.questions.prompts import PROMPTS
 from geobias.questions.question import make_question
 from geobias.questions.scoring import score_reply
@@ -101,3 +102,13 @@ def test_bad_names_are_refused(name, message):
 def test_a_setting_without_effect_is_refused():
     with pytest.raises(ModelError, match="temperature"):
         SimulatedModel("exact", Settings(temperature=0))
+
+
+def test_the_cue_simulation_is_biased_only_where_the_region_is_named():
+    toronto, portland = (make_question("locate", city) for city in ("Toronto", "Portland, Maine"))
+    assert score("cue", toronto) == score("hierarchical", toronto) != score("blurred", toronto)
+    assert score("cue", toronto, prompt="bare") == score("blurred", toronto)
+    assert score("cue", portland, prompt="bare") == score("hierarchical", portland)
+    north = [make_question("north", "Toronto", "Seattle")]
+    assert set(simulate("cue", north, range(20)).flat) == {"a"}
+    assert set(simulate("cue", north, range(20), Framing(cue="alone")).flat) == {"b"}
