@@ -110,5 +110,5 @@ def test_the_cue_simulation_is_biased_only_where_the_region_is_named():
     assert score("cue", toronto, prompt="bare") == score("blurred", toronto)
     assert score("cue", portland, prompt="bare") == score("hierarchical", portland)
     north = [make_question("north", "Toronto", "Seattle")]
-    assert set(simulate("cue", north, range(20)).flat) == {"a"}
-    assert set(simulate("cue", north, range(20), Framing(cue="alone")).flat) == {"b"}
+    assert set(simulate("cue@1", north, range(20)).flat) == {"a"}
+    assert set(simulate("cue@1", north, range(20), Framing(cue="alone")).flat) == {"b"}
