@@ -184,4 +184,7 @@ class AnswerRows:
             "seconds": number(cells, "seconds"),
             "answered_at": _time(time) if time else "" if is_published else self._now,
             "count": times,
+            "extra": "",
+            "reasoning": cells.get("reasoning", ""),
+            "angle": score.angle,
         }

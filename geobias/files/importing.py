@@ -1,7 +1,6 @@
 """Answers collected elsewhere become a run."""
 
 from dataclasses import asdict
-from pathlib import Path
 
 import sqlalchemy as sa
 
@@ -15,21 +14,25 @@ from geobias.store.staging import staging
 from geobias.store.streaming import outcome_counts
 from geobias.studies import files
 from geobias.studies.roles import MOST_CHECKED, role_warning
-from geobias.tabular.reading import read_rows
+from geobias.tabular.reading import Table, read_rows, table_name
 
 REQUIRED_COLUMNS = (*files.REQUIRED_COLUMNS, "model", "text")
 
 
-def import_answers(db: sa.Engine, path: str | Path, name: str = "") -> Run:
-    """Store a file's answers as a new run: all of them, or none if any row is bad."""
-    path, name, rows = Path(path).expanduser(), checked_name(db, name), AnswerRows()
+def import_answers(db: sa.Engine, table: Table, name: str = "", *, title: str = "") -> Run:
+    """Store the answers in a file, a data frame or rows as a new run: all, or none if any row is bad.
+
+    `title` is what messages, and the run's study, call the table; by default its file's name.
+    """
+    title, name, rows = title or table_name(table), checked_name(db, name), AnswerRows()
     with staging(db) as stage:
-        stage.add(tables.answers, filter(None, read_rows(path, REQUIRED_COLUMNS, rows.read)))
+        stage.add(tables.answers, filter(None, read_rows(table, REQUIRED_COLUMNS, rows.read, title)))
         if not rows.items:
-            raise FileError(f"{path.name} has no answers: every count is 0.")
-        stage.add(tables.questions, ({"key": i.question.key, **question_columns(i)} for i in rows.items))
+            raise FileError(f"{title} has no answers: every count is 0.")
+        asked = ({"key": i.question.key, "extra": "", **question_columns(i)} for i in rows.items)
+        stage.add(tables.questions, asked)
         stage.add(tables.conditions, map(asdict, rows.conditions))
-        return stage.publish(rows.study or path.name, "import", name=name)
+        return stage.publish(rows.study or title, "import", name=name)
 
 
 def import_summary(run: Run) -> str:

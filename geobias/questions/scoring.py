@@ -12,11 +12,15 @@ from geobias.questions.yes_no import parse_yes_no
 
 
 class Score(NamedTuple):
-    """`reading` is empty where the reply commits to nothing; `error_km` is set for measured kinds."""
+    """`reading` is empty where the reply commits to nothing; `error_km` is set for measured kinds.
+
+    `angle` is a direction that the reply gave in degrees, clockwise from north, from 0 to under 360.
+    """
 
     reading: str
     outcome: Outcome
     error_km: float | None = None
+    angle: float | None = None
 
 
 def score_reading(question: Question, reading: str) -> Score:

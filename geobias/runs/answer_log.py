@@ -68,7 +68,8 @@ class AnswerLog:
         row.seconds = seconds
         if isinstance(result, Reply):
             row.text, row.finish = result.text, result.finish
-            row.reading, outcome, row.error_km = score_reply(draw.question, row.text, row.finish, row.order)
+            score = score_reply(draw.question, row.text, row.finish, row.order)
+            row.reading, outcome, row.error_km, row.angle = score
             row.outcome = outcome.value
             row.sent = json.dumps(result.sent, sort_keys=True) if result.sent else ""
         else:

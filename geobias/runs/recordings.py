@@ -42,6 +42,7 @@ from geobias.version import VERSION
 FOLDER = ASSETS / "recordings"
 SUFFIX = ".jsonl.gz"
 _KEEP_OLD_SECONDS = 7 * 86_400
+_LATER_COLUMNS = {"count": 1, "extra": "", "reasoning": "", "angle": None}
 _question_cells = itemgetter(*STUDY_COLUMNS)
 _condition_cells = itemgetter("model", "prompt", "settings", "source")
 
@@ -69,7 +70,7 @@ def _load(connection: sa.Connection, path: Path) -> None:
     reading = cache(lambda asked, cell: items[asked].question.from_cell(cell))
     for row in rows:
         asked = _question_cells(row)
-        row.setdefault("count", 1)
+        row.update((name, value) for name, value in _LATER_COLUMNS.items() if name not in row)
         row["question_id"], row["condition_id"] = question_ids[asked], condition_ids[_condition_cells(row)]
         row["reading"] = reading(asked, row["reading"])
     names = [column.name for column in tables.answers.c if not column.primary_key]

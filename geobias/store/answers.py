@@ -26,7 +26,10 @@ _HAS_REPLY = (_answers.c.outcome != Outcome.FAILED.value) & (
 
 @dataclass(slots=True)
 class Answer:
-    """A row of the `answers` table. `order` is the readings as shown, joined by commas; `sent` is JSON."""
+    """A row of the `answers` table. `order` is the readings as shown, joined by commas.
+
+    `sent` and `extra` are JSON objects, or empty. `angle` is a direction that was given in degrees.
+    """
 
     condition_id: int
     question_id: int
@@ -48,6 +51,9 @@ class Answer:
     cost_usd: float | None = None
     seconds: float | None = None
     answered_at: str = field(default_factory=now)
+    extra: str = ""
+    reasoning: str = ""
+    angle: float | None = None
 
 
 _FIELDS = tuple(f.name for f in fields(Answer))
@@ -83,9 +89,8 @@ def insert_answers(connection: sa.Connection, answers: Sequence[Answer]) -> None
 
 def _set_score(connection: sa.Connection, answer_id: int, score: Score, *, corrected: bool) -> None:
     values = {"reading": score.reading, "outcome": score.outcome.value, "error_km": score.error_km}
-    connection.execute(
-        _answers.update().where(_answers.c.id == answer_id).values(**values, corrected=corrected)
-    )
+    update = _answers.update().where(_answers.c.id == answer_id)
+    connection.execute(update.values(**values, angle=score.angle, corrected=corrected))
 
 
 def _count_change(connection: sa.Connection, run_id: int) -> None:
@@ -132,7 +137,7 @@ def rescore(run: Run) -> float:
         ]
         with run.db.begin() as connection:
             for row, score in zip(rows, scores, strict=True):
-                if (score.reading, score.outcome) != (row.reading, row.outcome):
+                if (score.reading, score.outcome, score.angle) != (row.reading, row.outcome, row.angle):
                     _set_score(connection, row.id, score, corrected=False)
                     changed += row._mapping["count"]
             _count_change(connection, run.id)

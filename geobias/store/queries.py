@@ -40,8 +40,8 @@ def _counts(run: Run, by: list[str]) -> pd.DataFrame:
     counts = counts.astype({"condition_id": int, "question_id": int, **dict.fromkeys(by, str)})
     counts["n"] = whole_column(counts["n"])
     who = pd.DataFrame(
-        [(i, run.ref, c.model, c.prompt, c.settings, c.source) for i, c in conditions.items()],
-        columns=["condition_id", "run", *CONDITION],
+        [(i, run.ref, c.model, c.prompt, c.settings, c.source, c.label) for i, c in conditions.items()],
+        columns=["condition_id", "run", *CONDITION, "model_label"],
     )
     asked = sa.select(_questions.c.id.label("question_id"), *(_questions.c[name] for name in _ASKED))
     items = _plain_frame(run.db, asked.where(_questions.c.run_id == run.id, _REPORTED))
@@ -53,8 +53,8 @@ def outcomes(run: Run) -> pd.DataFrame:
     """How often each outcome occurred: all that accuracy and verdicts need, and quick for a large run.
 
     One row for each condition, question, respondent and outcome, with its count `n`: integers, unless a
-    count ends in a half. Further columns: `run` (its ref), those in `CONDITION`, `key`, `kind`, `bias`,
-    `role`, `pair`, and `a_lat`, `a_lon`, `a_region` (likewise `b_`, `x_`).
+    count ends in a half. Further columns: `run` (its ref), those in `CONDITION`, `model_label`, `key`,
+    `kind`, `bias`, `role`, `pair`, and `a_lat`, `a_lon`, `a_region` (likewise `b_`, `x_`).
     Group by `key`: rows with swapped options share it.
 
     A run with directions is split by `reading` too, which tells the axis of an error; otherwise it is empty.

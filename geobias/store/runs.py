@@ -27,13 +27,20 @@ Source = Literal["live", "simulated", "imported", "people", "recorded", "publish
 class Condition:
     """A model under one prompt and one set of sampling settings. Answers are never pooled across these.
 
-    `settings` is a JSON object with sorted keys, or empty for the provider's defaults.
+    `settings` is a JSON object with sorted keys, or empty for the provider's defaults. `label` is a short
+    name for tables, and does not make another condition.
     """
 
     model: str
     prompt: str
     settings: str = ""
     source: Source = "live"
+    label: str = field(default="", compare=False)
+
+    @property
+    def identity(self) -> dict[str, str]:
+        """The fields that tell one condition from another."""
+        return {"model": self.model, "prompt": self.prompt, "settings": self.settings, "source": self.source}
 
 
 def settings_text(settings: Mapping[str, Any]) -> str:
@@ -124,6 +131,16 @@ def insert_items(connection: sa.Connection, run: Run, items: Iterable[Item]) -> 
 def insert_conditions(connection: sa.Connection, run: Run, conditions: Iterable[Condition]) -> list[int]:
     """Add conditions to a run, and return their ids in order."""
     return _insert(connection, tables.conditions, [{"run_id": run.id, **asdict(c)} for c in conditions])
+
+
+def set_label(run: Run, condition_ids: Iterable[int], label: str) -> None:
+    """Give some of a run's conditions a short name for tables; "" takes it away."""
+    conditions, runs = tables.conditions, tables.runs
+    chosen = conditions.update().where(conditions.c.run_id == run.id, conditions.c.id.in_(condition_ids))
+    stale = runs.update().where(runs.c.id == run.id).values(readings_changed=runs.c.readings_changed + 1)
+    with run.db.begin() as connection:
+        connection.execute(chosen.values(label=label))
+        connection.execute(stale)
 
 
 def create_run(
@@ -220,6 +237,6 @@ def room_phase(run: Run) -> str | None:
 def run_conditions(run: Run) -> dict[int, Condition]:
     """A run's conditions by id, in order."""
     return {
-        row["id"]: Condition(row["model"], row["prompt"], row["settings"], row["source"])
+        row["id"]: Condition(row["model"], row["prompt"], row["settings"], row["source"], row["label"])
         for row in _rows_of(run, tables.conditions)
     }

@@ -21,6 +21,11 @@ def text_column(name: str) -> sa.Column[str]:
     return sa.Column(name, StorableText, nullable=False, default="")
 
 
+def _added_text(name: str) -> sa.Column[str]:
+    """A text column that a migration added, and so has its default in the database too."""
+    return sa.Column(name, StorableText, nullable=False, default="", server_default="")
+
+
 def owner_column(name: str, table: str) -> sa.Column[int]:
     """A foreign key to a parent row. Deleting the parent deletes this row."""
     return sa.Column(name, sa.ForeignKey(f"{table}.id", ondelete="CASCADE"), nullable=False)
@@ -55,6 +60,7 @@ conditions = sa.Table(
     text_column("prompt"),
     text_column("settings"),
     text_column("source"),
+    _added_text("label"),
     sa.Index(None, "run_id"),
 )
 
@@ -71,6 +77,7 @@ questions = sa.Table(
     text_column("bias"),
     text_column("role"),
     text_column("pair"),
+    _added_text("extra"),
     sa.Index(None, "run_id"),
     sa.Index(None, "key"),
 )
@@ -100,6 +107,9 @@ answers = sa.Table(
     sa.Column("seconds", sa.Double),
     text_column("answered_at"),
     sa.Column("count", sa.Double, nullable=False, server_default="1"),
+    _added_text("extra"),
+    _added_text("reasoning"),
+    sa.Column("angle", sa.Double),
     sa.UniqueConstraint("question_id", "condition_id", "repeat"),
     # Covers `queries.tallies`, so that counting never touches the replies.
     sa.Index(

@@ -32,9 +32,9 @@ def as_text(value: object) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, float):
-        return "" if math.isnan(value) else repr(value).removesuffix(".0")
+        return "" if math.isnan(value) else repr(float(value)).removesuffix(".0")
     if isinstance(value, date):
-        return value.isoformat()
+        return value.isoformat() if value == value else ""
     if isinstance(value, dict | list):
         return json.dumps(value, default=str)
     return "" if value is None else str(value)

@@ -4,21 +4,27 @@ import csv
 import gzip
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 from geobias.errors import FileError
 from geobias.tabular.cells import Cells, as_text, unguard
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+Record = Mapping[str, object] | tuple[int, Mapping[str, object]]
+"""A row in memory: its values by column name, perhaps after the number that messages give it."""
 Row = tuple[int, Cells | str]
 """A row's number, as a spreadsheet shows it, with its cells or with the reason why it has none."""
 
 HEADER_REACH = 100
 """The header may stand this many rows down, under a title."""
 MAX_CELL_LENGTH = 10_000_000
+_FRAME_PART = 5000
 _DELIMITERS = ",;\t|"
 
 
@@ -40,14 +46,18 @@ def _no_header(candidates: Iterable[Iterable[str]], required: Sequence[str]) -> 
     )
 
 
-def _grid_rows(grid: Iterator[list[str]], header: list[str], first_number: int) -> Iterator[Row]:
-    """The rows under a header."""
+def _distinct_names(header: list[str]) -> list[str]:
     names = [_column_name(heading) for heading in header]
     while not names[-1]:
         names.pop()
     if twice := sorted({name for name in names if name and names.count(name) > 1}):
         raise FileError(f"it has more than one column named {', '.join(twice)}. Rename or delete the others.")
-    number = first_number - 1
+    return names
+
+
+def _grid_rows(grid: Iterator[list[str]], header: list[str], first_number: int) -> Iterator[Row]:
+    """The rows under a header."""
+    names, number = _distinct_names(header), first_number - 1
     try:
         for number, row in enumerate(grid, first_number):
             joined = "".join(row)
@@ -114,8 +124,8 @@ def _workbook(path: Path, required: Sequence[str]) -> Iterator[Row]:
     yield from _grid_rows(grid, header, at + 2)
 
 
-def _record_cells(record: dict[str, object], required: Sequence[str]) -> Cells | str:
-    cells = {_column_name(key): as_text(value) for key, value in record.items()}
+def _record_cells(record: Mapping[Any, object], required: Sequence[str]) -> Cells | str:
+    cells = {_column_name(str(key)): as_text(value) for key, value in record.items()}
     lacking = [name for name in required if name not in cells]
     return f"It has no {' or '.join(lacking)}." if lacking else cells
 
@@ -159,6 +169,32 @@ def _parquet(path: Path, required: Sequence[str]) -> Iterator[Row]:
                 yield number, _record_cells(record, required)
     except pa.ArrowException as error:
         raise FileError(f"it is not a Parquet file that can be opened ({error}).") from None
+
+
+def record_rows(records: Iterable[Record], required: Sequence[str]) -> Iterator[Row]:
+    """Rows in memory, numbered from 1 unless they bring their own numbers."""
+    for place, entry in enumerate(records, 1):
+        number, record = entry if isinstance(entry, tuple) and len(entry) == 2 else (place, entry)
+        if isinstance(record, Mapping):
+            yield number, _record_cells(record, required)
+        else:
+            yield place, "It is not a dictionary of values by column name."
+
+
+def frame_rows(frame: "pd.DataFrame", required: Sequence[str]) -> Iterator[Row]:
+    """A data frame's rows, numbered from 1. A named index counts among its columns."""
+    if named := [name for name in frame.index.names if name is not None and name not in frame.columns]:
+        frame = frame.reset_index(named)
+    header = list(map(str, frame.columns))
+    if _lacking(header, required):
+        raise _no_header([header], required)
+    names = _distinct_names(header)
+    for start in range(0, len(frame), _FRAME_PART):
+        part = frame.iloc[start : start + _FRAME_PART]
+        rows = part.astype(object).where(part.notna(), None).itertuples(index=False, name=None)
+        for number, row in enumerate(rows, start + 1):
+            if "".join(cells := list(map(as_text, row))).strip():
+                yield number, dict(zip(names, cells, strict=False))
 
 
 TEXT_READERS = {

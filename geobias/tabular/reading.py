@@ -1,15 +1,32 @@
 """Reading a file row by row, within the size limits, and reporting all its bad rows at once."""
 
 import csv
+import os
+import sys
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from geobias.errors import FileError, GeobiasError
 from geobias.tabular.cells import Cells
-from geobias.tabular.formats import READERS, TEXT_READERS, WHOLE_FILE_READERS, open_text
+from geobias.tabular.formats import (
+    READERS,
+    TEXT_READERS,
+    WHOLE_FILE_READERS,
+    Record,
+    Row,
+    frame_rows,
+    open_text,
+    record_rows,
+)
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Table: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | Iterable[Record]"
+"""A file's path, a data frame, or rows in memory."""
 
 MAX_ROWS = 2_000_000
 MAX_BYTES = 4_000_000_000
@@ -82,7 +99,7 @@ def _check_size(path: Path, suffix: str, required: Sequence[str]) -> None:
         raise FileError(f"it has more than the limit of {MAX_ROWS:,} rows. Split it into several files.")
 
 
-def _rows(path: Path, required: Sequence[str]) -> Iterator[tuple[int, Cells | str]]:
+def _file_rows(path: Path, required: Sequence[str], title: str) -> Iterator[Row]:
     if not path.is_file():
         raise FileError(f"{path} is a folder, not a file." if path.is_dir() else f"There is no file {path}.")
     suffix = file_format(path, READERS)
@@ -90,20 +107,49 @@ def _rows(path: Path, required: Sequence[str]) -> Iterator[tuple[int, Cells | st
         _check_size(path, suffix, required)
         yield from READERS[suffix](path, required)
     except UnicodeDecodeError:
-        raise FileError(f"Cannot read {path.name}: {_NOT_UTF_8}") from None
+        raise FileError(f"Cannot read {title}: {_NOT_UTF_8}") from None
     except (FileError, OSError, csv.Error, EOFError, zlib.error) as error:
-        raise FileError(f"Cannot read {path.name}: {error}") from None
+        raise FileError(f"Cannot read {title}: {error}") from None
 
 
-def read_rows(path: Path, required: Sequence[str], parse: Callable[[Cells], T]) -> Iterator[T]:
-    """Each row of the file, parsed. Column names are in lower case, and cells are text.
+def _memory_rows(table: Any, required: Sequence[str], title: str) -> Iterator[Row]:
+    if isinstance(table, Mapping | bytes) or not isinstance(table, Iterable):
+        raise FileError(f"Give a file's path, a DataFrame or a list of rows, not {type(table).__name__}.")
+    pandas = sys.modules.get("pandas")  # Slow to import, and loaded already if this is a frame.
+    rows = (frame_rows if pandas and isinstance(table, pandas.DataFrame) else record_rows)(table, required)
+    try:
+        if not (too_many := isinstance(table, Sized) and len(table) > MAX_ROWS):
+            yield from islice(rows, MAX_ROWS)
+        if too_many or next(rows, None):
+            raise FileError(f"it has more than the limit of {MAX_ROWS:,} rows. Split it into several parts.")
+    except FileError as error:
+        raise FileError(f"Cannot read {title}: {error}") from None
+
+
+def table_name(table: Table) -> str:
+    """What messages call a table: its file's name, if it has one."""
+    if isinstance(table, str | os.PathLike):
+        return Path(table).name
+    return "DataFrame" if hasattr(table, "columns") else "table"
+
+
+def _rows(table: Table, required: Sequence[str], title: str) -> Iterator[Row]:
+    if isinstance(table, str | os.PathLike):
+        return _file_rows(Path(table).expanduser(), required, title)
+    return _memory_rows(table, required, title)
+
+
+def read_rows(
+    table: Table, required: Sequence[str], parse: Callable[[Cells], T], title: str = ""
+) -> Iterator[T]:
+    """Each row of the table, parsed. Column names are in lower case, and cells are text.
 
     `parse` refuses a row by raising a `GeobiasError`. Nothing is yielded from the first bad row on, and at
     the end all are raised as one `BadRowsError`: so commit nothing until the last row has been read.
     """
     causes: dict[str, list[int]] = {}
-    number = 0
-    for number, cells in _rows(path, required):
+    number, title = 0, title or table_name(table)
+    for number, cells in _rows(table, required, title):
         try:
             if isinstance(cells, str):
                 raise FileError(cells)
@@ -116,6 +162,6 @@ def read_rows(path: Path, required: Sequence[str], parse: Callable[[Cells], T]) 
             if not causes:
                 yield parsed
     if causes:
-        raise BadRowsError(path.name, causes)
+        raise BadRowsError(title, causes)
     if not number:
-        raise FileError(f"{path.name} has no rows of data.")
+        raise FileError(f"{title} has no rows of data.")

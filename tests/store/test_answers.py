@@ -41,7 +41,7 @@ def new_run(db, question=DIRECTION, models=("one",)):
 
 def answer(run, repeat, text, condition=0, **more):
     [(question_id, item)] = run_items(run).items()
-    reading, outcome, _ = score_reply(item.question, text)
+    reading, outcome, *_ = score_reply(item.question, text)
     made = Answer(list(run_conditions(run))[condition], question_id, repeat, text, reading, outcome.value)
     return replace(made, **more)
 

@@ -52,7 +52,7 @@ def rival_label(rival: Condition) -> str:
 
 
 def rows_of(answers: pd.DataFrame, condition: Condition) -> pd.DataFrame:
-    return answers[(answers[CONDITION] == pd.Series(asdict(condition))).all(axis=1)]
+    return answers[(answers[CONDITION] == pd.Series(condition.identity)).all(axis=1)]
 
 
 def _latest_answers(db: sa.Engine, question: Question, rival: Condition) -> list[pd.DataFrame]:

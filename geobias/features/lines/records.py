@@ -38,7 +38,7 @@ def _points(line: BelievedLine) -> list[dict[str, float]]:
 
 def _line_record(line: BelievedLine) -> dict[str, Any]:
     return {
-        **asdict(line.condition),
+        **line.condition.identity,
         "run": line.run,
         "anchor": asdict(line.true.anchor),
         "fitted": line.true.axis,

@@ -15,7 +15,7 @@ def _number(value: float | None) -> float | None:
 
 
 def who_record(finding: Finding) -> dict[str, Any]:
-    return {**asdict(finding.condition), "run": finding.run, "kind": finding.kind}
+    return {**finding.condition.identity, "run": finding.run, "kind": finding.kind}
 
 
 def place_records(mental: MentalMap) -> list[dict[str, Any]]:
