@@ -1,5 +1,6 @@
 """Study files, and the study's columns in any file."""
 
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import lru_cache, partial
 from pathlib import Path
@@ -56,6 +57,15 @@ def read_item(cells: Cells, places: FilePlaces) -> Item:
     return Item(question, _bias(word(cells, "bias")), _role(word(cells, "role")), word(cells, "pair"))
 
 
+def _read_tagged_item(cells: Cells, places: FilePlaces) -> Item:
+    """The item with its other columns. In a file of answers those describe the answer, and are left out."""
+    item = read_item(cells, places)
+    if "model" in cells and "text" in cells:
+        return item
+    extra = ((name, word(cells, name)) for name in cells if name and name not in STUDY_COLUMNS)
+    return replace(item, extra=tuple((name, cell) for name, cell in extra if cell))
+
+
 def item_cells(item: Item) -> list[Any]:
     """An item's values, in the order of `STUDY_COLUMNS`."""
     question = item.question
@@ -81,7 +91,7 @@ def read_study(path: str | Path) -> Study:
     path = Path(path).expanduser()
     distinct: dict[tuple[str, ...], Item] = {}
     places = FilePlaces()
-    for item in read_rows(path, REQUIRED_COLUMNS, partial(read_item, places=places)):
+    for item in read_rows(path, REQUIRED_COLUMNS, partial(_read_tagged_item, places=places)):
         distinct.setdefault((item.question.key, item.bias, item.role, item.pair), item)
     forget_places()
     items = tuple(distinct.values())
@@ -90,4 +100,6 @@ def read_study(path: str | Path) -> Study:
 
 def write_study(study: Study, path: str | Path) -> None:
     """Write every column, so that the file does not depend on the gazetteer."""
-    write_rows(Path(path).expanduser(), STUDY_COLUMNS, map(item_cells, study.items))
+    extra = {name: str for item in study.items for name, _ in item.extra}
+    rows = ([*item_cells(item), *map(dict(item.extra).get, extra)] for item in study.items)
+    write_rows(Path(path).expanduser(), STUDY_COLUMNS | extra, rows)

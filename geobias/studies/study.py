@@ -14,12 +14,16 @@ answers in the role of `SEARCH`, which may be wrong by luck, are exported but ne
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """A question with its part in a study. Empty strings mean not stated."""
+    """A question with its part in a study. Empty strings mean not stated.
+
+    `extra` holds the other columns of its row in a study file, as (name, cell), without the empty cells.
+    """
 
     question: Question
     bias: str = ""
     role: str = ""
     pair: str = ""
+    extra: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)
