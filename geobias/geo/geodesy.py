@@ -84,6 +84,12 @@ def vector_points(vectors: np.ndarray) -> Point:
     return np.degrees(np.arctan2(z, np.hypot(x, y))), np.degrees(np.arctan2(y, x))
 
 
+def mean_point(points: Point) -> tuple[float, float]:
+    """The mean position of arrays of points, on the sphere, so that the antimeridian is no obstacle."""
+    lat, lon = vector_points(on_sphere(points).mean(axis=0))
+    return float(lat), float(lon)
+
+
 def middle_longitude(lons: Any) -> float:
     """The longitude opposite the widest gap between these, on which a map of them is best centred."""
     ordered = np.sort(lons)
