@@ -33,7 +33,7 @@ def _typed_cities(run: Run) -> list[tuple[str, str, int]]:
         rows.setdefault((lat, lon), []).append(row)
     typed = []
     for name, region, lat, lon in places:
-        if (here := rows.get((lat, lon))) and name not in column("label")[here]:
+        if (here := rows.get((lat, lon))) and all(column("label")[row] != name for row in here):
             meant = city_row(name)
             typed.append((name, region, meant if meant is not None and meant in here else here[0]))
     return sorted(typed)
