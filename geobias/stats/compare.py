@@ -9,12 +9,13 @@ import pandas as pd
 from geobias.errors import GeobiasError
 from geobias.stats.accuracy import CONDITION, spread_outcomes
 from geobias.stats.commitment import committed
-from geobias.stats.interval import ALPHA, Term, holm_adjusted, interval
+from geobias.stats.interval import ALPHA, BASIS, Term, holm_adjusted, interval
 from geobias.stats.sample import MIN_UNITS, Sample, complete_pairs
 from geobias.stats.scopes import SIDES, TOPIC, in_topic_order, is_evidence, with_scopes
 from geobias.stats.verdict import gap_terms
 
-COLUMNS = [*TOPIC, "measure", "questions", "first", "second", "difference", "ci_low", "ci_high", "p_value"]
+FIGURES = ["first", "second", "difference", "ci_low", "ci_high", "p_value"]
+COLUMNS = [*TOPIC, "measure", "questions", *FIGURES, *BASIS]
 
 
 def _scored(tallies: pd.DataFrame) -> pd.DataFrame:
@@ -56,7 +57,7 @@ def _contrast(measure: str, rows: pd.DataFrame) -> dict[str, Any]:
         "questions": rows["key"].nunique(),
         "first": sum(sign * np.average(right, weights=w) for sign, w in first),
         "second": sum(sign * np.average(right, weights=w) for sign, w in second),
-        **dict(zip(("difference", "ci_low", "ci_high", "p_value"), found, strict=True)),
+        **found.columns("difference"),
     }
 
 
@@ -73,7 +74,7 @@ def compare(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     and none if they share no question. Each question counts once, however often it was asked, and
     only by its answers that commit on the axis at stake.
     Further columns: `questions`, `first`, `second`, `difference` (second minus first), `ci_low`, `ci_high`
-    (95%, unadjusted), `p_value`, `p_adjusted` (for all rows) and `differs`.
+    (95%, unadjusted), those in `BASIS`, `p_value`, `p_adjusted` (for all rows) and `differs`.
     """
     records = [
         {**dict(zip(TOPIC, topic, strict=True)), **_contrast(measure, held)}

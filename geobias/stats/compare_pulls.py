@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from geobias.stats.accuracy import WHO
-from geobias.stats.compare import COLUMNS
+from geobias.stats.compare import COLUMNS, FIGURES
 from geobias.stats.pull import Pull
 from geobias.stats.shares import share_difference
 from geobias.stats.trials import MIN_QUESTIONS, topics
@@ -25,11 +25,12 @@ def _as_one_study(sides: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 
 def _contrast(first: Pull, second: Pull) -> dict[str, Any]:
     shares = {"first": first.bounded_share, "second": second.bounded_share}
-    found = {"measure": SHARE, "questions": first.trials.questions, **shares}
+    found = {"measure": SHARE, "questions": first.trials.questions, **shares, "se_from": "", "guard": ""}
     found["difference"] = shares["second"] - shares["first"]
     if first.has_share and second.has_share:
-        _, low, high, found["p_value"] = share_difference(first.share, second.share)
-        found |= {name: end for name, end in (("ci_low", low), ("ci_high", high)) if np.isfinite(end)}
+        figures = share_difference(first.share, second.share).columns("difference")
+        found |= {name: value for name, value in figures.items() if value not in (np.inf, -np.inf)}
+        found["difference"] = shares["second"] - shares["first"]
     return found
 
 
@@ -59,7 +60,7 @@ def compare_pulls(sides: Mapping[str, pd.DataFrame], couples: Iterable[tuple[str
                     {"bias": topic.bias, "scope": topic.scope, **_contrast(first, second), **names}
                 )
     table = pd.DataFrame(records, columns=[*COLUMNS, "first_label", "second_label"])
-    return table.astype(dict.fromkeys(COLUMNS[COLUMNS.index("first") :], float))
+    return table.astype(dict.fromkeys([*FIGURES, "se", "df"], float))
 
 
 def without_precision(comparisons: pd.DataFrame) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """95% intervals for sums and differences of accuracies. docs/method.md gives the reasons for each step."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
@@ -15,22 +15,51 @@ _ROUNDING = 1e-9
 
 Term = tuple[int, Floats]
 """A sign, and a weight for each row of a sample: the weighted accuracy is added or taken away."""
+BASIS = ["se", "df", "se_from", "guard"]
+"""The columns that say what set an interval."""
 
 
 class Interval(NamedTuple):
-    """An estimate and, where the data can carry them, its bounds and two-sided p-value against zero."""
+    """An estimate and, where the data can carry them, its bounds and two-sided p-value against zero.
+
+    `se` and `df` are the standard error and degrees of freedom, `se_from` names the variance behind them (see
+    `Variance`), and `guard` names whatever moved a bound from Student's.
+    """
 
     estimate: float = np.nan
     low: float = np.nan
     high: float = np.nan
     p_value: float = np.nan
+    se: float = np.nan
+    df: float = np.nan
+    se_from: str = ""
+    guard: str = ""
 
-    def covering(self, other: "Interval") -> "Interval":
-        """This estimate, with bounds wide enough for `other` too. NaN in either stays NaN."""
+    def covering(self, other: "Interval", guard: str) -> "Interval":
+        """This estimate, with bounds wide enough for `other`, which `guard` names. NaN in either stays."""
         p_value = np.maximum(self.p_value, other.p_value if self.estimate * other.estimate > 0 else 1)
-        return Interval(
-            self.estimate, np.minimum(self.low, other.low), np.maximum(self.high, other.high), p_value
-        )
+        low, high = np.minimum(self.low, other.low), np.maximum(self.high, other.high)
+        if np.isnan(low + high):
+            return Interval(self.estimate)
+        is_wider = high - low > self.high - self.low + _ROUNDING
+        return self._replace(low=low, high=high, p_value=p_value, guard=guard if is_wider else self.guard)
+
+    def columns(self, estimate: str) -> dict[str, Any]:
+        """As part of a table's row, where `estimate` names the first column."""
+        return dict(zip((estimate, "ci_low", "ci_high", "p_value", *BASIS), self, strict=True))
+
+
+class Variance(NamedTuple):
+    """A variance, its degrees of freedom, and the number of units that the evidence is worth.
+
+    `source` is the clustering that gave the largest: pair, question, city, region or neighbourhood, followed
+    by "+respondent" where people add to it.
+    """
+
+    value: float = np.nan
+    freedom: float = np.nan
+    units: float = np.nan
+    source: str = ""
 
 
 class _Spread(NamedTuple):
@@ -64,42 +93,55 @@ def _respondent_excess(sample: Sample, influence: Floats, shares: Sequence[Float
 
 
 def clustered_variance(
-    sample: Sample, influence: Floats, shares: Sequence[Floats], areas: Sequence[Links] = ()
-) -> tuple[float, float, float]:
-    """The variance, its degrees of freedom, and the number of units that the evidence is worth.
+    sample: Sample, influence: Floats, shares: Sequence[Floats], areas: Mapping[str, Links] | None = None
+) -> Variance:
+    """The variance of an estimate, given each row's influence on it and its share of each side.
 
-    `areas` are the ways in which errors may be shared beyond a city; by default, within regions.
+    `areas` names the ways in which errors may be shared beyond a city; by default, within regions.
     """
     by_unit = _spread(_within(sample.unit), influence, shares)
     items = sample.by_item(influence), [sample.by_item(share) for share in shares]
     by_city = _spread(sample.city_links.cross_sum, *items)
     if by_city.clusters < 2:
-        return np.nan, np.nan, np.nan
+        return Variance()
     parts = [_Spread(max(by_unit.variance, by_city.variance), by_city.clusters)]
-    by_area = [_spread(links.cross_sum, *items) for links in areas or [sample.region_links]]
-    if by_area := [spread for spread in by_area if spread.clusters >= _MIN_REGION_CLUSTERS]:
-        widest = max(by_area)
+    by_area = {
+        name: spread
+        for name, links in (areas or {"region": sample.region_links}).items()
+        if (spread := _spread(links.cross_sum, *items)).clusters >= _MIN_REGION_CLUSTERS
+    }
+    if by_area:
+        widest = max(by_area.values())
         parts.append(_Spread(max(0, widest.variance - parts[0].variance), widest.clusters))
     parts.append(_respondent_excess(sample, influence, shares, sum(part.variance for part in parts)))
     variance = sum(part.variance for part in parts)
     # Satterthwaite's rule, which never grants more freedom than the cities do.
     noise = sum(part.variance**2 / (part.clusters - 1) for part in parts if part.variance > 0)
     freedom = min(by_city.clusters - 1, variance**2 / noise if noise else np.inf)
-    return variance, freedom, min(by_unit.clusters, sample.cities)
+    source = _largest({"pair" if sample.has_pairs else "question": by_unit, "city": by_city, **by_area})
+    source += "+respondent" if parts[-1].variance > variance * _ROUNDING else ""
+    return Variance(variance, freedom, min(by_unit.clusters, sample.cities), source)
 
 
-def _student(estimate: float, variance: float, freedom: float) -> Interval:
-    error = max(np.sqrt(variance), _ROUNDING)
-    reach = stdtrit(freedom, 1 - ALPHA / 2) * error
-    return Interval(estimate, estimate - reach, estimate + reach, 2 * stdtr(freedom, -abs(estimate) / error))
+def _largest(spreads: Mapping[str, _Spread]) -> str:
+    """The name of the first whose variance no other passes by more than rounding."""
+    most = max(spread.variance for spread in spreads.values())
+    return next((name for name, spread in spreads.items() if spread.variance >= most * (1 - _ROUNDING)), "")
+
+
+def _student(estimate: float, variance: Variance) -> Interval:
+    error, freedom = float(np.sqrt(variance.value)), variance.freedom
+    reach = stdtrit(freedom, 1 - ALPHA / 2) * max(error, _ROUNDING)
+    p_value = 2 * stdtr(freedom, -abs(estimate) / max(error, _ROUNDING))
+    return Interval(estimate, estimate - reach, estimate + reach, p_value, error, freedom, variance.source)
 
 
 def student_interval(
     sample: Sample, estimate: float, influence: Floats, shares: Sequence[Floats]
 ) -> Interval:
     """The t interval of any estimate, given each row's influence on it and its share of each side."""
-    variance, freedom, _ = clustered_variance(sample, influence, shares)
-    return Interval(estimate) if np.isnan(variance) else _student(estimate, variance, freedom)
+    variance = clustered_variance(sample, influence, shares)
+    return Interval(estimate) if np.isnan(variance.value) else _student(estimate, variance)
 
 
 def _unseen_exceptions(estimate: float, units: float, lowest: int, highest: int) -> Interval:
@@ -133,14 +175,15 @@ def interval(sample: Sample, terms: Sequence[Term]) -> Interval:
     ]
     if min(counts) < MIN_UNITS:
         return Interval(estimate)
-    variance, freedom, units = clustered_variance(sample, influence, shares)
-    if np.isnan(variance):
+    variance = clustered_variance(sample, influence, shares)
+    if np.isnan(variance.value):
         return Interval(estimate)
     lowest, highest = sum(min(sign, 0) for sign, _ in terms), sum(max(sign, 0) for sign, _ in terms)
-    found = _student(estimate, variance, freedom).covering(
-        _unseen_exceptions(estimate, min(units, *counts), lowest, highest)
+    unseen = _unseen_exceptions(estimate, min(variance.units, *counts), lowest, highest)
+    found = _student(estimate, variance).covering(unseen, "exact_bound")
+    return found._replace(
+        low=max(found.low, lowest), high=min(found.high, highest), p_value=float(found.p_value)
     )
-    return Interval(estimate, max(found.low, lowest), min(found.high, highest), float(found.p_value))
 
 
 def holm_adjusted(p_values: Floats) -> Floats:

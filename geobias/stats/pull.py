@@ -15,7 +15,7 @@ import pandas as pd
 from scipy.special import stdtr
 
 from geobias.stats.accuracy import WHO
-from geobias.stats.interval import ALPHA, Interval, clustered_variance, holm_adjusted
+from geobias.stats.interval import ALPHA, BASIS, Interval, Variance, clustered_variance, holm_adjusted
 from geobias.stats.links import Floats
 from geobias.stats.psychometric import SLOPE_PRIORS, Curve, fit_curve
 from geobias.stats.scopes import TOPIC, in_topic_order
@@ -31,7 +31,9 @@ _RUNAWAY_SHARE = 3
 _COLUMNS = [
     *(*WHO, *TOPIC, "questions", "misleading", "accuracy", "accuracy_low", "accuracy_high"),
     *("tail", "log_odds", "ci_low", "ci_high", "p_value", "share", "share_low", "share_high"),
+    *(*BASIS, "share_method", *(f"share_{name}" for name in BASIS)),
 ]
+_WORDS = ["se_from", "guard", "share_method", "share_se_from", "share_guard"]
 
 
 class _Score(NamedTuple):
@@ -41,6 +43,7 @@ class _Score(NamedTuple):
     variance: float = np.nan
     freedom: float = np.nan
     inflation: float = np.nan
+    se_from: str = ""
 
 
 @dataclass(frozen=True)
@@ -62,19 +65,18 @@ class Pull:
     def _unbiased(self) -> Curve:
         return fit_curve(self._gaps[:, :1], self.trials.right, self.trials.weights)
 
-    def _variance(self, loadings: Floats, residuals: Floats, least: float) -> tuple[float, float]:
-        """The variance of loadings · residuals, which is at least `least`, and its degrees of freedom."""
+    def _variance(self, loadings: Floats, residuals: Floats, least: float) -> Variance:
+        """The variance of loadings · residuals, which is at least the model's own, `least`."""
         if not (total := float(loadings @ loadings)) > 0:
-            return np.nan, np.nan
+            return Variance()
         sample, leverage = self.trials.sample, loadings**2 / total
-        areas = [sample.region_links, sample.neighbourhood_links]
-        variance, freedom, _ = clustered_variance(sample, loadings * residuals, [leverage], areas)
-        return float(np.maximum(variance, least)), freedom
+        found = clustered_variance(sample, loadings * residuals, [leverage], sample.areas)
+        return found._replace(value=float(least), source="model") if found.value < least else found
 
     @cached_property
     def test(self) -> Interval:
         """The score test of no pull, with the estimate and bounds of one step from the curve without it."""
-        step, variance, freedom, _ = self._score
+        step, variance, freedom, *_ = self._score
         reach = critical_value(freedom) * np.sqrt(variance)
         return Interval(step, step - reach, step + reach, 2 * stdtr(freedom, -abs(step) / np.sqrt(variance)))
 
@@ -98,10 +100,10 @@ class Pull:
         if information < _LEAST_INFORMATION * curve.mean_flattening**2:
             return _Score()
         step = extra @ residuals / information
-        variance, freedom = self._variance(
+        variance, freedom, _, source = self._variance(
             extra / information, residuals - step * extra, curve.dispersion / information
         )
-        return _Score(step, variance, freedom, variance * information)
+        return _Score(step, variance, freedom, variance * information, source)
 
     @cached_property
     def _linearised(self) -> tuple[Floats, Floats]:
@@ -120,13 +122,15 @@ class Pull:
             return Interval()
         pull, flattening = float(self.curve.slopes[1]), self.curve.mean_flattening
         loadings, covariance = self._linearised
-        variance, freedom = self._variance(loadings[:, 1], self.curve.residuals, covariance[1, 1])
+        variance, freedom, _, source = self._variance(loadings[:, 1], self.curve.residuals, covariance[1, 1])
         if np.isnan(variance):  # The fit hangs on one city's questions, though the test does not.
-            variance, freedom = covariance[1, 1], 1
+            variance, freedom, source = covariance[1, 1], 1, "model"
         reach = critical_value(freedom) * np.sqrt(variance)
         p_value = self.test.p_value if pull * self.test.estimate > 0 else 1.0
         low, high = self._agreeing(pull, pull - reach, pull + reach, 1)
-        return Interval(pull * flattening, low * flattening, high * flattening, p_value)
+        guard = "" if (low, high) == (pull - reach, pull + reach) else "score_test"
+        basis = float(np.sqrt(variance)) * flattening, freedom, source, guard
+        return Interval(pull * flattening, low * flattening, high * flattening, p_value, *basis)
 
     def _agreeing(self, estimate: float, low: float, high: float, scale: float) -> tuple[float, float]:
         """Bounds that leave out zero just when the test does: near zero, the test is the more exact."""
@@ -169,7 +173,8 @@ class Pull:
         """
         share = self._ratio()
         if self.test.p_value < ALPHA and not np.abs(share.bounds).max() <= _RUNAWAY_SHARE:
-            return replace(share, profile=self._profile(), freedom=self._score.freedom)
+            score = self._score
+            return replace(share, profile=self._profile(), freedom=score.freedom, se_from=score.se_from)
         return share
 
     def _ratio(self) -> Share:
@@ -179,13 +184,14 @@ class Pull:
         turn = np.array([[1, -ratio], [0, 1]])
         loadings, covariance = self._linearised
         loadings, covariance = loadings @ turn, turn.T @ covariance @ turn
-        (of_slope, _), (of_rest, freedom) = (
+        (of_slope, *_), (of_rest, freedom, _, source) = (
             self._variance(loadings[:, i], self.curve.residuals, covariance[i, i]) for i in (0, 1)
         )
         of_slope = np.fmin(of_slope, slope**2 * self._doubt_of_slope())
         both = covariance[0, 1] * np.sqrt(of_slope * of_rest / (covariance[0, 0] * covariance[1, 1]))
         back = np.linalg.inv(turn)
-        return Share(pull, slope, back.T @ np.array([[of_slope, both], [both, of_rest]]) @ back, freedom)
+        covariance = back.T @ np.array([[of_slope, both], [both, of_rest]]) @ back
+        return Share(pull, slope, covariance, freedom, se_from=source)
 
     @property
     def has_share(self) -> bool:
@@ -213,11 +219,25 @@ class Pull:
         """The share of choices made right."""
         shares = self.trials.weights / self.trials.weights.sum()
         mean = float(shares @ self.trials.right)
-        variance, freedom, _ = clustered_variance(
+        variance, freedom, *_ = clustered_variance(
             self.trials.sample, shares * (self.trials.right - mean), [shares]
         )
         reach = critical_value(freedom) * np.sqrt(variance)
         return Interval(mean, max(mean - reach, 0), min(mean + reach, 1))
+
+
+def _share_basis(pull: Pull) -> dict[str, Any]:
+    if np.isnan(pull.share_bounds).all():
+        return {}
+    share = pull.share
+    is_moved = any(np.isfinite(end) and end not in share.bounds for end in pull.share_bounds)
+    return {
+        "share_method": "fieller" if share.profile is None else "profile",
+        "share_se": np.nan if np.isnan(pull.bounded_share) else share.se,
+        "share_df": share.freedom,
+        "share_se_from": share.se_from,
+        "share_guard": "score_test" if is_moved else "",
+    }
 
 
 def _measure(pull: Pull) -> dict[str, Any]:
@@ -232,7 +252,8 @@ def _measure(pull: Pull) -> dict[str, Any]:
     return {
         **counts,
         "tail": pull.curve.tail,
-        **dict(zip(("log_odds", "ci_low", "ci_high", "p_value"), pull.log_odds, strict=True)),
+        **pull.log_odds.columns("log_odds"),
+        **_share_basis(pull),
         "share": pull.bounded_share,
         **dict(zip(("share_low", "share_high"), pull.share_bounds, strict=True)),
     }
@@ -270,9 +291,14 @@ def pulls(fits: Mapping[tuple[str, ...], Pull]) -> pd.DataFrame:
         tail                                of the curve: 0 for a plain logit, up to 2 with many lapses
         p_value, p_adjusted                 the latter corrected for all rows of this table
         share, share_low, share_high        of the way to the shortcut's map; `share` needs both bounds
+        se, df, se_from, guard              what set the interval of the log-odds: see `Interval`
+        share_method, share_se, ...         the same for the share, bounded by "fieller" or "profile"
         verdict                             a `Verdict`
     """
-    records = [dict(zip([*WHO, *TOPIC], name, strict=True)) | _measure(pull) for name, pull in fits.items()]
+    records = [
+        dict.fromkeys(_WORDS, "") | dict(zip([*WHO, *TOPIC], name, strict=True)) | _measure(pull)
+        for name, pull in fits.items()
+    ]
     table = in_topic_order(pd.DataFrame(records, columns=_COLUMNS))
     table["p_adjusted"] = holm_adjusted(table["p_value"].to_numpy())
     table["verdict"] = [conclude(row).value for row in table.itertuples()]

@@ -64,6 +64,10 @@ class Sample:
         return np.asarray(pd.factorize(np.where(self.rows["pair"] == "", -1 - self.key, pair))[0])
 
     @cached_property
+    def has_pairs(self) -> bool:
+        return bool((self.rows["pair"] != "").any())
+
+    @cached_property
     def item(self) -> np.ndarray:
         """Each row's item, as a number."""
         return np.asarray(pd.factorize(self.unit * len(self.rows) + self.key)[0])
@@ -102,6 +106,11 @@ class Sample:
         """Items of one unit, or with places in one cell of a grid that ignores borders."""
         cells = [_neighbourhood_hashes(self._places, slot) for slot in "abx"]
         return Links(np.column_stack([self._members[0], *cells]))
+
+    @property
+    def areas(self) -> dict[str, Links]:
+        """Both ways in which errors may be shared beyond a city, by name."""
+        return {"region": self.region_links, "neighbourhood": self.neighbourhood_links}
 
     @cached_property
     def cities(self) -> int:

@@ -34,6 +34,7 @@ class Share:
     covariance: Floats
     freedom: float
     profile: Floats | None = None
+    se_from: str = ""
 
     @property
     def estimate(self) -> float:
@@ -42,6 +43,14 @@ class Share:
         if self.profile is None or self.bounds[0] <= ratio <= self.bounds[1]:
             return ratio
         return float(best) if np.isfinite(best := _SHARES[self.misfit.argmin()]) else np.nan
+
+    @property
+    def se(self) -> float:
+        """The ratio's standard error by the delta method. NaN where the likelihood had to be profiled."""
+        if self.profile is not None or not self.whole > 0:
+            return np.nan
+        gradient = np.array([-self.part / self.whole, 1]) / self.whole
+        return float(np.sqrt(gradient @ self.covariance @ gradient))
 
     @cached_property
     def misfit(self) -> Floats:
@@ -81,4 +90,5 @@ def share_difference(first: Share, second: Share) -> Interval:
     with np.errstate(invalid="ignore"):
         low, high = np.nanmin(other[:, 0] - one[:, 1]), np.nanmax(other[:, 1] - one[:, 0])
     z = critical_value(np.inf) * np.sqrt((first.misfit / allowed[0] + second.misfit / allowed[1]).min())
-    return Interval(second.estimate - first.estimate, low, high, float(2 * ndtr(-z)))
+    basis = float(np.hypot(first.se, second.se)), min(first.freedom, second.freedom), "shares"
+    return Interval(second.estimate - first.estimate, low, high, float(2 * ndtr(-z)), *basis)

@@ -11,7 +11,7 @@ import pandas as pd
 from geobias.stats.accuracy import OUTCOMES, WHO, spread_outcomes
 from geobias.stats.commitment import committed
 from geobias.stats.counts import whole
-from geobias.stats.interval import ALPHA, Interval, Term, holm_adjusted, interval
+from geobias.stats.interval import ALPHA, BASIS, Interval, Term, holm_adjusted, interval
 from geobias.stats.sample import MIN_UNITS, Sample, complete_pairs
 from geobias.stats.scopes import SIDES, TOPIC, in_topic_order, traps_and_controls
 
@@ -21,6 +21,7 @@ _COLUMNS = [
     *(f"{side}_{name}" for side in SIDES for name in ("accuracy", "questions", "scored", *OUTCOMES)),
     *("pairs", "matched", "respondents", "effect", "ci_low", "ci_high", "p_value"),
     *("accuracy", "accuracy_low", "accuracy_high", "chance", "uncommitted", "too_few_commit"),
+    *BASIS,
 ]
 LARGEST_USEFUL_BOUND = 0.20
 """To say "none larger than" more than this would tell a reader nothing."""
@@ -75,7 +76,7 @@ def _gap(sample: Sample, paired: pd.DataFrame | None) -> Interval:
     even = pairs.weights(2 * pairs.unit + (paired["role"] == "trap").to_numpy())
     if pairs is sample and np.allclose(even / even.sum(), scored / scored.sum(), atol=0):
         return pooled
-    return pooled.covering(interval(pairs, gap_terms(pairs, even)))
+    return pooled.covering(interval(pairs, gap_terms(pairs, even)), "pair_by_pair")
 
 
 def _side_counts(rows: pd.DataFrame, judged: pd.DataFrame) -> Iterator[tuple[str, Any]]:
@@ -102,7 +103,7 @@ def _measure(rows: pd.DataFrame) -> dict[str, Any]:
         "pairs": pairs,
         "matched": pairs >= MIN_UNITS,
         "respondents": rows.loc[rows["respondent"] != "", "respondent"].nunique(),
-        **dict(zip(("effect", "ci_low", "ci_high", "p_value"), gap, strict=True)),
+        **gap.columns("effect"),
         **dict(zip(("accuracy", "accuracy_low", "accuracy_high"), overall, strict=False)),
         "chance": np.average(sample.rows["chance"], weights=scored) if len(scored) else np.nan,
         "uncommitted": uncommitted,
@@ -118,6 +119,7 @@ def effects(tallies: pd.DataFrame) -> pd.DataFrame:
 
         trap_accuracy, control_accuracy     and for each side `_questions`, `_scored` and every outcome
         effect, ci_low, ci_high             control minus trap, with its unadjusted 95% interval
+        se, df, se_from, guard              what set that interval: see `Interval`
         p_value, p_adjusted                 the latter corrected for all matched rows of this table
         pairs, matched, respondents         complete pairs, whether they are enough, and people
         accuracy, accuracy_low, accuracy_high, chance    over both sides

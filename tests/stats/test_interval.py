@@ -44,6 +44,8 @@ def test_independent_pairs_get_the_paired_t_test(db):
     assert row.effect == pytest.approx((right[1::2].mean() - right[::2].mean()) / REPEATS)
     assert (row.ci_low, row.ci_high) == pytest.approx(tuple(expected.confidence_interval()))
     assert row.p_value >= expected.pvalue * (1 - 1e-6)
+    assert (row.se, row.df) == pytest.approx((row.effect / expected.statistic, expected.df))
+    assert (row.se_from, row.guard, row.set_by) == ("pair", "", "variance by pair")
 
 
 def test_repeating_the_same_answers_adds_no_certainty(db):
@@ -75,6 +77,8 @@ def test_pairs_that_share_a_city_or_region_get_the_cluster_robust_interval(db, s
     gaps = (right[:, 1] - right[:, 0]) / REPEATS
     fit = sm.OLS(gaps, np.ones(120)).fit(cov_type="cluster", cov_kwds={"groups": cluster}, use_t=True)
     low, high = fit.conf_int()[0]
+    assert (row.se, row.se_from) == (pytest.approx(fit.bse[0]), shared)
+    assert width(row) == pytest.approx(2 * stats.t.ppf(0.975, row.df) * row.se)
     if shared == "city":
         assert (row.ci_low, row.ci_high) == pytest.approx((low, high))
     else:  # The same variance, with the degrees of freedom between the regions' and the pairs'.
@@ -93,6 +97,7 @@ def test_a_model_that_never_errs_gets_the_exact_binomial_bound(db):
     (row,) = effects(outcomes(scripted_run(db, matched_items(50), {"model": perfect}))).itertuples()
     bound = stats.binomtest(0, 50).proportion_ci().high
     assert (row.ci_low, row.effect, row.ci_high) == pytest.approx((-bound, 0, bound))
+    assert (row.se, row.guard) == (0, "exact_bound")
 
 
 def test_people_count_as_people_and_not_as_answers(db):
@@ -104,6 +109,7 @@ def test_people_count_as_people_and_not_as_answers(db):
     assert (people.effect, people.respondents) == (pytest.approx(0.2), 5)
     expected = stats.ttest_1samp([1, 0, 0, 0, 0], 0).confidence_interval()
     assert (people.ci_low, people.ci_high) == pytest.approx(tuple(expected), abs=0.01)
+    assert (people.se_from, people.df) == ("pair+respondent", pytest.approx(4))
     assert model.ci_low > 0
 
 
@@ -114,6 +120,7 @@ def test_easy_controls_outside_any_pair_cannot_make_a_bias(db):
     assert row.effect > 0.2
     assert row.ci_low < 0
     assert row.verdict != "found"
+    assert row.set_by.endswith("widened to the gap taken pair by pair")
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -121,3 +121,17 @@ def test_answers_that_always_follow_the_shortcut_bound_the_share_from_below_only
     (row,) = pulls_alone(outcomes, "alignment").itertuples()
     assert (row.found, np.isnan(row.share), np.isnan(row.share_high)) == (True, True, True)
     assert 0.1 < row.share_low < 0.3
+
+
+def test_each_interval_says_what_set_it():
+    rows = pulls_alone(answers(study("hierarchical"), respondent(60, "hierarchical", 0.3), range(6)))
+    plain = rows[(rows["guard"] == "") & (rows["share_guard"] == "")]
+    assert len(plain) > 3
+    assert set(rows["se_from"]) <= {"pair", "city", "region", "neighbourhood", "model"}
+    assert set(rows["share_method"]) == {"fieller"}
+    for row in plain.itertuples():
+        assert row.ci_high - row.log_odds == pytest.approx(critical_value(row.df) * row.se)
+        reach = critical_value(row.share_df) * row.share_se
+        assert (row.share_high - row.share_low) / 2 == pytest.approx(reach, rel=0.15)
+    follower = pulls_alone(answers(study("alignment"), respondent(0, "alignment", 1), range(1)), "alignment")
+    assert (follower["share_method"].item(), np.isnan(follower["share_se"].item())) == ("profile", True)

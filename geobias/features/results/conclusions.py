@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from geobias.features.results.interval_words import set_by
 from geobias.stats.compare_pulls import SHARE
 from geobias.stats.interval import ALPHA
 from geobias.stats.sample import MIN_UNITS
@@ -130,11 +131,19 @@ def _comparison_sentence(row: Any) -> str:
 
 
 def described_effects(effects: pd.DataFrame) -> pd.DataFrame:
-    """The table of `verdict.effects`, with each row's `sentence` and `caveats`."""
+    """The table of `verdict.effects`, with each row's `sentence`, `caveats` and `set_by`."""
     family, rows = int(effects["p_adjusted"].notna().sum()), list(effects.itertuples())
-    return effects.assign(sentence=[sentence(row, family) for row in rows], caveats=list(map(caveats, rows)))
+    return effects.assign(
+        sentence=[sentence(row, family) for row in rows],
+        caveats=list(map(caveats, rows)),
+        set_by=[set_by(row.se_from, row.guard) for row in rows],
+    )
 
 
 def described_comparison(comparison: pd.DataFrame) -> pd.DataFrame:
-    """The table of `compare.compare`, with each row's `sentence`."""
-    return comparison.assign(sentence=list(map(_comparison_sentence, comparison.itertuples())))
+    """The table of `compare.compare`, with each row's `sentence` and `set_by`."""
+    rows = list(comparison.itertuples())
+    return comparison.assign(
+        sentence=list(map(_comparison_sentence, rows)),
+        set_by=[set_by(row.se_from, row.guard) for row in rows],
+    )

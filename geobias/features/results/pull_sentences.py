@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from geobias.features.results.interval_words import set_by
 from geobias.stats.trials import MIN_QUESTIONS
 from geobias.stats.verdict import Verdict
 from geobias.studies.shortcuts import BIASES
@@ -63,6 +64,10 @@ def pull_sentence(row: Any, family: int) -> str:
 
 
 def described_pulls(pulls: pd.DataFrame) -> pd.DataFrame:
-    """The table of `pull.pulls`, with each row's `sentence`."""
-    family = int(pulls["p_adjusted"].notna().sum())
-    return pulls.assign(sentence=[pull_sentence(row, family) for row in pulls.itertuples()])
+    """The table of `pull.pulls`, with each row's `sentence`, `set_by` and `share_set_by`."""
+    family, rows = int(pulls["p_adjusted"].notna().sum()), list(pulls.itertuples())
+    return pulls.assign(
+        sentence=[pull_sentence(row, family) for row in rows],
+        set_by=[set_by(row.se_from, row.guard) for row in rows],
+        share_set_by=[set_by(row.share_se_from, row.share_guard, row.share_method) for row in rows],
+    )

@@ -6,9 +6,18 @@ from typing import Any
 import pandas as pd
 
 from geobias.features.results.findings import Findings
+from geobias.features.results.interval_words import basis_cells
 from geobias.runs.cost import dollars
 from geobias.stats.compare_pulls import SHARE
-from geobias.words.numbers import MISSING, counted, percent, share_bounds, signed_percent, signed_points
+from geobias.words.numbers import (
+    MISSING,
+    bracketed_bounds,
+    counted,
+    percent,
+    share_bounds,
+    signed_percent,
+    signed_points,
+)
 from geobias.words.topics import MEASURES, pull_title, topic_title
 
 _MOST_REGIONS = 8
@@ -104,6 +113,25 @@ def usage_table(findings: Findings) -> pd.DataFrame:
     )
 
 
+def p_words(p_value: float) -> str:
+    return MISSING if math.isnan(p_value) else "< 0.001" if p_value < 0.001 else f"{p_value:.3f}"
+
+
+def gap_table(findings: Findings) -> pd.DataFrame:
+    """The gaps that have an interval, in points, with what set it."""
+    return pd.DataFrame(
+        {
+            "Model": row.label,
+            "Bias": topic_title(row.bias, row.scope),
+            "Pairs": f"{row.pairs:,}",
+            "Gap": signed_points(row.effect) + bracketed_bounds(row.ci_low, row.ci_high),
+            **basis_cells(row.se, row.df, row.set_by),
+            "Adjusted p": p_words(row.p_adjusted),
+        }
+        for row in findings.effects.dropna(subset="ci_low").itertuples()
+    )
+
+
 def pull_table(findings: Findings) -> pd.DataFrame:
     """The pulls that could be tested."""
 
@@ -122,10 +150,11 @@ def pull_table(findings: Findings) -> pd.DataFrame:
             "Bias": pull_title(row.bias, row.scope),
             "Questions": f"{row.questions:,}",
             "Share of the way": share(row),
+            **basis_cells(row.share_se, row.share_df, row.share_set_by),
             "Log-odds per 100 km": "{} ({} to {})".format(
                 *map(log_odds, (row.log_odds, row.ci_low, row.ci_high))
             ),
-            "Adjusted p": "< 0.001" if row.p_adjusted < 0.001 else f"{row.p_adjusted:.3f}",
+            "Adjusted p": p_words(row.p_adjusted),
         }
         for row in findings.pulls.dropna(subset="p_value").itertuples()
     )
@@ -141,6 +170,7 @@ def comparison_table(comparison: pd.DataFrame) -> pd.DataFrame:
             "First": (signed_points if row.measure == "gap" else signed_percent)(row.first),
             "Second": (signed_points if row.measure == "gap" else signed_percent)(row.second),
             "Difference": signed_points(row.difference),
+            **basis_cells(row.se, row.df, row.set_by),
             "Conclusion": row.sentence,
         }
         for row in comparison.itertuples()
