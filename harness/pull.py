@@ -12,6 +12,7 @@ from geobias.geo.gazetteer import to_place
 from geobias.geo.geodesy import KM_PER_DEGREE, Point, moved, on_sphere
 from geobias.geo.place import Place
 from geobias.models.simulated import Simulation, simulate
+from geobias.questions.framing import DEFAULT_FRAMING, Framing
 from geobias.questions.kinds import KINDS
 from geobias.questions.question import Question
 from geobias.stats.compare_pulls import compare_pulls
@@ -44,20 +45,20 @@ class Warped(Simulation):
     warp_km: float = 0
     reach_km: float = 300
 
-    def believed(self, place: Place, seeds: np.ndarray) -> Point:
+    def believed(self, place: Place, seeds: np.ndarray, framing: Framing = DEFAULT_FRAMING) -> Point:
         frequencies, phases = _waves(tuple(seeds.tolist()))
         position = on_sphere(place.point) * np.degrees(KM_PER_DEGREE) / self.reach_km
         field = np.cos(frequencies @ position + phases).sum(axis=-1) * np.sqrt(2 / _WAVES)
-        return moved(super().believed(place, seeds), *(self.warp_km * field.T))
+        return moved(super().believed(place, seeds, framing), *(self.warp_km * field.T))
 
 
 @dataclass(frozen=True)
 class Patchy(Simulation):
     """A map with some places known far better than others: `blur_km` is the median of a log-normal."""
 
-    def believed(self, place: Place, seeds: np.ndarray) -> Point:
+    def believed(self, place: Place, seeds: np.ndarray, framing: Framing = DEFAULT_FRAMING) -> Point:
         spread = np.exp(np.random.default_rng(zlib.crc32(place.label.encode())).normal(0, 1.3))
-        return Simulation.believed(replace(self, blur_km=self.blur_km * spread), place, seeds)
+        return Simulation.believed(replace(self, blur_km=self.blur_km * spread), place, seeds, framing)
 
 
 def respondent(blur_km: float, bias: str = "", pull: float = 0) -> Simulation:
