@@ -1,6 +1,7 @@
 """A loaded model, which scores a question's options or generates free replies. For one thread at a time."""
 
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,6 +35,11 @@ def _shared_length(one: Tokens, other: Tokens) -> int:
     return next(differing, min(len(one), len(other)))
 
 
+def _keeps_every_token(cache: Any) -> bool:
+    """Sliding windows and recurrent layers forget what they would need to go back."""
+    return all(type(layer) is transformers.DynamicLayer for layer in getattr(cache, "layers", [None]))
+
+
 class Engine:
     def __init__(self, model_id: str) -> None:
         self.device = best_device()
@@ -48,6 +54,10 @@ class Engine:
         self._seen: Tokens = ()
         self._cache: Any = None
 
+    def _chat(self, prompt: str, system: str | None) -> str:
+        opening = [{"role": "system", "content": system}] if system else []
+        return chat_text(self.tokenizer, [*opening, {"role": "user", "content": prompt}])
+
     def _within_context(self, tokens: Tokens) -> Tokens:
         if len(tokens) >= self._context:
             raise ModelError(f"The prompt has {len(tokens):,} tokens; this model takes {self._context:,}.")
@@ -58,9 +68,7 @@ class Engine:
         cache, seen = self._cache, self._seen
         self._cache, self._seen = None, ()  # A pass that fails must not leave a half-written cache.
         shared = _shared_length(seen, tokens[:-1])
-        # Sliding windows and recurrent layers forget what they would need to go back.
-        layers = getattr(cache, "layers", [None])
-        if not shared or any(type(layer) is not transformers.DynamicLayer for layer in layers):
+        if not shared or not _keeps_every_token(cache):
             return None, 0
         cache.crop(shared - len(seen))
         return cache, shared
@@ -73,10 +81,9 @@ class Engine:
         self._cache, self._seen = output.get("cache"), tokens
         return np.asarray(output.logits[0, -1].cpu().double().softmax(-1))
 
-    def score_options(self, prompt: str, choices: Sequence[str]) -> OptionScores:
+    def score_options(self, prompt: str, choices: Sequence[str], system: str | None = None) -> OptionScores:
         """The model's distribution over the choices, usually from one pass over the prompt's new tokens."""
-        message = [{"role": "user", "content": prompt}]
-        start = chat_text(self.tokenizer, message, enable_thinking=False) + LEAD_IN
+        start = self._chat(prompt, system) + LEAD_IN
         opening = self._within_context(encode(self.tokenizer, start))
         written = [[encode(self.tokenizer, start + text) for text in spellings(c)] for c in choices]
         distribution = option_distribution(
@@ -89,6 +96,17 @@ class Engine:
         """Tokens as text."""
         return str(self.tokenizer.decode(list(tokens), skip_special_tokens=True)).strip()
 
+    def _shared_start(self, rows: Sequence[Tokens]) -> tuple[Any, int]:
+        """A batch's KV cache over the tokens that all its prompts start with, read once, and their number."""
+        shared = min(_shared_length(rows[0], row[:-1]) for row in rows)
+        if shared:
+            self._next_token(rows[0][:shared])
+        if not shared or not _keeps_every_token(self._cache):
+            return None, 0
+        cache = deepcopy(self._cache)
+        cache.batch_repeat_interleave(len(rows))
+        return cache, shared
+
     def generate(
         self,
         prompts: Sequence[str],
@@ -96,10 +114,10 @@ class Engine:
         temperature: float,
         max_tokens: int,
         abandoned: Callable[[], bool],
+        system: str | None = None,
     ) -> list[Reply]:
         """Sample a batch of replies, each from its own seed. Stops early once `abandoned()` is true."""
-        texts = [chat_text(self.tokenizer, [{"role": "user", "content": prompt}]) for prompt in prompts]
-        rows = [self._within_context(encode(self.tokenizer, text)) for text in texts]
+        rows = [self._within_context(encode(self.tokenizer, self._chat(text, system))) for text in prompts]
         width, pad = max(map(len, rows)), self._ends[0]
         generators = [np.random.default_rng(seed) for seed in seeds]
 
@@ -111,12 +129,15 @@ class Engine:
         def stop(tokens: Any, _: Any) -> Any:
             return torch.full((len(tokens),), abandoned(), device=self.device)
 
-        padded = [[pad] * (width - len(row)) + list(row) for row in rows]
-        mask = [[0] * (width - len(row)) + [1] * len(row) for row in rows]
+        cache, shared = self._shared_start(rows)
+        padded = [[*row[:shared], *[pad] * (width - len(row)), *row[shared:]] for row in rows]
+        mask = [[1] * shared + [0] * (width - len(row)) + [1] * (len(row) - shared) for row in rows]
         output = self.network.generate(
             input_ids=torch.tensor(padded, device=self.device),
             attention_mask=torch.tensor(mask, device=self.device),
             max_new_tokens=min(max_tokens, self._context - width),
+            cache=cache,
+            use_cache=True,  # Some models ship with it off.
             do_sample=False,
             repetition_penalty=1.0,
             eos_token_id=self._ends,

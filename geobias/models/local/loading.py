@@ -1,5 +1,6 @@
 """Loading a model's network and tokenizer. Importing this module imports PyTorch."""
 
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,9 @@ from geobias.models.local.weights import base_of, folder_of, require_extra
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
+
+TEMPLATE_DATE = datetime(2026, 1, 1)
+"""What a chat template is told the date is. With today's, a seed would give other answers tomorrow."""
 
 
 def best_device() -> Any:
@@ -78,10 +82,16 @@ def load_network(model_id: str, dtype: Any) -> tuple[Any, Any]:
     return network, tokenizer
 
 
-def chat_text(tokenizer: Any, messages: list[dict[str, str]], **template: Any) -> str:
-    """A conversation in the model's own format, up to where its next reply begins."""
+def chat_text(tokenizer: Any, messages: list[dict[str, str]]) -> str:
+    """A conversation in the model's own format, up to where its next reply begins, with thinking off."""
     return str(
-        tokenizer.apply_chat_template(messages, add_generation_prompt=True, tokenize=False, **template)
+        tokenizer.apply_chat_template(
+            messages,
+            add_generation_prompt=True,
+            tokenize=False,
+            enable_thinking=False,
+            strftime_now=TEMPLATE_DATE.strftime,
+        )
     )
 
 

@@ -59,7 +59,7 @@ class Learner:
 
     def tokenize(self, conversation: Conversation) -> Tokenized:
         """An example exactly as the model is later asked, then its reply and the token that ends a turn."""
-        prompt = chat_text(self._tokenizer, conversation[:-1], enable_thinking=False)
+        prompt = chat_text(self._tokenizer, conversation[:-1])
         asked = encode(self._tokenizer, prompt)
         tokens = (*asked, *encode(self._tokenizer, conversation[-1]["content"]), self._tokenizer.eos_token_id)
         if len(tokens) > MAX_EXAMPLE_TOKENS:
