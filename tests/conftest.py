@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from huggingface_hub import constants
 from hypothesis import settings
 
 from geobias.store.database import open_database
@@ -23,6 +24,8 @@ def clean_environment():
         for name in list(os.environ):
             if name.startswith(PRIVATE_PREFIXES) and not name.startswith("GEOBIAS_TEST_"):
                 patch.delenv(name)
+        # Otherwise each test would download the test model into its own home.
+        patch.setenv("HF_HOME", constants.HF_HOME)
         yield
 
 

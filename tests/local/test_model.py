@@ -83,11 +83,47 @@ def test_a_seed_fixes_each_repeat_whatever_the_order_of_asking():
 @pytest.mark.local_model
 def test_free_replies_are_written_together_and_differ(passes):
     replies = ask(DIRECTION, range(4), "paper", max_tokens=6, seed=1, temperature=1.5)
-    assert passes[0][0] == 4
-    assert len(passes) <= 6
+    shared, *steps = passes
+    assert shared[0] == 1
+    assert steps == [(4, 1)] * 6
     assert len({reply.text for reply in replies}) > 1
     assert (replies[0].finish, replies[0].output_tokens) == ("length", 6)
     assert len({reply.text for reply in ask(DIRECTION, range(2), "paper", max_tokens=4, temperature=0)}) == 1
+
+
+@pytest.mark.local_model
+def test_a_batch_of_unlike_prompts_answers_each_as_it_would_alone():
+    prompts = ["What is the capital of France?", "What is the capital of the country that is called Japan?"]
+
+    def write(prompts):
+        replies = worker.submit(TINY, lambda e: e.generate(prompts, [0] * len(prompts), 0, 12, lambda: False))
+        return [reply.text for reply in replies.result()]
+
+    together = write(prompts)
+    assert together == [*write(prompts[:1]), *write(prompts[1:])]
+    assert "Paris" in together[0]
+    assert "Japan" in together[1]
+
+
+@pytest.mark.local_model
+@pytest.mark.parametrize("prompt", ["choice", "paper"])
+def test_the_system_prompt_reaches_the_model(prompt):
+    short, long = (ask(PORTLANDS, [0], prompt, max_tokens=1, system="yes" + " yes" * n)[0] for n in (0, 7))
+    assert long.input_tokens == short.input_tokens + 7
+
+
+@pytest.mark.local_model
+def test_a_template_gets_a_fixed_date_and_no_thinking(monkeypatch):
+    from geobias.models.local.loading import chat_text
+
+    tokenizer = worker.submit(TINY, lambda engine: engine.tokenizer).result()
+    messages = [{"role": "user", "content": "Hello"}]
+    template = """{{ strftime_now("%d %B %Y") ~ strftime_now(' %y ') }}{{ enable_thinking }}"""
+    monkeypatch.setattr(tokenizer, "chat_template", template)
+    assert chat_text(tokenizer, messages) == "01 January 2026 26 False"
+    monkeypatch.setattr(tokenizer, "chat_template", "{{ raise_exception('No system role') }}")
+    with pytest.raises(ModelError, match="No system role"):
+        chat_text(tokenizer, messages)
 
 
 @pytest.mark.local_model

@@ -97,7 +97,8 @@ def message(text, model="test-model", finish="end_turn", tokens=(30, 5)):
 def environment(url):
     """Variables that point every provider at one server."""
     others = {
-        f"GEOBIAS_{name}_BASE_URL": f"{url}/{name.lower()}/v1" for name in ("GEMINI", "OPENROUTER", "OLLAMA")
+        f"GEOBIAS_{name}_BASE_URL": f"{url}/{name.lower()}/v1"
+        for name in ("GEMINI", "OPENROUTER", "OLLAMA", "LMSTUDIO")
     }
     return {
         **KEYS,

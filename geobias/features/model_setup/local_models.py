@@ -5,6 +5,7 @@ from concurrent.futures import Future
 import streamlit as st
 
 from geobias.errors import ModelError
+from geobias.features.model_setup.local_servers import show_local_servers
 from geobias.models.local import worker
 from geobias.models.local.weights import (
     DEFAULT_MODEL,
@@ -106,6 +107,7 @@ def _add() -> None:
 def show_local_models() -> None:
     """Each local model with its state and its next step."""
     st.subheader("On this computer", anchor=False)
+    show_local_servers()
     try:
         require_extra()
     except ModelError as error:

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from geobias.features.model_setup.local_servers import serving_titles
 from geobias.models.providers import PROVIDERS, Provider
 from geobias.widgets.keys import session_keys
 from geobias.widgets.once import last_start
 
 _READY, _FAILED, _UNTESTED = "Ready to ask", "Failed when last tried", "Key not tested yet"
+_RUNNING = "Found running"
 
 
 @dataclass(frozen=True)
@@ -55,10 +57,11 @@ def _readiness(provider: Provider) -> str:
 def readiness_lines(local_models: list[str]) -> list[str]:
     """The page's headline, then what else there is to say. `local_models` need no download."""
     headings = {p.title: _readiness(p) for p in PROVIDERS.values() if p.hosted}
+    headings |= {title: headings.get(title) or _RUNNING for title in serving_titles()}
     headings |= dict.fromkeys(local_models, _READY)
     lines = [
         f"{heading}: {names}"
-        for heading in (_READY, _FAILED, _UNTESTED)
+        for heading in (_READY, _RUNNING, _FAILED, _UNTESTED)
         if (names := ", ".join(name for name in headings if headings[name] == heading))
     ]
     return lines or ["Download a model or add a key"]

@@ -1,7 +1,8 @@
-"""The chat models and adapters that Hugging Face's cache already holds."""
+"""The chat models and adapters that are already downloaded."""
 
 from pathlib import Path
 
+from geobias.models.local.caches import model_caches
 from geobias.models.local.weights import ADAPTER_CONFIG, KNOWN_BYTES, PREFIX
 
 
@@ -17,11 +18,10 @@ def _can_chat(snapshot: Path) -> bool:
 
 def downloaded_models() -> list[str]:
     """Their specs: those that geobias offers, the largest first, and then the rest by name."""
-    from huggingface_hub.constants import HF_HUB_CACHE
-
     found = {
         PREFIX + snapshot.parents[1].name.removeprefix("models--").replace("--", "/")
-        for snapshot in Path(HF_HUB_CACHE).glob("models--*/snapshots/*")
+        for cache in model_caches()
+        for snapshot in cache.glob("models--*/snapshots/*")
         if _can_chat(snapshot)
     }
     return sorted(found, key=lambda spec: (-KNOWN_BYTES.get(spec, 0), spec))

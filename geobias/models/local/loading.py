@@ -1,5 +1,6 @@
 """Loading a model's network and tokenizer. Importing this module imports PyTorch."""
 
+import re
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 import torch
 import transformers
+from jinja2 import TemplateError
 
 from geobias.errors import ModelError
 from geobias.models.local.weights import base_of, folder_of, require_extra
@@ -16,6 +18,7 @@ transformers.logging.disable_progress_bar()
 
 TEMPLATE_DATE = datetime(2026, 1, 1)
 """What a chat template is told the date is. With today's, a seed would give other answers tomorrow."""
+_TODAY = re.compile(r"""strftime_now\(\s*(['"])(.*?)\1\s*\)""")
 
 
 def best_device() -> Any:
@@ -84,15 +87,12 @@ def load_network(model_id: str, dtype: Any) -> tuple[Any, Any]:
 
 def chat_text(tokenizer: Any, messages: list[dict[str, str]]) -> str:
     """A conversation in the model's own format, up to where its next reply begins, with thinking off."""
-    return str(
-        tokenizer.apply_chat_template(
-            messages,
-            add_generation_prompt=True,
-            tokenize=False,
-            enable_thinking=False,
-            strftime_now=TEMPLATE_DATE.strftime,
-        )
-    )
+    template = _TODAY.sub(lambda call: repr(TEMPLATE_DATE.strftime(call[2])), tokenizer.get_chat_template())
+    options = {"add_generation_prompt": True, "tokenize": False, "enable_thinking": False}
+    try:
+        return str(tokenizer.apply_chat_template(messages, chat_template=template, **options))
+    except TemplateError as error:  # Some refuse a system prompt.
+        raise ModelError(f"The model's chat template refuses this conversation: {error}") from None
 
 
 def encode(tokenizer: Any, text: str) -> tuple[int, ...]:

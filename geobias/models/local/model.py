@@ -48,7 +48,7 @@ class LocalModel(Model):
             )
         self._temperature = DEFAULT_TEMPERATURE if settings.temperature is None else settings.temperature
         self._max_tokens = DEFAULT_MAX_TOKENS if settings.max_tokens is None else settings.max_tokens
-        self._id, self._seed = model_id, settings.seed
+        self._id, self._seed, self._system = model_id, settings.seed, settings.system
         # Answers are shared, and a folder's whole path is nobody else's business.
         self._name = folder.resolve().name if (folder := own_folder(model_id)) else model_id
         self._scores: dict[Wording, OptionScores] = {}
@@ -86,7 +86,7 @@ class LocalModel(Model):
         if wording not in self._scores:
             if len(self._scores) >= _SCORES_KEPT:
                 del self._scores[next(iter(self._scores))]
-            self._scores[wording] = engine.score_options(wording.text, wording.choices)
+            self._scores[wording] = engine.score_options(wording.text, wording.choices, self._system)
         scores = self._scores[wording]
         option = draw(scores.distribution.probabilities, self._temperature, seed)
         sent = self._sent(engine, seed, "drawn from the distribution constrained to the options")
@@ -110,6 +110,7 @@ class LocalModel(Model):
                 self._temperature,
                 self._max_tokens,
                 lambda: all(pending.abandoned for pending in batch),
+                self._system,
             )
             for pending, reply in zip(batch, replies, strict=True):
                 sent = self._sent(engine, pending.seed, "sampled freely")

@@ -5,12 +5,13 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from geobias.errors import ModelError
+from geobias.models.local.caches import model_caches
 
 PREFIX = "hf:"
 DEFAULT_MODEL = "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -71,12 +72,13 @@ def folder_of(model_id: str) -> Path | None:
     from huggingface_hub import snapshot_download
     from huggingface_hub.errors import HFValidationError
 
-    try:
-        needed = ["model*.safetensors", "adapter_model.safetensors", "config.json", "tokenizer.json"]
-        folder = Path(snapshot_download(model_id, local_files_only=True, allow_patterns=needed))
-    except (OSError, HFValidationError):
-        return None
-    return folder if _has_weights(folder) else None
+    needed = ["model*.safetensors", "adapter_model.safetensors", "config.json", "tokenizer.json"]
+    for cache in model_caches():
+        with suppress(OSError, HFValidationError):
+            found = snapshot_download(model_id, cache_dir=cache, local_files_only=True, allow_patterns=needed)
+            if _has_weights(Path(found)):
+                return Path(found)
+    return None
 
 
 def base_of(folder: Path) -> str | None:
@@ -144,7 +146,7 @@ def download_size(repository: str) -> int:
 
 
 def download(repository: str, on_bytes: Callable[[int], object]) -> None:
-    """Download into Hugging Face's own cache, calling `on_bytes` with the size of each piece."""
+    """Download into the first of `model_caches`, calling `on_bytes` with the size of each piece."""
     from huggingface_hub import snapshot_download
     from tqdm import tqdm
 
@@ -160,7 +162,7 @@ def download(repository: str, on_bytes: Callable[[int], object]) -> None:
 
     names = list(_files(repository))
     with _hub_errors(repository):
-        snapshot_download(repository, allow_patterns=names, tqdm_class=Counter)
+        snapshot_download(repository, cache_dir=model_caches()[0], allow_patterns=names, tqdm_class=Counter)
     if folder_of(repository) is None:
         raise ModelError(f"{repository} is not a model that transformers can load.")
 

@@ -65,3 +65,17 @@ def test_a_refused_local_model_leaves_the_page_as_it_was(page):
     page.run().text_input("local_model_id").set_value("not a model").run()
     assert "neither a folder nor" in shown(page.error)
     assert "SmolLM2-135M" in shown(page.markdown)
+
+
+def test_local_servers_are_looked_for_only_on_a_click_and_a_model_can_be_chosen(page, monkeypatch):
+    with Provider(fault=lambda seen: error(404) if "lmstudio" in seen.path else None) as provider:
+        for name in provider.env.keys() - KEYS:
+            monkeypatch.setenv(name, provider.env[name])
+        page.run()
+        assert not provider.seen
+        assert headline(page.button("find_servers").click().run()) == "Found running: Ollama"
+        assert "not as LM Studio does" in shown(page.caption)
+        page.selectbox("served_by_Ollama").set_value("test-model").run()
+        page.button("served_use_ollama:test-model").click().run()
+        assert page.session_state["chosen_models"] == ["ollama:test-model"]
+        assert len(provider.seen) == 2
