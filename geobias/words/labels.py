@@ -1,14 +1,18 @@
 """Names for conditions that say what kind of answers they are."""
 
-import json
 from collections.abc import Iterable, Sequence
+from os.path import commonprefix
+from typing import Any
 
 import pandas as pd
 
+from geobias.questions.framing import LANGUAGES, wording_name
 from geobias.runs.archives import archives
 from geobias.stats.accuracy import CONDITION, WHO
+from geobias.stats.factors import DEFAULT_LEVELS, condition_levels, setting_levels, varying
 
 _SOURCES = {"simulated": "simulation", "recorded": "recording", "live": ""}
+_CUES = {"region": "city with region", "alone": "city alone"}
 _LONGEST_PROMPT = 32
 
 
@@ -26,12 +30,77 @@ def short_prompt(prompt: str) -> str:
     return prompt if len(prompt) <= _LONGEST_PROMPT else prompt[: _LONGEST_PROMPT - 1] + "…"
 
 
-def settings_words(settings: str) -> str:
-    """A condition's settings as 'temperature 0, seed 1'."""
-    return ", ".join(
-        "drawn from probabilities" if name == "logprobs" and value else f"{name} {value}"
-        for name, value in json.loads(settings or "{}").items()
-    )
+def _told_apart(text: str, others: Iterable[Any]) -> str:
+    """The start of a long text or, where another begins alike, the words at which they part."""
+    text = " ".join(text.split())
+    rivals = {" ".join(str(other).split()) for other in others if other} - {text}
+    shared = max((len(commonprefix([text, rival])) for rival in rivals), default=0)  # noqa: RUF071
+    if shared < _LONGEST_PROMPT - 1 or len(text) <= _LONGEST_PROMPT:
+        return short_prompt(text)
+    start = text.rfind(" ", 0, shared) + 1
+    return short_prompt("…" + text[start if shared - start < _LONGEST_PROMPT // 2 else shared - 1 :])
+
+
+def level_words(name: str, value: Any, others: Iterable[Any] = ()) -> str:
+    """One setting, or the prompt, in plain words: 'wording 2', 'German', 'city alone', 'temperature 0'.
+
+    `others` are the values beside which it must stay distinct.
+    """
+    match name:
+        case "prompt":
+            return _told_apart(value, others)
+        case "wording":
+            return f"wording {_told_apart(wording_name(value), (wording_name(other) for other in others))}"
+        case "language":
+            return LANGUAGES.get(value, f"language {value}")
+        case "cue":
+            return _CUES.get(value, f"cue {value}")
+        case "system":
+            return f"system “{_told_apart(str(value), others)}”" if value else "no system prompt"
+        case "logprobs":
+            return "drawn from probabilities" if value else "sampled"
+    if value is None:
+        return f"default {name}"
+    return f"{name} {value:g}" if isinstance(value, float) else f"{name} {short_prompt(str(value))}"
+
+
+def settings_words(*settings: str) -> str:
+    """A condition's settings as 'German, seed 1, temperature 0'; of several, those that all share."""
+    levels = setting_levels(settings)
+    differing = varying(levels)
+    return ", ".join(level_words(name, value) for name, value in levels[0].items() if name not in differing)
+
+
+def _condition_notes(who: pd.DataFrame) -> list[list[str]]:
+    """For each condition, the prompt and settings that are not the same for all.
+
+    A default is named only beside the same model's other levels: 'English' next to 'German'.
+    """
+    levels = condition_levels(who)
+    differing = varying(levels)
+    named = sorted(differing, key=lambda name: name != "prompt")
+    named += ["logprobs"] * ("logprobs" in levels[0] and "logprobs" not in named)
+    values = {name: {own[name] for own in levels} for name in named if name != "model"}
+    crossed = {
+        model: varying(own for own in levels if own["model"] == model)
+        for model in {own["model"] for own in levels}
+    }
+    return [
+        [
+            level_words(name, own[name], others)
+            for name, others in values.items()
+            if own[name] != DEFAULT_LEVELS.get(name) or name in crossed[own["model"]]
+        ]
+        for own in levels
+    ]
+
+
+def model_names(frame: pd.DataFrame) -> pd.Series:
+    """Each row's model by the user's `model_label`, or else shortened, unless two would then be one."""
+    names = frame["model"].map(short_model)
+    if "model_label" in frame:
+        names = frame["model_label"].where(frame["model_label"].fillna("") != "", names)
+    return names.where(frame["model"].groupby(names).transform("nunique") == 1, frame["model"])
 
 
 def condition_labels(frame: pd.DataFrame) -> pd.Series:
@@ -39,25 +108,20 @@ def condition_labels(frame: pd.DataFrame) -> pd.Series:
 
     Runs of one condition on different biases share a name, since no bias has rows of both.
     """
-    who = frame[WHO].drop_duplicates()
-    models = who["model"].map(short_model)
-    if models.nunique() < who["model"].nunique():
-        models = who["model"]
-    differs = {name: who[name].nunique() > 1 for name in ("prompt", "settings")}
+    if frame.empty:
+        return pd.Series(index=frame.index, dtype=str)
+    own = frame.filter([*WHO, "model_label"]).drop_duplicates(WHO)
+    who = own[WHO]
     topics = frame.filter([*WHO, "bias"]).drop_duplicates()
     clashes = topics[topics.duplicated(list(topics.columns.drop("run")), keep=False)]
     twins = pd.MultiIndex.from_frame(who[CONDITION]).isin(list(clashes[CONDITION].itertuples(index=False)))
     owners: dict[str, object] = {}
     names: list[str] = []
-    for row, model, twin in zip(who.itertuples(), models, twins, strict=True):
-        notes = [
-            _SOURCES.get(row.source, row.source),
-            short_prompt(row.prompt) if differs["prompt"] else "",
-            settings_words(row.settings) if differs["settings"] or '"logprobs"' in row.settings else "",
-            f"run {row.run}" if twin else "",
-        ]
+    parts = who.itertuples(), model_names(own.reset_index(drop=True)), _condition_notes(who), twins
+    for row, model, differences, twin in zip(*parts, strict=True):
+        notes = [_SOURCES.get(row.source, row.source), *differences, f"run {row.run}" if twin else ""]
         name = f"{model} ({', '.join(filter(None, notes))})" if any(notes) else model
-        # Two long templates can begin alike.
+        # Two wordings of the user's own can have one name.
         names.append(name if owners.setdefault(name, row[2:]) == row[2:] else f"{name} #{len(names) + 1}")
     return frame[WHO].merge(who.assign(label=names), on=WHO, how="left")["label"].set_axis(frame.index)
 

@@ -72,7 +72,7 @@ class Findings:
     @cached_property
     def conditions(self) -> pd.DataFrame:
         """A row for each condition that has answers, with its `label`."""
-        topics = self.outcomes.drop_duplicates(["run", "condition_id", "bias"])[[*WHO, "bias"]]
+        topics = self.outcomes.drop_duplicates(["run", "condition_id", "bias"])
         return topics[WHO].assign(label=condition_labels(topics)).drop_duplicates(ignore_index=True)
 
     @cached_property

@@ -111,7 +111,7 @@ def basis(findings: Findings) -> str:
     prompts = listed(
         f"“{short_prompt(prompt)}”" if prompt else "not stated" for prompt in conditions["prompt"]
     )
-    settings = settings_words(conditions["settings"].iloc[0]) if conditions["settings"].nunique() == 1 else ""
+    settings = settings_words(*conditions["settings"])
     size = f"{how_many(answers, 'answer')} to {how_many(questions, 'question')}"
     parts.append(f"{size}, prompt {prompts}{f', {settings}' if settings else ''}.")
     if len(findings.effects) and findings.effects["p_adjusted"].isna().all() and findings.pulls.empty:
