@@ -13,14 +13,14 @@ import pandas as pd
 
 from geobias.errors import IncompleteRunError, PlaceWarning
 from geobias.files.exporting import answers_table, export_run
+from geobias.files.importing import coded_angles_warning, imported_role_warning
 from geobias.files.importing import import_answers as import_file
-from geobias.files.importing import imported_role_warning
 from geobias.questions.describe import truth_record
 from geobias.questions.question import make_question
 from geobias.runs.background import Job
 from geobias.runs.listing import run_record
 from geobias.runs.meter import progress_meter
-from geobias.runs.recordings import RunName, find_run
+from geobias.runs.recordings import RunName, find_run, find_runs
 from geobias.runs.spec import Names, RunSpec, as_list
 from geobias.runs.starting import resume_run, start_run
 from geobias.runs.stored_names import moved_places_warning, renamed_places
@@ -93,7 +93,7 @@ def ask(
 
 
 def run(
-    study: str | Path | Study,
+    study: str | Path | Study | pd.DataFrame,
     models: Names = (),
     *,
     repeats: int = 10,
@@ -110,7 +110,7 @@ def run(
     timeout: float | None = None,
     batch: bool = False,
 ) -> int:
-    """Put a study (a built-in name, a file, or from `design`) to models, and return the run's number.
+    """Put a study (a built-in name, a file, a frame or from `design`) to models, and return the run's number.
 
     Raises `IncompleteRunError` if it stops short. With `batch` it returns once the batches are submitted.
     `max_cost` is in US dollars and `timeout` in seconds.
@@ -145,18 +145,18 @@ def list_runs() -> pd.DataFrame:
     return pd.DataFrame([run_record(run) for run in stored_runs(open_database())])
 
 
-def answers(run: RunName = None) -> pd.DataFrame:
-    """One row an answer, with the columns of an export."""
-    return answers_table(find_run(run))
+def answers(run: RunName | Sequence[RunName] = None) -> pd.DataFrame:
+    """One row an answer, of a run or a list of runs, with the columns of an export."""
+    return answers_table(find_runs(run))
 
 
-def export(run: RunName, output: str | Path) -> None:
-    """Write a run's answers to a .csv, .tsv, .jsonl, .parquet or .geojson file."""
-    export_run(find_run(run), output)
+def export(run: RunName | Sequence[RunName], output: str | Path) -> None:
+    """Write the answers of a run, or a list of runs, to a .csv, .tsv, .jsonl, .parquet or .geojson file."""
+    export_run(find_runs(run), output)
 
 
-def import_answers(file: str | Path, *, name: str = "") -> int:
-    """Make a run of answers collected elsewhere, and return its number.
+def import_answers(file: str | Path | pd.DataFrame, *, name: str = "") -> int:
+    """Make a run of answers collected elsewhere, in a file or a data frame, and return its number.
 
     A `PlaceWarning` lists the names that were taken for cities of other names.
     """
@@ -164,6 +164,6 @@ def import_answers(file: str | Path, *, name: str = "") -> int:
     _warn_of_renamed(renamed_places(imported))
     if moved := moved_places_warning(imported):
         warnings.warn(moved, PlaceWarning, stacklevel=2)
-    if warning := imported_role_warning(imported):
+    for warning in filter(None, [imported_role_warning(imported), coded_angles_warning(imported)]):
         warnings.warn(warning, stacklevel=2)
     return imported.id

@@ -1,29 +1,32 @@
 """From a row of an answers file to a row of the `answers` table."""
 
-import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Any, cast, get_args
+from typing import Any, NamedTuple
 
-from geobias.errors import FileError
+from geobias.errors import FileError, QuestionError
+from geobias.files.columns import MAX_OWN_COLUMNS, own_columns
+from geobias.files.condition_cells import CONDITION_COLUMNS, read_condition
 from geobias.files.name_limits import check_name_lengths
+from geobias.questions.ids import QUESTION_ID
 from geobias.questions.kinds import Kind, Outcome
-from geobias.questions.prompts import PROMPTS, YES_NO_PROMPT
+from geobias.questions.prompts import YES_NO_PROMPT
 from geobias.questions.question import Question
-from geobias.questions.scoring import Score, score_reading, score_reply
+from geobias.questions.scoring import Score, score_cell, score_reply
 from geobias.questions.yes_no import parse_yes_no
+from geobias.store.column_types import storable
 from geobias.store.database import now
-from geobias.store.runs import Condition, Source, settings_text
+from geobias.store.runs import Condition, extra_text, settings_language
 from geobias.studies.file_places import FilePlaces
 from geobias.studies.files import STUDY_COLUMNS, read_item
 from geobias.studies.shortcuts import with_role
 from geobias.studies.study import Item
 from geobias.tabular.cells import Cells, count, flag, number, quoted, word
+from geobias.tabular.reading import WholeTableError
 
-UNSTATED_PROMPT = "unstated"
-"""The prompt of answers whose file does not say how they were asked for."""
 MAX_COUNT = 1_000_000_000
 """The most answers that one row can stand for. The sum over a file of the most rows is then still exact."""
 # Three digits after the mark could be thousands, unless an exponent follows, as R and Excel write 1e+05.
@@ -45,30 +48,6 @@ class _Repeats:
             self.ahead.remove(self.free)
             self.free += 1
         return taken
-
-
-def _settings(cell: str) -> str:
-    try:
-        settings = json.loads(cell or "{}")
-    except (ValueError, RecursionError):
-        settings = None
-    if not isinstance(settings, dict):
-        raise FileError(f'settings must be JSON, such as {{"temperature": 0.7}}, not {quoted(cell)}.')
-    return settings_text(settings)
-
-
-@lru_cache(maxsize=1024)
-def _condition(model: str, prompt: str, settings: str, source: str, has_respondent: bool) -> Condition:
-    if not model:
-        raise FileError("The model is missing. For people, give their group a name.")
-    if model.startswith("sim:"):
-        source = "simulated"
-    elif source not in get_args(Source):
-        source = "people" if has_respondent else "imported"
-    if prompt.strip().lower() in PROMPTS:
-        prompt = prompt.strip().lower()
-    prompt = prompt if prompt.strip() else UNSTATED_PROMPT
-    return Condition(model, prompt, _settings(settings), cast(Source, source))
 
 
 @lru_cache(maxsize=256)
@@ -110,15 +89,38 @@ def _time(cell: str) -> str:
         raise FileError(f"answered_at must be like 2026-12-31 23:59, not {quoted(cell)}.") from None
 
 
+def _stated_score(question: Question, cells: Cells) -> Score:
+    """The score of the row's stated reading, with its `angle` if that agrees."""
+    score = score_cell(question, word(cells, "reading"))
+    if question.kind.form.bearing and word(cells, "angle"):
+        with suppress(QuestionError):
+            if (exact := score_cell(question, word(cells, "angle"))).reading == score.reading:
+                return exact
+    return score
+
+
+class _Who(NamedTuple):
+    position: int
+    language: str
+    is_published: bool
+    own_cells: dict[str, str]
+
+
 class AnswerRows:
     """Reads rows, and collects the `items` and `conditions` that they name, each with its position from 1."""
 
     def __init__(self) -> None:
         self.items: dict[Item, int] = {}
         self.conditions: dict[Condition, int] = {}
+        self.labels: dict[Condition, str] = {}
+        """The first label that each condition is given."""
+        self.columns: dict[str, None] = {}
+        """The user's own columns, in the order met."""
         self.study = ""
         """The study that the first row names, if any."""
         self._known: dict[tuple[str | None, ...], tuple[int, Question]] = {}
+        self._who: dict[tuple[object, ...], _Who] = {}
+        self._own: dict[tuple[str, ...], list[str]] = {}
         self._repeats: dict[tuple[int, int], _Repeats] = {}
         self._models: dict[str, str] = {}
         self._places = FilePlaces(as_typed=True)
@@ -132,11 +134,33 @@ class AnswerRows:
             self.study = self.study or word(cells, "study")
         return known
 
-    def _condition(self, cells: Cells, respondent: str) -> int:
-        model, settings, source = word(cells, "model"), word(cells, "settings"), word(cells, "source").lower()
-        model = self._models.setdefault(model.casefold(), model)  # Typed in two ways, it is still one model.
-        condition = _condition(model, cells.get("prompt", ""), settings, source, bool(respondent))
-        return self.conditions.setdefault(condition, len(self.conditions) + 1)
+    def _condition(self, cells: Cells, has_respondent: bool) -> _Who:
+        spelling = (has_respondent, *map(cells.get, CONDITION_COLUMNS))
+        if (who := self._who.get(spelling)) is None:
+            model = word(cells, "model")
+            model = self._models.setdefault(model.casefold(), model)  # Typed in two ways, it is one model.
+            condition, own = read_condition(cells, model, has_respondent=has_respondent)
+            position = self.conditions.setdefault(condition, len(self.conditions) + 1)
+            self.labels[condition] = self.labels.get(condition) or condition.label
+            is_published = word(cells, "source").lower() == "published"
+            who = self._who[spelling] = _Who(
+                position, settings_language(condition.settings), is_published, own
+            )
+            self.columns |= dict.fromkeys(own)
+        return who
+
+    def _own_columns(self, cells: Cells) -> list[str]:
+        if (names := self._own.get(header := tuple(cells))) is None:
+            names = own_columns(cells)
+            if QUESTION_ID.fullmatch(word(cells, "question_id")) and "question_id" in names:
+                names.remove("question_id")  # One of ours, as a questionnaire has them.
+            self._own[header] = names
+            self.columns |= dict.fromkeys(map(storable, names))
+            if len(self.columns) > MAX_OWN_COLUMNS:
+                raise WholeTableError(
+                    f"it has more than the limit of {MAX_OWN_COLUMNS:,} columns of your own. Delete some."
+                )
+        return names
 
     def read(self, cells: Cells) -> dict[str, Any] | None:
         """The row's answer, or None if its count is 0.
@@ -146,19 +170,19 @@ class AnswerRows:
         """
         if not (times := _count(word(cells, "count"))):
             return None
+        own = {name: cells[name] for name in self._own_columns(cells) if cells[name]}
         check_name_lengths(cells)
         question_at, question = self._question(cells)
         respondent, text = word(cells, "respondent"), cells.get("text", "")
-        condition_at = self._condition(cells, respondent)
+        condition_at, language, is_published, more = self._condition(cells, bool(respondent))
         finish, corrected = word(cells, "finish").lower(), flag(cells, "corrected")
         order = _order(word(cells, "order"), question.kind, cells.get("prompt", ""))
-        is_published = word(cells, "source").lower() == "published"
         if corrected or (is_published and not text and word(cells, "reading")):
-            score = score_reading(question, question.from_cell(word(cells, "reading")))
+            score = _stated_score(question, cells)
         elif not text and word(cells, "outcome").lower() == Outcome.FAILED:
             score = Score("", Outcome.FAILED)
         else:
-            score = score_reply(question, text, finish, order)
+            score = score_reply(question, text, finish, order, language)
         if (repeats := self._repeats.get((question_at, condition_at))) is None:
             repeats = self._repeats[question_at, condition_at] = _Repeats()
         time = word(cells, "answered_at")
@@ -184,7 +208,7 @@ class AnswerRows:
             "seconds": number(cells, "seconds"),
             "answered_at": _time(time) if time else "" if is_published else self._now,
             "count": times,
-            "extra": "",
+            "extra": extra_text(own | more),
             "reasoning": cells.get("reasoning", ""),
             "angle": score.angle,
         }

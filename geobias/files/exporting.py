@@ -1,52 +1,98 @@
-"""A run as a file, one row an answer, or `count` like answers."""
+"""Runs as a file, one row an answer, or `count` like answers."""
 
 import json
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
+from geobias.errors import FileError
+from geobias.files.columns import ANALYSIS_COLUMNS, STORED_COLUMNS, export_names
+from geobias.files.columns import EXPORT_COLUMNS as EXPORT_COLUMNS
+from geobias.files.condition_cells import setting_cells
 from geobias.geo.geojson import line_geometry
+from geobias.questions.ids import question_id
+from geobias.questions.kinds import SCORED, Outcome
 from geobias.questions.question import Question
 from geobias.stats.counts import whole
+from geobias.store.extras import extra_cells, extra_columns
 from geobias.store.freshness import require_stored
 from geobias.store.runs import Run, run_conditions, run_items
 from geobias.store.streaming import stream_answers
-from geobias.studies.files import STUDY_COLUMNS, item_cells
+from geobias.studies.files import item_cells
+from geobias.studies.shortcuts import BIASES
+from geobias.studies.study import Item
 from geobias.tabular.reading import file_format
 from geobias.tabular.writing import WRITERS, replacing, write_rows
 
-_STORED: dict[str, type] = {
-    "outcome": str, "text": str, "repeat": int, "order": str, "respondent": str, "corrected": bool,
-    "error_km": float, "prompt_text": str, "finish": str, "error": str, "model_id": str, "sent": str,
-    "input_tokens": int, "output_tokens": int, "cost_usd": float, "seconds": float, "answered_at": str,
-    "count": float,
-}  # fmt: skip
-EXPORT_COLUMNS: dict[str, type] = {
-    **dict.fromkeys(("run", "study", "model", "prompt", "settings", "source"), str),
-    **STUDY_COLUMNS,
-    "truth": str,
-    "reading": str,
-    **_STORED,
-}
 EXPORT_FORMATS = (*WRITERS, ".geojson")
+_CORRECT = {outcome.value: int(outcome == Outcome.CORRECT) for outcome in SCORED}
+_STREAMED = ["condition_id", "question_id", "reading", "angle", "reasoning", "extra", *STORED_COLUMNS]
+
+Rows = Iterator[tuple[Question, tuple[Any, ...]]]
 
 
-def _answers(run: Run) -> Iterator[tuple[Question, tuple[Any, ...]]]:
-    """Each answer's question, and its values in the order of `EXPORT_COLUMNS`."""
+class _Asked(NamedTuple):
+    """What an export says of a question, worked out once for all its answers."""
+
+    question: Question
+    cells: tuple[Any, ...]
+    id: str
+    margin_km: float | None
+    bearing: float | None
+    shortcut: str
+    own_cells: dict[str, str]
+
+
+def _asked(item: Item) -> _Asked:
+    question, truth = item.question, item.question.truth
+    shortcut = BIASES[item.bias].predict(question) if item.bias in BIASES else ""
+    return _Asked(
+        question,
+        (*item_cells(item), question.to_cell(truth.reading)),
+        question_id(question.key),
+        round(truth.margin_km, 3) if math.isfinite(truth.margin_km) else None,
+        round(truth.facts["bearing"], 6) if question.kind.form.bearing else None,
+        question.to_cell(shortcut),
+        dict(item.extra),
+    )
+
+
+def _run_rows(run: Run, own: Sequence[str]) -> Rows:
+    """Each answer's question, and its values in the order of `EXPORT_COLUMNS` and then `own`."""
+    conditions = run_conditions(run)
     who = {
-        at: (run.ref, run.study, c.model, c.prompt, c.settings, c.source)
-        for at, c in run_conditions(run).items()
+        at: ((run.ref, run.study, c.model, c.prompt, c.settings, c.source), (c.label, *settings))
+        for (at, c), settings in zip(conditions.items(), setting_cells([*conditions.values()]), strict=True)
     }
-    asked = {
-        at: (item.question, (*item_cells(item), item.question.to_cell(item.question.truth.reading)))
-        for at, item in run_items(run).items()
-    }
-    for row in stream_answers(run.db, list(who), ["condition_id", "question_id", "reading", *_STORED]):
-        question, cells = asked[row[1]]
-        yield question, (*who[row[0]], *cells, question.to_cell(row[2]), *row[3:-1], whole(row[-1]))
+    questions = {at: _asked(item) for at, item in run_items(run).items()}
+    for row in stream_answers(run.db, list(who), _STREAMED):
+        condition_at, question_at, reading, angle, reasoning, extra, *stored, count = row
+        question, cells, name, margin, bearing, shortcut, own_cells = questions[question_at]
+        first, last = who[condition_at]
+        error = None if angle is None else round((angle - bearing + 180) % 360 - 180, 6)
+        if own:
+            own_cells = own_cells | extra_cells(extra)
+            last = (*last, *(own_cells.get(column, "") for column in own))
+        yield question, (
+            *first, *cells, question.to_cell(reading), *stored, whole(count),
+            name, _CORRECT.get(stored[0]), margin, bearing, angle, error, shortcut, reasoning, *last,
+        )  # fmt: skip
+
+
+def _table(runs: Run | Sequence[Run]) -> tuple[dict[str, type], Rows]:
+    """The columns of an export of these runs, and its rows. A run that is named twice counts once."""
+    runs = [runs] if isinstance(runs, Run) else list(dict.fromkeys(runs))
+    if not runs:
+        raise FileError("Name at least one run.")
+    for run in runs:
+        require_stored(run)
+    names = export_names(name for run in runs for name in extra_columns(run))
+    rows = (row for run in runs for row in _run_rows(run, list(names)))
+    return EXPORT_COLUMNS | dict.fromkeys(names.values(), str), rows
 
 
 @lru_cache(maxsize=4096)
@@ -58,26 +104,30 @@ def _geometry(question: Question) -> dict[str, Any]:
     return line_geometry([[(place.lon, place.lat) for place in places]])
 
 
-def _write_geojson(run: Run, path: Path) -> None:
+def _write_geojson(path: Path, columns: dict[str, type], rows: Rows) -> None:
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
         file.write('{"type": "FeatureCollection", "features": [')
-        for at, (question, values) in enumerate(_answers(run)):
-            properties = dict(zip(EXPORT_COLUMNS, values, strict=True))
+        for at, (question, values) in enumerate(rows):
+            properties = dict(zip(columns, values, strict=True))
             feature = {"type": "Feature", "geometry": _geometry(question), "properties": properties}
             file.write(f"{',' if at else ''}\n{json.dumps(feature)}")
         file.write("\n]}\n")
 
 
-def answers_table(run: Run) -> pd.DataFrame:
+def answers_table(runs: Run | Sequence[Run]) -> pd.DataFrame:
     """What an export holds, in memory."""
-    return pd.DataFrame((values for _, values in _answers(run)), columns=list(EXPORT_COLUMNS))
+    columns, rows = _table(runs)
+    frame = pd.DataFrame((values for _, values in rows), columns=list(columns))
+    # A column that is empty throughout would otherwise not be numeric.
+    numeric = [name for name, kind in ANALYSIS_COLUMNS.items() if kind is not str]
+    return frame.assign(**{name: pd.to_numeric(frame[name]) for name in numeric})
 
 
-def export_run(run: Run, path: str | Path) -> None:
-    """Write a run's answers in the order stored, in the format that the file's name ends in."""
-    require_stored(run)
+def export_run(runs: Run | Sequence[Run], path: str | Path) -> None:
+    """Write the answers of one run or several, as stored, in the format that the file's name ends in."""
     path = Path(path).expanduser()
+    columns, rows = _table(runs)
     if file_format(path, EXPORT_FORMATS) == ".geojson":
-        _write_geojson(run, path)
+        _write_geojson(path, columns, rows)
     else:
-        write_rows(path, EXPORT_COLUMNS, (values for _, values in _answers(run)))
+        write_rows(path, columns, (values for _, values in rows))

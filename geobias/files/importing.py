@@ -1,22 +1,24 @@
 """Answers collected elsewhere become a run."""
 
-from dataclasses import asdict
-
 import sqlalchemy as sa
 
 from geobias.errors import FileError
 from geobias.files.answer_rows import AnswerRows
+from geobias.files.columns import export_names
 from geobias.questions.kinds import Outcome
 from geobias.runs.managing import answer_count, checked_name
 from geobias.store import tables
-from geobias.store.runs import Run, question_columns, run_items
+from geobias.store.extras import ANSWER_COLUMNS, extra_columns
+from geobias.store.runs import Run, question_row, run_items
 from geobias.store.staging import staging
-from geobias.store.streaming import outcome_counts
+from geobias.store.streaming import distinct_angles, outcome_counts
 from geobias.studies import files
 from geobias.studies.roles import MOST_CHECKED, role_warning
 from geobias.tabular.reading import Table, read_rows, table_name
 
 REQUIRED_COLUMNS = (*files.REQUIRED_COLUMNS, "model", "text")
+_COLUMNS_LISTED = 12
+_MOST_CODES = 16
 
 
 def import_answers(db: sa.Engine, table: Table, name: str = "", *, title: str = "") -> Run:
@@ -29,17 +31,35 @@ def import_answers(db: sa.Engine, table: Table, name: str = "", *, title: str = 
         stage.add(tables.answers, filter(None, read_rows(table, REQUIRED_COLUMNS, rows.read, title)))
         if not rows.items:
             raise FileError(f"{title} has no answers: every count is 0.")
-        asked = ({"key": i.question.key, "extra": "", **question_columns(i)} for i in rows.items)
-        stage.add(tables.questions, asked)
-        stage.add(tables.conditions, map(asdict, rows.conditions))
-        return stage.publish(rows.study or title, "import", name=name)
+        stage.add(tables.questions, map(question_row, rows.items))
+        stage.add(tables.conditions, ({**c.identity, "label": rows.labels[c]} for c in rows.conditions))
+        options = {ANSWER_COLUMNS: list(rows.columns)} if rows.columns else {}
+        return stage.publish(rows.study or title, "import", name=name, options=options)
+
+
+def _kept_columns(run: Run) -> str:
+    names = export_names(extra_columns(run))
+    listed = [name if name == out else f"{name} (exported as {out})" for name, out in names.items()]
+    more = f" and {len(listed) - _COLUMNS_LISTED:,} more" if len(listed) > _COLUMNS_LISTED else ""
+    return f" Kept your own columns: {', '.join(listed[:_COLUMNS_LISTED])}{more}." if listed else ""
 
 
 def import_summary(run: Run) -> str:
-    """What an import brought in, in a sentence."""
+    """What an import brought in, in a sentence or two."""
     counts = outcome_counts(run)
     outcomes = ", ".join(f"{counts[outcome]:,} {outcome}" for outcome in Outcome if outcome in counts)
-    return f"Imported {answer_count(run)} as run {run.ref}: {outcomes}."
+    return f"Imported {answer_count(run)} as run {run.ref}: {outcomes}.{_kept_columns(run)}"
+
+
+def coded_angles_warning(run: Run) -> str:
+    """A warning if the run's angles look like a survey's codes for its options, and otherwise ""."""
+    angles = distinct_angles(run, limit=_MOST_CODES + 2)
+    if len(angles) < 2 or not set(angles) <= set(range(_MOST_CODES + 1)):
+        return ""
+    return (
+        f"Every direction given as a number is from {min(angles):g} to {max(angles):g}, and was read as "
+        "degrees from north. If these are a survey's codes, import the options' words instead."
+    )
 
 
 def imported_role_warning(run: Run) -> str:

@@ -6,7 +6,7 @@ from geobias.studies.file_places import is_export
 from geobias.tabular.cells import Cells
 
 # A prompt of the user's own is named by its whole template.
-NAME_LIMITS = {"model": 200, "respondent": 200, "prompt": MAX_TEMPLATE_LENGTH}
+NAME_LIMITS = {"model": 200, "model_label": 200, "respondent": 200, "prompt": MAX_TEMPLATE_LENGTH}
 
 
 def check_name_lengths(cells: Cells) -> None:

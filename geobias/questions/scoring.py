@@ -7,7 +7,9 @@ from geobias.questions.framing import ENGLISH
 from geobias.questions.kinds import Outcome
 from geobias.questions.question import Question
 from geobias.questions.reading import is_refusal, read_reply, read_yes_no
+from geobias.questions.reading.angles import angle_behind, lone_angle
 from geobias.questions.reading.cutoffs import had_answered
+from geobias.questions.reading.points import point_of_bearing
 from geobias.questions.yes_no import parse_yes_no
 
 
@@ -30,6 +32,18 @@ def score_reading(question: Question, reading: str) -> Score:
     return Score(reading, *question.kind.form.score(question, reading))
 
 
+def score_angle(question: Question, angle: float) -> Score:
+    """Score a direction in degrees. Its reading is the nearest point in its own quadrant, so 175° is SSE."""
+    return score_reading(question, point_of_bearing(angle))._replace(angle=angle)
+
+
+def score_cell(question: Question, cell: str) -> Score:
+    """Score the reading that a file or a user states. A direction may be stated in degrees."""
+    if question.kind.form.bearing and (angle := lone_angle(cell)) is not None:
+        return score_angle(question, angle)
+    return score_reading(question, question.from_cell(cell))
+
+
 def _read(question: Question, order: str, text: str) -> str:
     if asked := parse_yes_no(order):
         return read_yes_no(question, text, asked)
@@ -47,9 +61,15 @@ def score_reply(
     """
     if finish == "refusal":
         return Score("", Outcome.REFUSED)
+    is_direction = question.kind.form.bearing is not None
+    if is_direction and finish != "length":  # Cut off, "11" may have been going to be "110".
+        angle = lone_angle(text, len(order.split(",")) if order else 0)
+        if angle is not None:
+            return score_angle(question, angle)
     reading = _read(question, order, text)
     if reading and finish == "length" and not had_answered(question, text, partial(_read, question, order)):
         reading = ""
     if not reading and is_refusal(text):
         return Score("", Outcome.REFUSED)
-    return score_reading(question, reading)
+    score = score_reading(question, reading)
+    return score._replace(angle=angle_behind(reading, text)) if is_direction and reading else score

@@ -9,6 +9,7 @@ import hashlib
 import json
 import time
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from operator import itemgetter
@@ -130,3 +131,9 @@ def find_run(ref: int | str | None = None) -> Run:
 
 
 RunName = int | str | None
+
+
+def find_runs(refs: RunName | Iterable[RunName]) -> list[Run]:
+    """`find_run` for one run or several. A run that is named twice counts once."""
+    several = refs if isinstance(refs, Iterable) and not isinstance(refs, str) else [refs]
+    return list(dict.fromkeys(map(find_run, several)))

@@ -1,6 +1,6 @@
 """Writing answers, and changing their readings."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cache
 from typing import Any
@@ -10,11 +10,12 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from geobias.errors import StoreError
 from geobias.questions.kinds import Outcome
-from geobias.questions.scoring import Score, score_reading, score_reply
+from geobias.questions.question import Question
+from geobias.questions.scoring import Score, score_cell, score_reply
 from geobias.stats.counts import whole
 from geobias.store import tables
 from geobias.store.database import now
-from geobias.store.runs import Run, run_items, stored_item
+from geobias.store.runs import Run, run_items, settings_language, stored_item
 
 _answers = tables.answers
 _PAGE = 5000
@@ -87,58 +88,84 @@ def insert_answers(connection: sa.Connection, answers: Sequence[Answer]) -> None
     connection.execute(statement, [{name: getattr(answer, name) for name in _FIELDS} for answer in answers])
 
 
-def _set_score(connection: sa.Connection, answer_id: int, score: Score, *, corrected: bool) -> None:
-    values = {"reading": score.reading, "outcome": score.outcome.value, "error_km": score.error_km}
-    update = _answers.update().where(_answers.c.id == answer_id)
-    connection.execute(update.values(**values, angle=score.angle, corrected=corrected))
+def _set_scores(connection: sa.Connection, scores: Iterable[tuple[int, Score, bool]]) -> None:
+    """Give each answer, by id, a score, and mark it as corrected or not."""
+    rows = [
+        {**score._asdict(), "outcome": score.outcome.value, "corrected": corrected, "answer_id": answer_id}
+        for answer_id, score, corrected in scores
+    ]
+    if rows:
+        connection.execute(_answers.update().where(_answers.c.id == sa.bindparam("answer_id")), rows)
 
 
-def _count_change(connection: sa.Connection, run_id: int) -> None:
+def _count_change(connection: sa.Connection, run_ids: Collection[int]) -> None:
     runs = tables.runs
     connection.execute(
-        runs.update().where(runs.c.id == run_id).values(readings_changed=runs.c.readings_changed + 1)
+        runs.update().where(runs.c.id.in_(run_ids)).values(readings_changed=runs.c.readings_changed + 1)
     )
 
 
-def correct_reading(db: sa.Engine, answer_id: int, reading: str | None) -> None:
-    """Set a row's reading by hand, for all the answers that it stands for, and mark it as corrected.
+def _replies(db: sa.Engine, answer_ids: Sequence[int]) -> Iterator[sa.RowMapping]:
+    """Each answer's question, reply and settings, unless it has no reply."""
+    reply = (_answers.c[name] for name in ("text", "finish", "order"))
+    query = sa.select(tables.questions, *reply, tables.conditions.c.settings, _answers.c.id.label("answer"))
+    query = query.select_from(_answers.join(tables.questions).join(tables.conditions)).where(_HAS_REPLY)
+    for start in range(0, len(answer_ids), _PAGE):
+        page = query.where(_answers.c.id.in_(answer_ids[start : start + _PAGE]))
+        with db.connect() as connection:
+            rows = connection.execute(page).mappings().all()
+        yield from rows
 
-    "" is unreadable, and None takes the correction back.
+
+def correct_readings(db: sa.Engine, readings: Mapping[int, str | None]) -> None:
+    """Set the readings of rows, by id, and mark them as corrected: all of them, or none if one is bad.
+
+    A reading holds for all the answers that its row stands for. It is given as a file states it, or for a
+    direction in degrees. "" is unreadable, and None takes the correction back.
     """
-    query = sa.select(tables.questions, _answers.c.text, _answers.c.finish, _answers.c.order)
-    query = query.select_from(_answers.join(tables.questions).join(tables.conditions))
-    query = query.where(_answers.c.id == answer_id, _HAS_REPLY)
-    with db.connect() as connection:
-        row = connection.execute(query).mappings().first()
-    if row is None:
+    questions: dict[int, Question] = {}
+    scores, run_ids = [], set()
+    for row in _replies(db, list(map(int, readings))):
+        if (question := questions.get(row["id"])) is None:
+            question = questions[row["id"]] = stored_item(row).question
+        if (reading := readings[row["answer"]]) is None:
+            language = settings_language(row["settings"])
+            score = score_reply(question, row["text"], row["finish"], row["order"], language)
+        else:
+            score = score_cell(question, reading)
+        scores.append((row["answer"], score, reading is not None))
+        run_ids.add(row["run_id"])
+    if len(scores) < len(readings):
         raise StoreError("That answer has no reply to read.")
-    question = stored_item(row).question
-    if reading is None:
-        score = score_reply(question, row["text"], row["finish"], row["order"])
-    else:
-        score = score_reading(question, question.from_cell(reading))
     with db.begin() as connection:
-        _set_score(connection, answer_id, score, corrected=reading is not None)
-        _count_change(connection, row["run_id"])
+        _set_scores(connection, scores)
+        _count_change(connection, run_ids)
+
+
+def correct_reading(db: sa.Engine, answer_id: int, reading: str | None) -> None:
+    """`correct_readings` for one row."""
+    correct_readings(db, {answer_id: reading})
 
 
 def rescore(run: Run) -> float:
     """Read a run's replies again, except those corrected by hand. Returns how many answers changed."""
     items, changed, last_id = run_items(run), 0.0, 0
-    query = sa.select(_answers).join(tables.conditions).order_by(_answers.c.id).limit(_PAGE)
+    query = sa.select(_answers, tables.conditions.c.settings).join(tables.conditions)
     query = query.where(tables.conditions.c.run_id == run.id, ~_answers.c.corrected, _HAS_REPLY)
+    query = query.order_by(_answers.c.id).limit(_PAGE)
     while True:
         with run.db.connect() as connection:
             rows = connection.execute(query.where(_answers.c.id > last_id)).all()
         if not rows:
             return whole(changed)
-        scores = [
-            score_reply(items[row.question_id].question, row.text, row.finish, row.order) for row in rows
-        ]
+        changes = []
+        for row in rows:
+            question, language = items[row.question_id].question, settings_language(row.settings)
+            score = score_reply(question, row.text, row.finish, row.order, language)
+            if (score.reading, score.outcome, score.angle) != (row.reading, row.outcome, row.angle):
+                changes.append((row.id, score, False))
+                changed += row._mapping["count"]
         with run.db.begin() as connection:
-            for row, score in zip(rows, scores, strict=True):
-                if (score.reading, score.outcome, score.angle) != (row.reading, row.outcome, row.angle):
-                    _set_score(connection, row.id, score, corrected=False)
-                    changed += row._mapping["count"]
-            _count_change(connection, run.id)
+            _set_scores(connection, changes)
+            _count_change(connection, [run.id])
         last_id = rows[-1].id

@@ -7,13 +7,18 @@ import sqlalchemy as sa
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
+def storable(text: str) -> str:
+    """The text with U+FFFD in place of NUL and lone surrogates, which the databases would refuse."""
+    if text.isascii() and "\x00" not in text:
+        return text
+    return _UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
 class StorableText(sa.TypeDecorator[str]):
-    """Text that stores U+FFFD in place of NUL and lone surrogates, which the databases would refuse."""
+    """Text that is stored as `storable` gives it."""
 
     impl = sa.Text
     cache_ok = True
 
     def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
-        if not value or (value.isascii() and "\x00" not in value):
-            return value
-        return _UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", value)
+        return value and storable(value)

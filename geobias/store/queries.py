@@ -7,13 +7,16 @@ import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
+from geobias.errors import StoreError
 from geobias.questions.kinds import KINDS
 from geobias.questions.question import Question
 from geobias.stats.accuracy import CONDITION
 from geobias.stats.counts import whole_column
 from geobias.store import tables
+from geobias.store.extras import ANSWER_COLUMNS, RESPONDENT, extra_cells, extra_columns
 from geobias.store.runs import Run, run_conditions, run_items, stored_item
 from geobias.studies.study import SEARCH, Item
+from geobias.tabular.cells import column_name
 
 _answers, _conditions, _questions = tables.answers, tables.conditions, tables.questions
 _count = _answers.c["count"]
@@ -49,7 +52,36 @@ def _counts(run: Run, by: list[str]) -> pd.DataFrame:
     return counts.merge(who.astype({"condition_id": int}), on="condition_id").merge(items, on="question_id")
 
 
-def outcomes(run: Run) -> pd.DataFrame:
+def _groups(run: Run, counts: pd.DataFrame, by: str) -> pd.Series:
+    """Each row's cell in an own column: its answer's, or else its question's."""
+    query = sa.select(_questions.c.id, _questions.c.extra).where(_questions.c.run_id == run.id)
+    with run.db.connect() as connection:
+        asked = {at: extra_cells(extra).get(by, "") for at, extra in connection.execute(query)}
+    groups = counts["question_id"].map(asked).astype(str)
+    if "extra" not in counts:
+        return groups
+    own = counts["extra"].map({extra: extra_cells(extra).get(by, "") for extra in counts["extra"].unique()})
+    return own.where(own != "", groups).astype(str)
+
+
+def _grouped(run: Run, split: list[str], by: str) -> pd.DataFrame:
+    if (by := column_name(by)) == RESPONDENT:
+        counts = _counts(run, split)
+        return counts.assign(group=counts[RESPONDENT])
+    if by not in (known := extra_columns(run)):
+        choices = ", ".join([*known, RESPONDENT])
+        raise StoreError(f'Run {run.ref} has no column "{by}" to group by. It has {choices}.')
+    if by not in run.options.get(ANSWER_COLUMNS, ()):
+        counts = _counts(run, split)
+        return counts.assign(group=_groups(run, counts, by))
+    counts = _counts(run, [*split, "extra"])
+    counts = counts.assign(group=_groups(run, counts, by)).drop(columns="extra")
+    alike = ["condition_id", "question_id", *split, "group"]
+    counts["n"] = whole_column(counts.groupby(alike)["n"].transform("sum"))
+    return counts.drop_duplicates(alike, ignore_index=True)
+
+
+def outcomes(run: Run, by: str = "") -> pd.DataFrame:
     """How often each outcome occurred: all that accuracy and verdicts need, and quick for a large run.
 
     One row for each condition, question, respondent and outcome, with its count `n`: integers, unless a
@@ -58,11 +90,13 @@ def outcomes(run: Run) -> pd.DataFrame:
     Group by `key`: rows with swapped options share it.
 
     A run with directions is split by `reading` too, which tells the axis of an error; otherwise it is empty.
+    With `by`, one of `extra_columns` or "respondent", rows are also split by `group`: that column's text.
     """
     compass = [name for name, kind in KINDS.items() if len(kind.axes) > 1]
-    if not run_items(run, _questions.c.kind.in_(compass), limit=1):
-        return _counts(run, ["respondent", "outcome"]).assign(reading="")
-    return _counts(run, ["respondent", "outcome", "reading"])
+    has_directions = bool(run_items(run, _questions.c.kind.in_(compass), limit=1))
+    split = ["respondent", "outcome", *["reading"] * has_directions]
+    counts = _grouped(run, split, by) if by else _counts(run, split)
+    return counts if has_directions else counts.assign(reading="")
 
 
 def tallies(run: Run) -> pd.DataFrame:

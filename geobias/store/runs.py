@@ -4,12 +4,14 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import lru_cache
 from typing import Any, Literal
 
 import sqlalchemy as sa
 
 from geobias.errors import StoreError
 from geobias.geo.place import Place
+from geobias.questions.framing import ENGLISH, LANGUAGES
 from geobias.questions.kinds import KINDS
 from geobias.questions.question import Question
 from geobias.store import tables
@@ -21,6 +23,7 @@ from geobias.studies.study import HUNT_ROLES, SEARCH, Item
 Where = sa.ColumnElement[bool]
 Origin = Literal["ask", "run", "import", "class", "recording", "archive"]
 Source = Literal["live", "simulated", "imported", "people", "recorded", "published"]
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +49,13 @@ class Condition:
 def settings_text(settings: Mapping[str, Any]) -> str:
     """Settings as JSON with sorted keys, or "" if none is set."""
     return json.dumps(settings, sort_keys=True) if settings else ""
+
+
+@lru_cache(maxsize=256)
+def settings_language(settings: str) -> str:
+    """The language in which a condition's replies are read. Imported settings may name one we lack."""
+    stated = json.loads(settings or "{}").get("language")
+    return stated if isinstance(stated, str) and stated in LANGUAGES else ENGLISH
 
 
 @dataclass(frozen=True)
@@ -91,11 +101,22 @@ def question_columns(item: Item) -> dict[str, Any]:
     return dict(zip(STUDY_COLUMNS, item_cells(item), strict=True))
 
 
+def extra_text(cells: Mapping[str, str]) -> str:
+    """A user's own cells as an `extra` column holds them: JSON, or "" if there are none."""
+    return _to_json(cells) if cells else ""
+
+
+def question_row(item: Item) -> dict[str, Any]:
+    """`question_columns`, with the question's key and the study's own columns."""
+    return {"key": item.question.key, **question_columns(item), "extra": extra_text(dict(item.extra))}
+
+
 def stored_item(row: Mapping[Any, Any]) -> Item:
     """The item in a row of the `questions` table."""
     kind = KINDS[row["kind"]]
     places = tuple(Place(row[s], row[f"{s}_lat"], row[f"{s}_lon"], row[f"{s}_region"]) for s in kind.slots)
-    return Item(Question(kind, places), row["bias"], row["role"], row["pair"])
+    extra = tuple(json.loads(row["extra"]).items()) if row.get("extra") else ()
+    return Item(Question(kind, places), row["bias"], row["role"], row["pair"], extra)
 
 
 def _insert(connection: sa.Connection, table: sa.Table, rows: list[dict[str, Any]]) -> list[int]:
@@ -124,8 +145,7 @@ def insert_run(
 
 def insert_items(connection: sa.Connection, run: Run, items: Iterable[Item]) -> list[int]:
     """Add questions to a run, and return their ids in order."""
-    rows = [{"run_id": run.id, "key": item.question.key, **question_columns(item)} for item in items]
-    return _insert(connection, tables.questions, rows)
+    return _insert(connection, tables.questions, [{"run_id": run.id, **question_row(item)} for item in items])
 
 
 def insert_conditions(connection: sa.Connection, run: Run, conditions: Iterable[Condition]) -> list[int]:

@@ -20,6 +20,14 @@ def outcome_counts(run: Run) -> dict[str, float]:
         return {outcome: whole(count) for outcome, count in connection.execute(query)}
 
 
+def distinct_angles(run: Run, limit: int) -> list[float]:
+    """Some of the different angles that a run's answers give."""
+    query = sa.select(_answers.c.angle).distinct().join(tables.conditions).limit(limit)
+    query = query.where(tables.conditions.c.run_id == run.id, _answers.c.angle.is_not(None))
+    with run.db.connect() as connection:
+        return list(connection.scalars(query))
+
+
 def stream_answers(db: sa.Engine, condition_ids: Collection[int], columns: Sequence[str]) -> Iterator[Any]:
     """These columns of the conditions' answers, in the order they were stored."""
     span = sa.select(sa.func.min(_answers.c.id), sa.func.max(_answers.c.id))

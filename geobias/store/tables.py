@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from geobias.store.column_types import StorableText
 
+_HAS_ANGLE = sa.text("angle IS NOT NULL")
 metadata = sa.MetaData(
     naming_convention={
         "pk": "pk_%(table_name)s",
@@ -122,6 +123,8 @@ answers = sa.Table(
         "reading",
         "count",
     ),
+    # Few answers have an angle, and looking for them need not read the rest.
+    sa.Index("ix_answers_angle", "condition_id", sqlite_where=_HAS_ANGLE, postgresql_where=_HAS_ANGLE),
 )
 
 batches = sa.Table(

@@ -1,5 +1,6 @@
 """The built-in studies, and finding a study by name or path."""
 
+import os
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -12,6 +13,7 @@ from geobias.studies.files import read_study
 from geobias.studies.paper import paper_study
 from geobias.studies.shortcuts import BIASES
 from geobias.studies.study import Study
+from geobias.tabular.reading import Table
 
 _FOLDER = ASSETS / "studies"
 _SUBJECTS = {
@@ -50,8 +52,10 @@ def built_in_studies() -> dict[str, str]:
     return {name: _built_in(name).description for name in _names()}
 
 
-def load_study(name_or_path: str | Path) -> Study:
-    """The built-in study with this name, or else the study in this file."""
+def load_study(name_or_path: Table) -> Study:
+    """The built-in study with this name, or else the study in this file or data frame."""
+    if not isinstance(name_or_path, str | os.PathLike):
+        return read_study(name_or_path)
     if (name := str(name_or_path).lower()) in _names():
         return _built_in(name)
     if not Path(name_or_path).expanduser().exists():

@@ -14,7 +14,7 @@ from geobias.studies.file_places import FilePlaces, forget_places, is_export
 from geobias.studies.shortcuts import BIASES
 from geobias.studies.study import HUNT_ROLES, ROLES, Item, Study
 from geobias.tabular.cells import Cells, quoted, word
-from geobias.tabular.reading import read_rows
+from geobias.tabular.reading import Table, read_rows, table_name
 from geobias.tabular.writing import write_rows
 
 _SLOTS = ("a", "b", "x")
@@ -86,16 +86,18 @@ def _describe(items: tuple[Item, ...]) -> str:
     return text + (f", in {pairs:,} matched pair{'s' * (pairs > 1)}" if pairs else "")
 
 
-def read_study(path: str | Path) -> Study:
-    """The study in a file, named after it. Rows that differ only by swapping the options are one question."""
-    path = Path(path).expanduser()
+def read_study(table: Table) -> Study:
+    """The study in a file, named after it, or in a data frame.
+
+    Rows that differ only by swapping the options are one question.
+    """
     distinct: dict[tuple[str, ...], Item] = {}
     places = FilePlaces()
-    for item in read_rows(path, REQUIRED_COLUMNS, partial(_read_tagged_item, places=places)):
+    for item in read_rows(table, REQUIRED_COLUMNS, partial(_read_tagged_item, places=places)):
         distinct.setdefault((item.question.key, item.bias, item.role, item.pair), item)
     forget_places()
     items = tuple(distinct.values())
-    return Study(path.stem, items, _describe(items), renamed=places.renamed())
+    return Study(Path(table_name(table)).stem, items, _describe(items), renamed=places.renamed())
 
 
 def write_study(study: Study, path: str | Path) -> None:

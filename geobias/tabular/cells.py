@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Mapping
 from datetime import date
+from functools import lru_cache
 
 from geobias.errors import FileError
 
@@ -15,6 +16,12 @@ Cells = Mapping[str, str]
 _FORMULA = re.compile(r"[\s']*[=+\-@＝＋－＠]|'*[\t\r]")
 _FLAGS = {"": False, "false": False, "0": False, "no": False, "true": True, "1": True, "yes": True}
 _LARGEST_COUNT = 2**31 - 1
+
+
+@lru_cache(maxsize=4096)
+def column_name(heading: str) -> str:
+    """The name that a heading is known by: "Home town" is `home_town`."""
+    return re.sub(r"[\s-]+", "_", heading.strip().lower())
 
 
 def guard(text: str) -> str:

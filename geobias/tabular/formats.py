@@ -3,15 +3,13 @@
 import csv
 import gzip
 import json
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from geobias.errors import FileError
-from geobias.tabular.cells import Cells, as_text, unguard
+from geobias.tabular.cells import Cells, as_text, column_name, unguard
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,13 +26,8 @@ _FRAME_PART = 5000
 _DELIMITERS = ",;\t|"
 
 
-@lru_cache(maxsize=1024)
-def _column_name(heading: str) -> str:
-    return re.sub(r"[\s-]+", "_", heading.strip().lower())
-
-
 def _lacking(headings: Iterable[str], required: Sequence[str]) -> list[str]:
-    names = set(map(_column_name, headings))
+    names = set(map(column_name, headings))
     return [name for name in required if name not in names]
 
 
@@ -47,7 +40,7 @@ def _no_header(candidates: Iterable[Iterable[str]], required: Sequence[str]) -> 
 
 
 def _distinct_names(header: list[str]) -> list[str]:
-    names = [_column_name(heading) for heading in header]
+    names = [column_name(heading) for heading in header]
     while not names[-1]:
         names.pop()
     if twice := sorted({name for name in names if name and names.count(name) > 1}):
@@ -57,7 +50,7 @@ def _distinct_names(header: list[str]) -> list[str]:
 
 def _grid_rows(grid: Iterator[list[str]], header: list[str], first_number: int) -> Iterator[Row]:
     """The rows under a header."""
-    names, number = _distinct_names(header), first_number - 1
+    names, number = _distinct_names(list(map(unguard, header))), first_number - 1
     try:
         for number, row in enumerate(grid, first_number):
             joined = "".join(row)
@@ -125,7 +118,7 @@ def _workbook(path: Path, required: Sequence[str]) -> Iterator[Row]:
 
 
 def _record_cells(record: Mapping[Any, object], required: Sequence[str]) -> Cells | str:
-    cells = {_column_name(str(key)): as_text(value) for key, value in record.items()}
+    cells = {column_name(str(key)): as_text(value) for key, value in record.items()}
     lacking = [name for name in required if name not in cells]
     return f"It has no {' or '.join(lacking)}." if lacking else cells
 

@@ -54,6 +54,10 @@ class BadRowsError(FileError):
         super().__init__("\n".join([self.summary, *lines]))
 
 
+class WholeTableError(FileError):
+    """Raised on parsing a row, to refuse the whole table at once. It ends the sentence "Cannot read X: "."""
+
+
 def row_list(rows: Sequence[int]) -> str:
     """'row 3', or 'rows 3, 4, 8-20'."""
     spans: list[list[int]] = []
@@ -154,6 +158,8 @@ def read_rows(
             if isinstance(cells, str):
                 raise FileError(cells)
             parsed = parse(cells)
+        except WholeTableError as error:
+            raise FileError(f"Cannot read {title}: {error}") from None
         except GeobiasError as error:
             causes.setdefault(str(error), []).append(number)
             if len(causes) >= MAX_CAUSES:

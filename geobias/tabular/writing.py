@@ -40,7 +40,7 @@ def _delimited(path: Path, columns: Columns, rows: Rows, delimiter: str) -> None
     # Without the byte order mark, Excel does not take the file for UTF-8.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file, delimiter=delimiter)
-        writer.writerow(columns)
+        writer.writerow(map(guard, columns))
         writer.writerows([guard(c) if c and isinstance(c, str) else c for c in row] for row in rows)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from geobias.errors import FileError
-from geobias.terminal.shell import RunArgument, app, say, show
+from geobias.terminal.shell import app, say, show
 
 
 @app.command("import")
@@ -17,7 +17,12 @@ def import_(
     name: Annotated[str, typer.Option(help="A name for the new run.")] = "",
 ) -> None:
     """Make a run of answers collected elsewhere."""
-    from geobias.files.importing import import_answers, import_summary, imported_role_warning
+    from geobias.files.importing import (
+        coded_angles_warning,
+        import_answers,
+        import_summary,
+        imported_role_warning,
+    )
     from geobias.runs.stored_names import moved_places_warning, renamed_places
     from geobias.store.database import open_database
     from geobias.studies.file_places import renamed_note
@@ -25,7 +30,7 @@ def import_(
     run = import_answers(open_database(), file, name)
     show(import_summary(run))
     notes = renamed_note(renamed_places(run)), moved_places_warning(run), imported_role_warning(run)
-    for note in filter(None, notes):
+    for note in filter(None, [*notes, coded_angles_warning(run)]):
         say(note)
     say(f"See the results with `geobias report {run.ref}`.")
 
@@ -35,19 +40,21 @@ def export(
     output: Annotated[
         Path, typer.Option("-o", "--output", metavar="FILE", help=".csv .tsv .jsonl .parquet or .geojson")
     ],
-    run: RunArgument = None,
+    runs: Annotated[
+        list[str] | None, typer.Argument(metavar="[RUN]...", help="Numbers or names; by default the latest.")
+    ] = None,
 ) -> None:
-    """Write a run's answers to a file, one row each."""
+    """Write the answers of one or more runs to a file, one row each."""
     from geobias.files.exporting import export_run
     from geobias.runs.archives import archive_of, archives
     from geobias.runs.managing import answer_count
-    from geobias.runs.recordings import find_run
+    from geobias.runs.recordings import find_runs
     from geobias.store.runs import run_conditions
 
-    found = find_run(run)
+    found = find_runs(runs)
     export_run(found, output)
-    say(f"Wrote {answer_count(found)} of run {found.ref} to {output}.")
-    sources = [archive_of(c.model, c.prompt, c.source) for c in run_conditions(found).values()]
+    say(f"Wrote {' and '.join(f'{answer_count(run)} of run {run.ref}' for run in found)} to {output}.")
+    sources = [archive_of(c.model, c.prompt, c.source) for run in found for c in run_conditions(run).values()]
     for archive in filter(sources.__contains__, archives()):
         say(f"{archive.credit} Pass on the licences in {archive.folder} with any copy.")
 

@@ -17,3 +17,7 @@ def upgrade() -> None:
     _add_text("answers", "extra")
     _add_text("answers", "reasoning")
     op.add_column("answers", sa.Column("angle", sa.Double))
+    given = sa.text("angle IS NOT NULL")
+    op.create_index(
+        "ix_answers_angle", "answers", ["condition_id"], sqlite_where=given, postgresql_where=given
+    )

@@ -1,0 +1,35 @@
+"""The columns of a user's own, which questions and imported answers keep as JSON objects of text."""
+
+import json
+from collections.abc import Iterable
+
+import sqlalchemy as sa
+
+from geobias.store import tables
+from geobias.store.runs import Run
+
+ANSWER_COLUMNS = "answer_columns"
+"""The key in an imported run's `options` that lists its answers' own columns, in the file's order."""
+RESPONDENT = "respondent"
+
+
+def extra_cells(extra: str) -> dict[str, str]:
+    """The cells in an `extra` column, by name. Empty cells are not stored."""
+    return json.loads(extra) if extra else {}
+
+
+def _names(extras: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(name for extra in extras for name in extra_cells(extra)))
+
+
+def question_extra_columns(run: Run) -> list[str]:
+    """The names of the own columns that came with the run's study."""
+    questions = tables.questions.c
+    query = sa.select(questions.extra).where(questions.run_id == run.id, questions.extra != "")
+    with run.db.connect() as connection:
+        return _names(dict.fromkeys(connection.scalars(query.order_by(questions.id))))
+
+
+def extra_columns(run: Run) -> list[str]:
+    """The names of a run's own columns: its study's, then its answers'."""
+    return list(dict.fromkeys([*question_extra_columns(run), *run.options.get(ANSWER_COLUMNS, ())]))
