@@ -2,6 +2,7 @@
 
 import csv
 import json
+from dataclasses import replace
 
 import openpyxl
 import pytest
@@ -53,7 +54,8 @@ def workbook(path, sheets):
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_an_untidy_file_reads_as_the_clean_one(variant, write, expected):
-    assert read_study(write(VARIANTS[variant])).items == expected
+    items = read_study(write(VARIANTS[variant])).items
+    assert tuple(replace(item, extra=()) for item in items) == expected
 
 
 def test_json_lines_read_as_the_clean_file(write, expected):
