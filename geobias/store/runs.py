@@ -19,10 +19,12 @@ from geobias.store.classroom_tables import rooms
 from geobias.store.database import now
 from geobias.studies.files import STUDY_COLUMNS, item_cells
 from geobias.studies.study import HUNT_ROLES, SEARCH, Item
+from geobias.version import VERSION
 
 Where = sa.ColumnElement[bool]
 Origin = Literal["ask", "run", "import", "class", "recording", "archive"]
 Source = Literal["live", "simulated", "imported", "people", "recorded", "published"]
+_SHIPPED = ("recording", "archive")
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -80,7 +82,7 @@ class Run:
     @property
     def is_shipped(self) -> bool:
         """Whether it comes with the product, read-only: a recording of ours, or others' published answers."""
-        return self.origin in ("recording", "archive")
+        return self.origin in _SHIPPED
 
     @property
     def ref(self) -> str:
@@ -136,9 +138,10 @@ def insert_run(
     options: Mapping[str, Any] | None = None,
     created_at: str = "",
 ) -> Run:
-    """Add an empty run, inside the caller's transaction."""
+    """Add an empty run, inside the caller's transaction. Its options note the `version` that made it."""
+    stamp = {} if origin in _SHIPPED else {"version": VERSION}
     row = {"name": name, "study": study, "origin": origin, "created_at": created_at or now(),
-           "repeats": repeats, "options": dict(options or {}), "note": ""}  # fmt: skip
+           "repeats": repeats, "options": stamp | dict(options or {}), "note": ""}  # fmt: skip
     stored = connection.execute(tables.runs.insert().returning(tables.runs), row).mappings().one()
     return Run(connection.engine, **stored)
 

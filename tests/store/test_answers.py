@@ -64,7 +64,7 @@ def test_a_run_keeps_its_questions_conditions_and_options(db):
     run = get_run(db, create_run(db, "s", "run", items, conditions, options={"rpm": 5}).id)
     assert list(run_items(run).values()) == items
     assert list(run_conditions(run).values()) == conditions
-    assert run.options == {"rpm": 5}
+    assert run.options["rpm"] == 5
 
 
 def test_runs_are_found_by_number_name_or_as_the_latest(db):
