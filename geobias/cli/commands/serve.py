@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from geobias.terminal.shell import app
+from geobias.terminal.shell import app, show
+from geobias.version import VERSION
 
 Port = Annotated[
     int | None, typer.Option(min=1, max=65535, metavar="N", help="By default the first free one from 8501.")
@@ -37,7 +38,11 @@ def serve_by_default(
     share: Share = False,
     public_url: PublicUrl = None,
     no_browser: NoBrowser = False,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
+    if version:
+        show(f"geobias {VERSION}")
+        raise typer.Exit
     if context.invoked_subcommand is None:
         serve(port, share, public_url, no_browser)
     elif port or share or public_url or no_browser:

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from geobias.errors import FileError
-from geobias.terminal.shell import JsonFlag, RunArgument, app, print_table, say, show, show_json
+from geobias.terminal.shell import JsonFlag, app, print_table, say, show, show_json
 
 if TYPE_CHECKING:
     from geobias.store.runs import Run
@@ -50,45 +49,44 @@ def print_report(*runs: "Run") -> None:
         show(f"\n{explanations.measured_note(findings.measured)} See `geobias mental-map {ref}`.")
 
 
-def _write_html(runs: list["Run"], path: Path) -> None:
-    from geobias.features.results.figures.html_report import html_report
-    from geobias.features.results.findings import Findings
-    from geobias.tabular.writing import replacing
-
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise FileError(
-            f"A report is an HTML file: end its name in .html. For {path.name}, see `geobias export`."
-        )
-    with replacing(path) as scratch:
-        scratch.write_text(html_report(Findings(runs)), encoding="utf-8")
-    say(f"Wrote {path}.")
-
-
 @app.command()
 def report(
-    ref: RunArgument = None,
+    refs: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[RUN]...", help="Runs to judge together, by number or name; else the latest."
+        ),
+    ] = None,
     others: Annotated[
         list[str] | None,
         typer.Option("--with", metavar="RUN", help="Another run to judge together with it. Repeatable."),
     ] = None,
     as_json: JsonFlag = False,
-    output: Annotated[
-        Path | None, typer.Option("-o", "--output", metavar="FILE.html", help="Write a one-file HTML report.")
+    outputs: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "-o",
+            "--output",
+            metavar="FILE",
+            help="Write the report (.html), its main table (.csv .tex) or figure (.pdf .svg .png). Repeatable.",
+        ),
     ] = None,
 ) -> None:
     """Print a run's accuracy, and a verdict on each bias."""
     from geobias.features.results.findings import Findings
+    from geobias.features.results.report_files import write_report
     from geobias.runs.recordings import find_run
 
-    runs = list({run.ref: run for run in map(find_run, [ref, *(others or [])])}.values())
-    for warning in Findings(runs).place_warnings:
+    named: list[str | None] = [*(refs or [None]), *(others or [])]
+    findings = Findings(list({run.ref: run for run in map(find_run, named)}.values()))
+    for warning in findings.place_warnings:
         say(warning)
-    if output:
-        _write_html(runs, output)
+    for path in write_report(findings, outputs or []):
+        say(f"Wrote {path}.")
     if as_json:
-        show_json(Findings(runs).record())
-    elif not output:
-        print_report(*runs)
+        show_json(findings.record())
+    elif not outputs:
+        print_report(*findings.runs)
 
 
 @app.command()

@@ -22,6 +22,7 @@ from geobias.features.results.figures.row_charts import accuracy_chart, forest_p
 from geobias.features.results.figures.scoreboard_table import STYLE, scoreboard_note, scoreboard_table
 from geobias.features.results.findings import Findings
 from geobias.features.results.grid import PAGE_ROWS, grid_page, list_questions
+from geobias.features.results.method import Method
 from geobias.features.results.scoreboard import Scoreboard, prompt_difference, pull_topics
 from geobias.features.results.summary import basis, main_finding
 from geobias.plotting import palette
@@ -96,6 +97,7 @@ def html_report(findings: Findings) -> str:
     page: str = template.render(
         caveats=run_caveats(findings.runs),
         findings=findings,
+        method=Method(findings),
         headline=main_finding(findings),
         basis=basis(findings),
         figures=_figures(findings) if len(findings.scorable) else None,

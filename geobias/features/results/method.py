@@ -1,0 +1,160 @@
+"""How the answers of some runs were collected, from what is stored: for a report and for a paper's methods."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import pandas as pd
+import sqlalchemy as sa
+
+from geobias.features.results.findings import Findings
+from geobias.stats.accuracy import WHO
+from geobias.stats.sample import complete_pairs
+from geobias.store import tables
+from geobias.store.runs import Run
+from geobias.words.labels import listed, settings_words, short_prompt
+from geobias.words.numbers import counted, how_many
+
+_answers, _questions = tables.answers, tables.questions
+_MOST_PROMPTS = 60
+_WHOSE = {
+    "simulated": "a simulation, not a language model",
+    "recorded": "a recording",
+    "imported": "imported",
+    "people": "people",
+    "published": "answers published by others",
+}
+
+
+class SentPrompt(NamedTuple):
+    """The first prompt of its `kind` that was stored for the conditions with these `labels`."""
+
+    labels: list[str]
+    kind: str
+    system: str
+    text: str
+
+
+def _replies(run: Run) -> pd.DataFrame:
+    """For each condition, kind and returned model id: the first answer's id, and the first and last times."""
+    group = [_answers.c.condition_id, _questions.c.kind, _answers.c.model_id]
+    time = sa.func.nullif(_answers.c.answered_at, "")
+    found = [
+        sa.func.min(_answers.c.id).label("id"),
+        sa.func.min(time).label("first"),
+        sa.func.max(time).label("last"),
+    ]
+    query = sa.select(*group, *found).join(_questions).group_by(*group)
+    query = query.where(_questions.c.run_id == run.id, _answers.c.outcome != "failed")
+    table = pd.read_sql_query(query, run.db).sort_values(["condition_id", "id"])
+    first = sa.select(_answers.c.id, _answers.c.prompt_text).where(
+        _answers.c.id.in_(table.drop_duplicates(["condition_id", "kind"])["id"].tolist())
+    )
+    with run.db.connect() as connection:
+        texts = dict(list(connection.execute(first).tuples()))
+    return table.assign(run=run.ref, prompt_text=[texts.get(number, "") for number in table["id"]])
+
+
+def _every(names: Sequence[str]) -> str:
+    """Like `listed`, but never cut short."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def _days(replies: pd.DataFrame) -> str:
+    times = pd.concat([replies["first"], replies["last"]]).dropna()
+    first, last = (times.min()[:10], times.max()[:10]) if len(times) else ("", "")
+    return first if first == last else f"{first} to {last}"
+
+
+def _settings(settings: str) -> str:
+    """In words, with a system prompt only named: it is given in full with the prompts."""
+    stated = json.loads(settings or "{}")
+    system = "a system prompt" * bool(stated.pop("system", ""))
+    return ", ".join(filter(None, [settings_words(json.dumps(stated)), system]))
+
+
+@dataclass(frozen=True)
+class Method:
+    findings: Findings
+
+    @cached_property
+    def _replies(self) -> pd.DataFrame:
+        ids = self.findings.outcomes.drop_duplicates(["run", "condition_id"])[["condition_id", *WHO]]
+        replies = pd.concat(map(_replies, self.findings.runs)).astype({"run": str, "condition_id": int})
+        return ids.astype(dict.fromkeys(WHO, str)).merge(self.findings.conditions).merge(replies)
+
+    @cached_property
+    def models(self) -> pd.DataFrame:
+        """A table of text, with a row for each condition."""
+        return pd.DataFrame(
+            {
+                "Name": rows["label"].iloc[0],
+                "Asked for": model,
+                "Returned model id": listed(filter(None, rows["model_id"])) or "not given",
+                "Prompt": short_prompt(prompt),
+                "Settings": _settings(settings) or ("defaults" if source != "people" else "none"),
+                "Answered (UTC)": _days(rows) or "not given",
+            }
+            for (_, model, prompt, settings, source), rows in self._replies.groupby(WHO, sort=False)
+        )
+
+    @cached_property
+    def prompts(self) -> list[SentPrompt]:
+        """The exact text of one question of each kind, under each way of asking."""
+        rows = self._replies[self._replies["prompt_text"] != ""]
+        systems = [str(json.loads(settings or "{}").get("system") or "") for settings in rows["settings"]]
+        asked = rows.assign(system=systems).groupby(["kind", "system", "prompt_text"], sort=False)
+        return [SentPrompt(list(group["label"].unique()), *sent) for sent, group in asked][:_MOST_PROMPTS]
+
+    def _study(self, run: Run) -> str:
+        outcomes = self.findings.outcomes[self.findings.outcomes["run"] == run.ref]
+        questions = outcomes.drop_duplicates("question_id")
+        pairs = complete_pairs(questions).groupby(["bias", "pair"]).ngroups
+        biases = listed(filter(None, questions["bias"]))
+        matched = f", in {how_many(pairs, 'matched pair')} of a trap and a control" if pairs else ""
+        asked = f"{how_many(questions['key'].nunique(), 'question')} ({listed(questions['kind'])})"
+        people = outcomes.loc[outcomes["respondent"] != "", "respondent"].nunique()
+        if people:
+            repeats = f"{counted(people)} {'person' if people == 1 else 'people'} answered"
+        elif run.repeats:
+            repeats = f"Each was asked {how_many(run.repeats, 'time')} in each condition"
+        else:
+            each = outcomes.groupby(["condition_id", "question_id"])["n"].sum()
+            repeats = f"Each has {' to '.join(map(counted, sorted({each.min(), each.max()})))} answers"
+            repeats += " in each condition"
+        version = run.options.get("version")
+        made = f"{'imported' if run.origin == 'import' else 'collected'} with geobias {version}"
+        return (
+            f"The study “{run.study}” (run {run.ref}) has {asked}{f' on {biases} bias' if biases else ''}"
+            f"{matched}. {repeats}{f'; the answers were {made}' if version else ''}."
+        )
+
+    def _respondents(self) -> Iterator[str]:
+        for (model, source), rows in self._replies.groupby(["model", "source"], sort=False):
+            ids = listed(
+                name for name in rows["model_id"] if name and name != model and source != "simulated"
+            )
+            notes = [_WHOSE.get(source, ""), ids and f"returned as {ids}", _days(rows)]
+            yield f"{model} ({'; '.join(filter(None, notes))})"
+
+    @property
+    def collection(self) -> str:
+        """A paragraph on the studies, repeats, models, prompts and settings."""
+        answered = [run for run in self.findings.runs if run.ref in set(self._replies["run"])]
+        if not answered:
+            return ""
+        asked = self._replies[self._replies["source"] != "people"]
+        prompts = [f"“{short_prompt(prompt)}”" for prompt in asked["prompt"].unique()]
+        settings = list(dict.fromkeys(_settings(text) or "the defaults" for text in asked["settings"]))
+        how = (
+            f"The prompt{'s were' if len(prompts) > 1 else ' was'} {_every(prompts)}, and the settings were "
+        )
+        return " ".join(
+            [
+                *map(self._study, answered),
+                f"The answers are those of {_every(list(self._respondents()))}.",
+                *([f"{how}{'; '.join(settings)}."] if prompts else []),
+            ]
+        )
