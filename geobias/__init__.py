@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from geobias.features.lines.library import line, line_study
     from geobias.features.mental_maps.library import mental_map
     from geobias.features.mitigation.library import mitigate
-    from geobias.features.results.library import compare, report
+    from geobias.features.results.library import compare, figure, report
 
 __all__ = [
     "GeobiasError",
@@ -28,6 +28,7 @@ __all__ = [
     "compare",
     "design",
     "export",
+    "figure",
     "hunt",
     "hunt_result",
     "import_answers",

@@ -16,9 +16,12 @@ _FORMATS = {
     ".html": ("Offline HTML", "text/html"),
     ".jsonl": ("JSON Lines", "application/jsonl"),
     ".parquet": ("Parquet", "application/vnd.apache.parquet"),
+    ".pdf": ("PDF", "application/pdf"),
     ".png": ("PNG", "image/png"),
     ".svg": ("SVG", "image/svg+xml"),
+    ".tex": ("LaTeX", "application/x-tex"),
     ".txt": ("Text", "text/plain"),
+    ".zip": ("Zip", "application/zip"),
 }
 
 

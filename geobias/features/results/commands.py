@@ -68,7 +68,7 @@ def report(
             "-o",
             "--output",
             metavar="FILE",
-            help="Write the report (.html), its main table (.csv .tex) or figure (.pdf .svg .png). Repeatable.",
+            help="Write the report (.html), its table (.csv .tex) or figure (.pdf .svg .png). Repeatable.",
         ),
     ] = None,
 ) -> None:

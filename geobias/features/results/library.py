@@ -1,25 +1,56 @@
-"""The library's `report` and `compare`."""
+"""The library's `report`, `figure` and `compare`."""
 
 import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from geobias.errors import GeobiasError, PlaceWarning
 from geobias.features.results.findings import Findings
+from geobias.features.results.main_table import main_table
+from geobias.features.results.report_files import write_report
 from geobias.runs.recordings import RunName, find_run
 
-__all__ = ["compare", "report"]
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+__all__ = ["compare", "figure", "report"]
+
+RunNames = RunName | Sequence[RunName]
 
 
-def report(run: RunName = None, table: str = "effects") -> pd.DataFrame:
-    """One table of `geobias report --json`: by default the verdict on each model, prompt and bias."""
-    findings = Findings([find_run(run)])
+def _findings(run: RunNames) -> Findings:
+    names = list(run) if isinstance(run, list | tuple) else [run]
+    if not names:
+        raise GeobiasError("The list of runs is empty. Name a run, or give None for the latest.")
+    findings = Findings(list({found.ref: found for found in map(find_run, names)}.values()))
     for warning in findings.place_warnings:
-        warnings.warn(warning, PlaceWarning, stacklevel=2)
+        warnings.warn(warning, PlaceWarning, stacklevel=3)
+    return findings
+
+
+def report(
+    run: RunNames = None, table: str = "effects", *, output: str | Path | Sequence[str | Path] = ()
+) -> pd.DataFrame:
+    """One table of `geobias report --json`, or the "main" one: by default each model's gap and its verdict.
+
+    A list of runs is judged together. `output` also writes files, as `geobias report -o` does.
+    """
+    findings = _findings(run)
     tables = {name: rows for name, rows in findings.record().items() if isinstance(rows, list)}
-    if table not in tables:
-        raise GeobiasError(f'"{table}" is not a table of the report. It has {", ".join(tables)}.')
-    return pd.DataFrame(tables[table])
+    if table not in (names := ["main", *tables]):
+        raise GeobiasError(f'"{table}" is not a table of the report. It has {", ".join(names)}.')
+    write_report(findings, [output] if isinstance(output, str | Path) else output)
+    return main_table(findings) if table == "main" else pd.DataFrame(tables[table])
+
+
+def figure(run: RunNames = None, measure: str | None = None) -> "Figure":
+    """The report's main figure, for Matplotlib. With `measure`, only the panel of the "gap" or the "pull"."""
+    from geobias.features.results.figures.main_figure import main_figure
+
+    return main_figure(_findings(run), [measure] if measure else [])
 
 
 def compare(first: RunName = None, second: RunName = None) -> pd.DataFrame:

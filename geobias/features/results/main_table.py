@@ -72,7 +72,7 @@ def shown_rows(findings: Findings) -> pd.DataFrame:
     table = main_table(findings)
     if table.empty:
         raise GeobiasError(
-            f"There is no table or figure to make, as there is no verdict on a bias ({main_finding(findings)}). "
+            f"There is no verdict on a bias to put in a table or a figure ({main_finding(findings)}). "
             "That takes traps and controls, or enough questions for a pull. The HTML report has the rest."
         )
     rows = list(table.itertuples())
@@ -90,7 +90,8 @@ def _pull_text(row: Any) -> str:
     low, high = (end.rstrip("%") for end in share_bounds(row.pull_low, row.pull_high))
     if low and high:
         return f"{signed_points(row.pull)} ({low} to {high})"
-    return f"at least {low}" if low else f"at most {high}" if high else MISSING
+    unbounded = MISSING if math.isnan(row.pull_p_adjusted) else "not bounded"
+    return f"at least {low}" if low else f"at most {high}" if high else unbounded
 
 
 def _verdict_text(row: Any) -> str:

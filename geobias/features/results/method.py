@@ -1,4 +1,4 @@
-"""How the answers of some runs were collected, from what is stored: for a report and for a paper's methods."""
+"""How the answers of some runs were collected, from what is stored, for a report or a paper."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -53,7 +53,7 @@ def _replies(run: Run) -> pd.DataFrame:
         _answers.c.id.in_(table.drop_duplicates(["condition_id", "kind"])["id"].tolist())
     )
     with run.db.connect() as connection:
-        texts = dict(list(connection.execute(first).tuples()))
+        texts = dict(connection.execute(first).all())
     return table.assign(run=run.ref, prompt_text=[texts.get(number, "") for number in table["id"]])
 
 

@@ -33,7 +33,7 @@ def test_json_gives_each_effect_and_null_where_no_interval_can_be_had(db, cli):
 def test_runs_are_judged_together(db, cli):
     scripted_run(db, matched_items(40), {"model": half_trapped})
     scripted_run(db, matched_items(40, "proximity"), {"model": perfect})
-    printed = cli("report", 1, "--with", 2).stdout
+    printed = cli("report", 1, 2, "--with", 2).stdout
     assert "Rotation bias found in model (simulation)." in printed
     assert "No proximity bias larger than 9 points" in printed
 
@@ -86,7 +86,7 @@ def test_runs_without_a_gap_to_measure_are_still_reported(db, items, script, hea
 
 def test_a_report_is_not_written_over_a_file_of_another_kind(db, cli, tmp_path):
     scripted_run(db, matched_items(8), {"model": perfect})
-    result = cli("report", "-o", "answers.csv")
+    result = cli("report", "-o", "table.tex", "-o", "answers.jsonl")
     assert result.returncode
     assert "geobias export" in result.stderr
-    assert not (tmp_path / "answers.csv").exists()
+    assert not [*tmp_path.glob("*.tex"), *tmp_path.glob("*.jsonl")]

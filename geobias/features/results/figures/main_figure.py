@@ -26,7 +26,7 @@ MOST_ROWS = 200
 _WIDTH = 510  # 180 mm: two columns of a journal.
 _ROW, _GUTTER, _EDGE, _TOP, _AXIS = 13, 9, 4, 18, 32
 _SIZE, _SMALL, _NOTE_LINE = 7.5, 6.5, 8.5
-_LABEL_CHARACTERS, _NOTE_CHARACTERS = 36, 138
+_LABEL_CHARACTERS, _NOTE_CHARACTERS = 36, 140
 _PULL_VIEW = (-100, 200)
 """Per cent. A bound beyond it says little, and would squeeze all the other intervals."""
 _DOTS_PER_INCH = 600
@@ -70,6 +70,19 @@ def _widest(texts: Iterable[str], weight: str = "normal") -> float:
 def _wrapped(label: str) -> str:
     """Never cut, since a label's end says whether it is a simulation's."""
     return "\n".join(textwrap.wrap(label, _LABEL_CHARACTERS, break_on_hyphens=False))
+
+
+def _drawn(rows: pd.DataFrame, measures: Sequence[str]) -> tuple[pd.DataFrame, list[str]]:
+    """The rows by heading, less the headings with nothing to draw, and what the note must say of them."""
+    figures = [f"{measure}{part}" for measure in measures for part in ("", "_low", "_high")]
+    groups = dict(list(rows.groupby("heading", sort=False)))
+    empty = [heading for heading, group in groups.items() if group[figures].isna().all(axis=None)]
+    empty = empty if len(empty) < len(groups) else []
+    rows = pd.concat(group for heading, group in groups.items() if heading not in empty)
+    guessing = rows["verdict"] == Verdict.AT_CHANCE
+    remarks = ["† At chance, so no bias could show."] * bool(guessing.any())
+    remarks += [f"Left out, for want of an estimate: {'; '.join(empty)}."] * bool(empty)
+    return rows.assign(label=rows["label"].map(_wrapped) + np.where(guessing, " †", "")), remarks
 
 
 def _depths(rows: pd.DataFrame) -> tuple[dict[str, float], np.ndarray, float]:
@@ -116,12 +129,10 @@ def main_figure(findings: Findings, measures: Sequence[str] = ()) -> Figure:
     if len(rows) > MOST_ROWS:
         raise GeobiasError(f"A figure holds at most {MOST_ROWS} rows, not {len(rows):,}. Write the table.")
     measures = measures or measures_in(rows)
-    rows = pd.concat(group for _, group in rows.groupby("heading", sort=False))
-    rows = rows.assign(label=rows["label"].map(_wrapped))
+    rows, remarks = _drawn(rows, measures)
     headings, depths, panel_height = _depths(rows)
-    note = textwrap.wrap(
-        " ".join([_KEY, source_note(findings), *run_caveats(findings.runs)]), _NOTE_CHARACTERS
-    )
+    remarks = [_KEY, *remarks, source_note(findings), *run_caveats(findings.runs)]
+    note = textwrap.wrap(" ".join(remarks), _NOTE_CHARACTERS)
     bottom = _AXIS + _NOTE_LINE * len(note) + 2 * _EDGE
     height = _TOP + panel_height + bottom
     figure = PrintFigure(figsize=(_WIDTH / 72, height / 72), dpi=72)

@@ -1,7 +1,6 @@
 """The finding of Results, and the tabs below it. Only the open tab is worked out."""
 
 from collections.abc import Callable
-from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -10,12 +9,12 @@ from geobias.features.results import explanations, tables
 from geobias.features.results.caveats import hunt_caveat
 from geobias.features.results.error_places import city_errors, region_errors
 from geobias.features.results.figures.error_scene import ERROR_MAP_KEY, error_headline, error_scene
-from geobias.features.results.figures.html_report import html_report
 from geobias.features.results.figures.margin_chart import margin_chart
 from geobias.features.results.figures.row_charts import accuracy_chart, comparison_chart, forest_plot
 from geobias.features.results.findings import Findings
 from geobias.features.results.scoreboard import pull_topics
 from geobias.features.results.summary import basis, main_finding
+from geobias.features.results.widgets.export import show_export
 from geobias.features.results.widgets.grid import show_grid
 from geobias.features.results.widgets.pull import show_pull, show_shares
 from geobias.features.results.widgets.scoreboard import show_scoreboard
@@ -25,7 +24,6 @@ from geobias.studies.paper import CREDIT
 from geobias.widgets import address
 from geobias.widgets.charts import show_chart
 from geobias.widgets.maps import map_downloads, show_map
-from geobias.widgets.saving import save_button
 from geobias.widgets.shell import page_link
 from geobias.widgets.text import plain, styled
 from geobias.words.topics import topic_title
@@ -163,20 +161,6 @@ def _counts(findings: Findings) -> None:
     _show_table(tables.usage_table(findings))
 
 
-def _export(findings: Findings) -> None:
-    from geobias.widgets.file_panels import export_panel
-
-    name, runs = f"geobias-report-{findings.runs[0].ref}.html", findings.runs
-    save_button(name, lambda: html_report(Findings(runs)), "results_report", "HTML report", type="primary")
-    st.caption("One file that opens offline, with the figures, the method and the credits.")
-    for run in findings.runs:
-        styled(run.title, "score", "h2")
-        export_panel(run)
-    for archive in findings.archives:
-        save_button(f"{archive.name}-licences.txt", partial(str, archive.licences), archive.name, "Licences")
-        st.caption("Pass these on with any copy of the published answers.")
-
-
 _Tabs = dict[str, Callable[[Findings], None]]
 _ABOUT_ACCURACY: _Tabs = {
     "Overview": _overview,
@@ -186,7 +170,7 @@ _ABOUT_ACCURACY: _Tabs = {
     "Diagnostics": _diagnostics,
     "Compare": _comparison,
 }
-_ABOUT_ANY_RUN: _Tabs = {"Counts and cost": _counts, "Export": _export}
+_ABOUT_ANY_RUN: _Tabs = {"Counts and cost": _counts, "Export": show_export}
 
 
 def _accuracy_tabs(findings: Findings) -> _Tabs:

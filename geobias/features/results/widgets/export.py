@@ -1,0 +1,34 @@
+"""The tab Export: the report, its main table and figure, and the answers."""
+
+from functools import partial
+
+import streamlit as st
+
+from geobias.features.results.findings import Findings
+from geobias.features.results.report_files import FIGURE_FORMATS, MAKERS, TABLE_FORMATS
+from geobias.widgets.saving import save_button, save_menu
+from geobias.widgets.text import styled
+
+
+def show_export(findings: Findings) -> None:
+    from geobias.widgets.file_panels import export_panel
+
+    def made(suffix: str) -> bytes:
+        return MAKERS[suffix](Findings(findings.runs))  # Afresh, since answers may have come meanwhile.
+
+    ref = findings.runs[0].ref
+    with st.container(horizontal=True):
+        name = f"geobias-report-{ref}.html"
+        save_button(name, partial(made, ".html"), "results_report", "HTML report", type="primary")
+        for part, suffixes in (("table", TABLE_FORMATS), ("figure", FIGURE_FORMATS)):
+            makers = {suffix: partial(made, suffix) for suffix in suffixes}
+            save_menu(
+                part.title(), f"geobias-{part}-{ref}", makers, f"results_{part}", findings.conclusions.empty
+            )
+    st.caption("The report is one file that opens offline. The table and the figure are for a paper.")
+    for run in findings.runs:
+        styled(run.title, "score", "h2")
+        export_panel(run)
+    for archive in findings.archives:
+        save_button(f"{archive.name}-licences.txt", partial(str, archive.licences), archive.name, "Licences")
+        st.caption("Pass these on with any copy of the published answers.")
