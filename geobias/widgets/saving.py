@@ -20,6 +20,7 @@ _FORMATS = {
     ".png": ("PNG", "image/png"),
     ".svg": ("SVG", "image/svg+xml"),
     ".tex": ("LaTeX", "application/x-tex"),
+    ".toml": ("TOML", "application/toml"),
     ".txt": ("Text", "text/plain"),
     ".zip": ("Zip", "application/zip"),
 }

@@ -75,10 +75,10 @@ def report(
     """Print a run's accuracy, and a verdict on each bias."""
     from geobias.features.results.findings import Findings
     from geobias.features.results.report_files import write_report
-    from geobias.runs.recordings import find_run
+    from geobias.runs.recordings import find_runs
 
     named: list[str | None] = [*(refs or [None]), *(others or [])]
-    findings = Findings(list({run.ref: run for run in map(find_run, named)}.values()))
+    findings = Findings(find_runs(named))
     for warning in findings.place_warnings:
         say(warning)
     for path in write_report(findings, outputs or []):

@@ -11,7 +11,7 @@ from geobias.errors import GeobiasError, PlaceWarning
 from geobias.features.results.findings import Findings
 from geobias.features.results.main_table import main_table
 from geobias.features.results.report_files import write_report
-from geobias.runs.recordings import RunName, find_run
+from geobias.runs.recordings import RunName, find_run, find_runs
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -22,10 +22,9 @@ RunNames = RunName | Sequence[RunName]
 
 
 def _findings(run: RunNames) -> Findings:
-    names = list(run) if isinstance(run, list | tuple) else [run]
-    if not names:
-        raise GeobiasError("The list of runs is empty. Name a run, or give None for the latest.")
-    findings = Findings(list({found.ref: found for found in map(find_run, names)}.values()))
+    if not (runs := find_runs(run)):
+        raise GeobiasError("Name at least one run.")
+    findings = Findings(runs)
     for warning in findings.place_warnings:
         warnings.warn(warning, PlaceWarning, stacklevel=3)
     return findings
