@@ -4,6 +4,7 @@ import geobias
 from geobias.errors import GeobiasError, IncompleteRunError
 from geobias.runs.managing import free_name
 from geobias.store.runs import get_run, list_runs, update_run
+from geobias.version import VERSION
 from tests.support.asking import GPT, provider
 
 __all__ = ["provider"]
@@ -48,5 +49,6 @@ def test_the_librarys_ask_keeps_a_cap_and_its_other_options(db, provider):
     with pytest.raises(IncompleteRunError, match="cost cap"):
         ask(models=GPT, repeats=500, max_cost=0.00002, concurrency=2, rpm=60_000, timeout=9, name="capped")
     run = get_run(db, "capped")
-    assert run.options == {"concurrency": 2, "max_cost": 0.00002, "rpm": 60_000, "batch": False, "timeout": 9}
+    options = {"concurrency": 2, "max_cost": 0.00002, "rpm": 60_000, "batch": False, "timeout": 9}
+    assert run.options == {"version": VERSION, **options}
     assert len(geobias.answers(run.id)) < 50

@@ -29,7 +29,7 @@ def url(request):
 def test_sql_ascii_holds_any_text(url):
     db = open_database(url)
     create_run(db, "Łódź → 東京", "import", [], [], options={"place": "Łódź"})
-    assert (get_run(db).study, get_run(db).options) == ("Łódź → 東京", {"place": "Łódź"})
+    assert (get_run(db).study, get_run(db).options["place"]) == ("Łódź → 東京", "Łódź")
 
 
 @pytest.mark.parametrize("url", ["WIN1252"], indirect=True)
