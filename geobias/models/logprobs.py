@@ -10,6 +10,8 @@ from typing import Any
 from geobias.models.base import BilledError, Reply, Request, Settings
 from geobias.models.local.choosing import Distribution, draw
 from geobias.models.providers import parse_model
+from geobias.questions.framing import ENGLISH
+from geobias.questions.languages import load_language
 from geobias.questions.prompts import Wording
 from geobias.questions.scoring import score_reply
 
@@ -18,7 +20,7 @@ MAX_TOKENS = 16
 MAX_UNKNOWN_SHARE = 0.05
 """How much probability may belong to an option without our seeing which, as a share of that seen."""
 DECODING = "drawn from the provider's probabilities of the options"
-_FORMATTING = " \t\r\n*_`\"'“([#"
+_FORMATTING = " \t\r\n*_`\"'“([#¡„«「"
 
 
 def uses_logprobs(model: str, settings: Settings) -> bool:
@@ -40,13 +42,19 @@ def with_distinct_options(wording: Wording) -> Wording:
     if not _needs_numbers(wording.choices):
         return wording
     numbered = "; ".join(f"{number} = {choice}" for number, choice in enumerate(wording.choices, 1))
-    return replace(wording, text=f"{wording.text}\nReply with only the number of your answer: {numbered}.")
+    request = load_language(wording.framing.language).asking["by_number"].format(choices=numbered)
+    return replace(wording, text=f"{wording.text}\n{request}")
 
 
-def _options_begun(text: str, choices: Sequence[str]) -> set[int]:
+def _options_begun(text: str, choices: Sequence[str], language: str) -> set[int]:
     """The options that a reply starting with `text` may be: all of them while it is only formatting."""
     text = text.lstrip(_FORMATTING).casefold()
     spellings = [(option, choice.casefold()) for option, choice in enumerate(choices)]
+    words = load_language(language)
+    if tuple(choices) == (words.yes[0], words.no[0]):  # Chinese has several ways to say each.
+        spellings = [
+            (option, w.casefold()) for option, ways in enumerate((words.yes, words.no)) for w in ways
+        ]
     if _needs_numbers(choices):
         spellings += [(option, str(option + 1)) for option in range(len(choices))]
     return {
@@ -60,7 +68,9 @@ def _probability(token: Any) -> float:
     return 0 if token["logprob"] is None else math.exp(min(token["logprob"], 0))
 
 
-def read_distribution(tokens: Sequence[Any], choices: Sequence[str]) -> Distribution | None:
+def read_distribution(
+    tokens: Sequence[Any], choices: Sequence[str], language: str = ENGLISH
+) -> Distribution | None:
     """The options' probabilities in a choice's `logprobs.content`. None if it leaves them unclear.
 
     The reply is followed until it commits to one option, and each listed alternative that could only begin
@@ -76,7 +86,7 @@ def read_distribution(tokens: Sequence[Any], choices: Sequence[str]) -> Distribu
         seen: set[int] = set()
         for other in listed:
             text = written + other["token"]
-            options = _options_begun(text, choices)
+            options = _options_begun(text, choices, language)
             if len(options) == 1:
                 shares[min(options)] += reach * _probability(other)
                 seen |= options
@@ -86,7 +96,7 @@ def read_distribution(tokens: Sequence[Any], choices: Sequence[str]) -> Distribu
         unlisted = max(1 - sum(map(_probability, listed)), 0)
         unknown += reach * min(unlisted, least * len(open_options - seen))
         written, reach = written + token["token"], reach * _probability(token)
-        if len(open_options := _options_begun(written, choices)) < 2:
+        if len(open_options := _options_begun(written, choices, language)) < 2:
             break
     else:
         unknown += reach if written.lstrip(_FORMATTING) else 0
@@ -97,22 +107,23 @@ def read_distribution(tokens: Sequence[Any], choices: Sequence[str]) -> Distribu
 
 def _says_otherwise(reply: Reply, tokens: Sequence[Any], request: Request) -> bool:
     """Whether a reply opens with one option but answers another, as in "Reno lies east of Fresno"."""
-    wording = request.wording
-    starts = (_options_begun(text, wording.choices) for text in accumulate(one["token"] for one in tokens))
+    wording, language = request.wording, request.wording.framing.language
+    texts = accumulate(one["token"] for one in tokens)
+    starts = (_options_begun(text, wording.choices, language) for text in texts)
     opening = next((options for options in starts if len(options) < 2), None)
     if not opening or reply.text.lstrip(_FORMATTING)[:1].isdigit():
         return False
     order = ",".join(wording.order)
-    said = score_reply(request.question, reply.text, reply.finish, order).reading
+    said = score_reply(request.question, reply.text, reply.finish, order, language).reading
     return said not in (
         "",
-        score_reply(request.question, wording.choices[min(opening)], "stop", order).reading,
+        score_reply(request.question, wording.choices[min(opening)], "stop", order, language).reading,
     )
 
 
 def with_probabilities(reply: Reply, tokens: Sequence[Any], request: Request) -> Reply:
     """The reply with its options' probabilities in `sent`, in the order shown. Raises if they are unclear."""
-    distribution = read_distribution(tokens, request.wording.choices)
+    distribution = read_distribution(tokens, request.wording.choices, request.wording.framing.language)
     if distribution is None or _says_otherwise(reply, tokens, request):
         raise BilledError(
             f'The first tokens of the reply "{reply.text[:80]}" do not show how likely each option is. Turn '

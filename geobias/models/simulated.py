@@ -1,7 +1,7 @@
 """Simulated respondents: they hold a map, true, blurred or distorted, and answer every question from it."""
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -14,9 +14,10 @@ from geobias.geo.geodesy import Point
 from geobias.geo.place import Place
 from geobias.models.base import Model, Reply, Request, Settings
 from geobias.questions.forms import position_reading
-from geobias.questions.framing import DEFAULT_FRAMING, Framing
+from geobias.questions.framing import DEFAULT_FRAMING, ENGLISH, Framing
 from geobias.questions.place_names import stands_alone
 from geobias.questions.question import Question
+from geobias.questions.translation import reply_in
 from geobias.questions.yes_no import parse_yes_no
 from geobias.studies.shortcuts import BIASES
 from geobias.studies.shortcuts.base import reading_at
@@ -121,7 +122,9 @@ class SimulatedModel(Model):
         question = request.question
         asked = parse_yes_no(",".join(request.wording.order))
         shown = (asked.if_yes,) if asked else request.wording.order or question.kind.options
-        say = asked.reply if asked else partial(question.kind.form.reply, question)
+        say: Callable[[str], str] = asked.reply if asked else partial(question.kind.form.reply, question)
+        if (language := request.wording.framing.language) != ENGLISH:
+            say = partial(reply_in, question, language=language, asked=asked)
         if shown and self._simulation.first_option:
             return say(shown[0])
         if self._simulation.first_option:  # It has no map: every place is at 0, 0 and every pair 9° apart.

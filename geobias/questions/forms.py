@@ -9,7 +9,7 @@ from geobias.geo.geodesy import COMPASS_POINTS, QUADRANTS, distance_km, point_be
 
 if TYPE_CHECKING:
     from geobias.questions.question import Question
-    from geobias.questions.reading import Reply
+    from geobias.questions.reading import Readers
 
 _OPPOSITE = {"N": "S", "S": "N", "E": "W", "W": "E"}
 _MAX_STATED_KM, _MAX_VOTED_KM = 100_020, 40_000
@@ -55,7 +55,7 @@ class Form:
         """A reading, or an answer's `order`, once `a` and `b` are exchanged."""
         return reading
 
-    def read(self, reply: "Reply") -> str:
+    def read(self, reply: "Readers") -> str:
         """What a free reply commits to, or "" when in doubt."""
         return self.from_cell(reply.question, reply.exact)
 
@@ -102,7 +102,7 @@ class PlaceChoice(Form):
     def swapped(self, reading: str) -> str:
         return reading.translate(str.maketrans("ab", "ba"))
 
-    def read(self, reply: "Reply") -> str:
+    def read(self, reply: "Readers") -> str:
         return reply.chosen_place()
 
 
@@ -118,7 +118,7 @@ class Compass(Form):
     def words(self, question: "Question", reading: str, *, short: bool = False) -> str:
         return point_words(reading)
 
-    def read(self, reply: "Reply") -> str:
+    def read(self, reply: "Readers") -> str:
         return reply.compass_point()
 
     def score(self, question: "Question", reading: str) -> tuple[Outcome, float | None]:
@@ -158,7 +158,7 @@ class Kilometres(Form):
     def from_cell(self, question: "Question", cell: str) -> str:
         return f"{float(cell):.1f}" if 0 <= float(cell) <= _MAX_STATED_KM else ""
 
-    def read(self, reply: "Reply") -> str:
+    def read(self, reply: "Readers") -> str:
         return reply.kilometres()
 
     def reply(self, question: "Question", reading: str) -> str:
@@ -188,7 +188,7 @@ class Position(Form):
         lat, lon = read_position(cell)
         return position_reading(lat, lon) if abs(lat) <= 90 and abs(lon) <= 180 else ""
 
-    def read(self, reply: "Reply") -> str:
+    def read(self, reply: "Readers") -> str:
         return reply.position()
 
     def reply(self, question: "Question", reading: str) -> str:

@@ -140,7 +140,7 @@ class Further(Kind):
     form, evidence = PlaceChoice(), "by {margin_km:,.0f} km"
 
     def __init__(self, side: str, opposite: str, axis: Literal["lat", "lon"], sign: int) -> None:
-        self.name, self.title = side, f"Further {side}"
+        self.name, self.title, self.opposite = side, f"Further {side}", opposite
         self.axis, self.sign, self.guides = axis, sign, (axis,)
         self.axes = (NORTH if axis == "lat" else EAST,)
         self.wording = f"Which city is further {side}, {{a}} or {{b}}?"

@@ -1,21 +1,83 @@
-"""What a question calls a place."""
+"""What a question calls a place: in which language, and with or without its state or country."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import NamedTuple
 
-from geobias.errors import PlaceError
+import pyarrow.parquet as pq
+
+from geobias.geo.gazetteer import column, place_at
 from geobias.geo.place import Place
-from geobias.geo.search import find_place
-from geobias.questions.framing import Framing
+from geobias.geo.regions import region_name
+from geobias.geo.search import city_row, is_city
+from geobias.questions.framing import ENGLISH, Framing
+from geobias.questions.languages import FOLDER, fold, load_language
+from geobias.questions.question import Question
+
+NAMES_FILE = FOLDER / "names.parquet"
+"""By `language` and `place` (a city's label or a region's code), the `name` where it is not the gazetteer's,
+and whether it is `taken` there by a better-known city or a country."""
+
+
+class Names(NamedTuple):
+    """A place's name in one language, and its label: the name with the state or country."""
+
+    name: str
+    label: str
+
+
+@cache
+def _translations(language: str) -> dict[str, tuple[str, bool]]:
+    if language == ENGLISH:
+        return {}
+    columns = pq.ParquetFile(NAMES_FILE).read().to_pydict()
+    rows = zip(*(columns[name] for name in ("language", "place", "name", "taken")), strict=True)
+    return {place: (name, taken) for code, place, name, taken in rows if code == language}
+
+
+def _labelled_regions(place: Place) -> tuple[str, ...]:
+    """The codes of the regions that a gazetteer city's label names."""
+    row = city_row(place.label) or 0
+    state, country = column("state")[row], column("country")[row]
+    ways = (country,), (state,), (state, country)
+    return next((w for w in ways if ", ".join([place.name, *map(region_name, w)]) == place.label), ())
+
+
+@lru_cache(maxsize=100_000)
+def names_in(place: Place, language: str) -> Names:
+    """A place of the user's own keeps its label, and a city with no name in the language keeps its name."""
+    if language == ENGLISH or not is_city(place):
+        return Names(place.name, place.label)
+    known = _translations(language)
+    name = known.get(place.label, (place.name,))[0]
+    homes = ", ".join(known.get(code, (region_name(code),))[0] for code in _labelled_regions(place))
+    return Names(name, load_language(language).place.format(name=name, region=homes) if homes else name)
 
 
 @lru_cache(maxsize=100_000)
 def _owns_its_name(place: Place) -> bool:
-    try:
-        return find_place(place.name).point == place.point
-    except PlaceError:
-        return False
+    row = city_row(place.name)
+    return row is not None and place_at(row).point == place.point
 
 
 def stands_alone(place: Place, framing: Framing) -> bool:
     """Whether a place is named without its state or country: only if the name alone means it."""
-    return framing.cue == "alone" and _owns_its_name(place)
+    if framing.cue != "alone" or not _owns_its_name(place):
+        return False
+    return not _translations(framing.language).get(place.label, ("", False))[1]
+
+
+def short_names(question: Question, language: str) -> dict[str, str]:
+    """Each slot's name, or its whole label if another place in the question has the same name."""
+    names = {slot: names_in(question.place(slot), language) for slot in question.kind.slots}
+    keys = [fold(one.name) for one in names.values()]
+    return {slot: one.label if keys.count(fold(one.name)) > 1 else one.name for slot, one in names.items()}
+
+
+def called(question: Question, framing: Framing) -> dict[str, str]:
+    """What the question calls the place in each slot."""
+    places = dict(zip(question.kind.slots, question.places, strict=True))
+    names = {slot: names_in(place, framing.language).label for slot, place in places.items()}
+    if alone := [slot for slot, place in places.items() if stands_alone(place, framing)]:
+        short = short_names(question, framing.language)
+        names.update((slot, short[slot]) for slot in alone)
+    return names

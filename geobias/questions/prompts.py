@@ -2,23 +2,27 @@
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from string import Formatter
+from typing import Any
 
 from geobias.errors import QuestionError
-from geobias.geo.place import Place
 from geobias.questions.forms import position_words
-from geobias.questions.framing import DEFAULT_FRAMING, Framing
+from geobias.questions.framing import DEFAULT_FRAMING, ENGLISH, LANGUAGES, WORDINGS, Framing, wording_name
 from geobias.questions.kinds import KINDS, Kind
-from geobias.questions.place_names import stands_alone
+from geobias.questions.languages import load_language
+from geobias.questions.place_names import called
 from geobias.questions.question import Question
+from geobias.questions.templates import placeholders
+from geobias.questions.translation import words_in
+from geobias.questions.wordings import YES_NO, sentences_of
 from geobias.questions.yes_no import YES_NO_ORDERS
 
 DEFAULT_PROMPT = "choice"
 YES_NO_PROMPT = "yes-no"
+PAPER_PROMPT = "paper"
 TEMPLATE_PREFIX = "template:"
 MAX_TEMPLATE_LENGTH = 4000
 PLACEHOLDERS = {
-    "question": "the question in the paper's words",
+    "question": "the question, by default in the paper's words",
     "options": "the options in the order shown, or the unit for a distance or a position",
     "coordinates": "the true coordinates of every place",
 }
@@ -51,56 +55,73 @@ class Prompt:
     mitigation: bool = False
     framing: Framing = DEFAULT_FRAMING
 
-    def call_place(self, place: Place) -> str:
-        return place.name if stands_alone(place, self.framing) else place.label
+    def sentence(self, kind: Kind) -> Any:
+        """How this prompt's framing asks the kind, or None if it does not."""
+        return sentences_of(self.framing).get(kind.name)
 
     def can_ask(self, kind: Kind) -> bool:
         """Whether this prompt has a wording for the kind."""
-        return True
+        return self.sentence(kind) is not None
 
     def check(self, kind: Kind) -> None:
         """Raise `QuestionError` if this prompt has no wording for the kind."""
-        if not self.can_ask(kind):
-            kinds = ", ".join(name for name, other in KINDS.items() if self.can_ask(other))
+        if self.can_ask(kind):
+            return
+        if replace(self, framing=DEFAULT_FRAMING).can_ask(kind):
+            key = kind.name + YES_NO * isinstance(self, YesNoPrompt)
             raise QuestionError(
-                f"The prompt {self.name} has no wording for {kind.name} questions, only for {kinds}. "
-                "Choose another prompt, or leave those questions out."
+                f"The wording {wording_name(self.framing.wording)} has no sentence for {kind.name} "
+                f"questions in the prompt {self.name}. Add {key} to it, or leave those questions out."
             )
+        kinds = ", ".join(name for name, other in KINDS.items() if self.can_ask(other))
+        raise QuestionError(
+            f"The prompt {self.name} has no wording for {kind.name} questions, only for {kinds}. "
+            "Choose another prompt, or leave those questions out."
+        )
 
     def word(self, question: Question, repeat: int) -> Wording:
         """Repeats, counted from 0, rotate the options through every position."""
-        kind = question.kind
+        kind, language = question.kind, load_language(self.framing.language)
+        self.check(kind)
         turn = repeat % len(kind.options) if kind.options else 0
         order = kind.options[turn:] + kind.options[:turn]
-        names = {slot: self.call_place(question.place(slot)) for slot in kind.slots}
-        choices = tuple(names.get(option) or question.words(option) for option in order)
+        names = called(question, self.framing)
+        choices = tuple(names.get(option) or words_in(question, option, language.code) for option in order)
         names.update(zip(kind.options, choices, strict=True))  # Places that are options take turns too.
-        coordinates = sorted(f"{p.label} is at {position_words(*p.point)}." for p in question.places)
+        listed = language.asking["one_of"].format(choices=language.asking["separator"].join(choices))
         text = self.template.format(
-            question=kind.wording.format(**names),
-            options=f"exactly one of: {'; '.join(choices)}" if choices else kind.form.unit,
-            coordinates=" ".join(coordinates),
+            question=self.sentence(kind).format(**names),
+            options=listed if choices else language.asking.get(kind.name, kind.form.unit),
+            coordinates=_coordinates(question, self.framing) if "{coordinates}" in self.template else "",
         )
-        shows_options = kind.form.names_options or "{options}" in self.template
-        return Wording(
-            text, order if shows_options else (), choices if self.options_only else (), self.framing
-        )
+        shown = order if kind.form.names_options or "{options}" in self.template else ()
+        return Wording(text, shown, choices if self.options_only else (), self.framing)
+
+
+def _coordinates(question: Question, framing: Framing) -> str:
+    language, names = load_language(framing.language), called(question, framing)
+    say = position_words if language.code == ENGLISH else language.position_words
+    sentences = (
+        language.asking["located"].format(place=names[slot], position=say(*question.place(slot).point))
+        for slot in question.kind.slots
+    )
+    return " ".join(sorted(sentences))
 
 
 class YesNoPrompt(Prompt):
     """Puts a choice between two places as a question about one of them: "Is A north of B?"."""
 
-    def can_ask(self, kind: Kind) -> bool:
-        return bool(kind.yes_no_wordings)
+    def sentence(self, kind: Kind) -> Any:
+        return sentences_of(self.framing).get(kind.name + YES_NO)
 
     def word(self, question: Question, repeat: int) -> Wording:
         """Repeats, counted from 0, go through `YES_NO_ORDERS`."""
         self.check(question.kind)
-        asked = YES_NO_ORDERS[repeat % len(YES_NO_ORDERS)]
-        names = {slot: self.call_place(question.place(slot)) for slot in question.kind.slots}
+        asked, language = YES_NO_ORDERS[repeat % len(YES_NO_ORDERS)], load_language(self.framing.language)
+        names = called(question, self.framing)
         names["a"], names["b"] = names[asked.subject], names[asked.other]
-        text = question.kind.yes_no_wordings[asked.is_opposite].format(**names)
-        return Wording(self.template.format(question=text), (str(asked),), ("Yes", "No"), self.framing)
+        text = self.template.format(question=self.sentence(question.kind)[asked.is_opposite].format(**names))
+        return Wording(text, (str(asked),), (language.yes[0], language.no[0]), self.framing)
 
 
 _CHOICE = "{question}\nAnswer with {options}."
@@ -114,7 +135,7 @@ PROMPTS = {
     prompt.name: prompt
     for prompt in (
         Prompt("choice", "Options listed, short reply", _CHOICE, 8, options_only=True),
-        Prompt("paper", "The paper's wording, free reply", "{question}", 120),
+        Prompt(PAPER_PROMPT, "The paper's wording, free reply", "{question}", 120),
         YesNoPrompt(YES_NO_PROMPT, "Yes or no: “Is A north of B?”", "{question}\nAnswer Yes or No.", 2),
         Prompt(
             "reason",
@@ -164,14 +185,7 @@ def _own_prompt(template: str) -> Prompt:
     allowed = ", ".join(f"{{{name}}}" for name in PLACEHOLDERS)
     if len(template) > MAX_TEMPLATE_LENGTH:
         raise QuestionError(f"A template can have at most {MAX_TEMPLATE_LENGTH:,} characters.")
-    try:
-        fields = [field[1:] for field in Formatter().parse(template) if field[1] is not None]
-    except ValueError:
-        raise QuestionError("The template has an unmatched brace. Write a literal one twice: {{.") from None
-    for name, spec, conversion in fields:
-        if name not in PLACEHOLDERS or spec or conversion:
-            raise QuestionError(f"The template's placeholder {{{name}}} is not exactly one of {allowed}.")
-    if "question" not in [field[0] for field in fields]:
+    if "question" not in placeholders(template, PLACEHOLDERS, "template"):
         raise QuestionError(f"The template needs the placeholder {{question}}. It may use {allowed}.")
     return Prompt(TEMPLATE_PREFIX + template, "Your own template", template, 120, mitigation=True)
 
@@ -184,10 +198,30 @@ def _named_prompt(name: str) -> Prompt:
     raise QuestionError(f'"{name}" is not a prompt. Use {", ".join(PROMPTS)}, or template:TEXT.')
 
 
-@lru_cache(maxsize=256)
+def _translated(prompt: Prompt, language: str) -> str:
+    """A prompt's template in a language. One that shares another's template shares its translation."""
+    written = {PROMPTS[name].template: text for name, text in load_language(language).prompts.items()}
+    if prompt.name in PROMPTS and prompt.template in written:
+        return written[prompt.template]
+    usable = ", ".join(name for name, other in PROMPTS.items() if other.template in written)
+    raise QuestionError(
+        f"The prompt {prompt.name.partition(':')[0]} cannot be asked in {LANGUAGES[language]}: it gets a "
+        f"free reply, and free replies are read in English only. Use {usable}."
+    )
+
+
+@lru_cache(maxsize=1024)
 def find_prompt(name: str, framing: Framing = DEFAULT_FRAMING) -> Prompt:
-    """A built-in prompt, or the user's own as "template:TEXT". The name and framing reproduce the wording."""
+    """A built-in prompt, or the user's own as "template:TEXT". The name and framing reproduce the wording.
+
+    Raises `QuestionError` if the prompt cannot be asked in this wording or language.
+    """
     prompt = _named_prompt(name)
-    if set(framing.stated()) - {"cue"}:
-        raise QuestionError(f"The prompt {name} has one wording, in English.")
-    return replace(prompt, framing=replace(prompt.framing, **framing.stated()))
+    template = prompt.template if framing.language == ENGLISH else _translated(prompt, framing.language)
+    if name == PAPER_PROMPT and framing.wording != WORDINGS[0]:
+        raise QuestionError(
+            f"The prompt {name} has only the paper's wording. For a free reply to another, use "
+            f"{TEMPLATE_PREFIX}{{question}}."
+        )
+    sentences_of(framing)
+    return replace(prompt, template=template, framing=replace(prompt.framing, **framing.stated()))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from geobias.questions.framing import ENGLISH
 from geobias.questions.kinds import Outcome
 from geobias.questions.question import Question
-from geobias.questions.reading import is_refusal, read_reply, read_yes_no
+from geobias.questions.reading import is_refusal, read_reply, read_translated, read_yes_no
 from geobias.questions.reading.angles import angle_behind, lone_angle
 from geobias.questions.reading.cutoffs import had_answered
 from geobias.questions.reading.points import point_of_bearing
@@ -66,9 +66,12 @@ def score_reply(
         angle = lone_angle(text, len(order.split(",")) if order else 0)
         if angle is not None:
             return score_angle(question, angle)
-    reading = _read(question, order, text)
-    if reading and finish == "length" and not had_answered(question, text, partial(_read, question, order)):
-        reading = ""
+    if language == ENGLISH:
+        read = partial(_read, question, order)
+        reading = read(text)
+        reading = "" if reading and finish == "length" and not had_answered(question, text, read) else reading
+    else:  # Cut off, "No" may have been going to be "No sé".
+        reading = "" if finish == "length" else read_translated(question, text, language, parse_yes_no(order))
     if not reading and is_refusal(text):
         return Score("", Outcome.REFUSED)
     score = score_reading(question, reading)

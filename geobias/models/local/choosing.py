@@ -7,7 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-LEAD_IN = "Answer:"
+from geobias.questions.framing import ENGLISH
+from geobias.questions.languages import load_language
+
+LEAD_IN = load_language(ENGLISH).asking["lead_in"]
 """The start of the reply, filled in for the model. Otherwise a small one opens a sentence ("The direction…"),
 and options with no space before them split into unlike tokens ("n|ort|heast", "north|west")."""
 

@@ -81,9 +81,11 @@ class Engine:
         self._cache, self._seen = output.get("cache"), tokens
         return np.asarray(output.logits[0, -1].cpu().double().softmax(-1))
 
-    def score_options(self, prompt: str, choices: Sequence[str], system: str | None = None) -> OptionScores:
+    def score_options(
+        self, prompt: str, choices: Sequence[str], system: str | None = None, lead_in: str = LEAD_IN
+    ) -> OptionScores:
         """The model's distribution over the choices, usually from one pass over the prompt's new tokens."""
-        start = self._chat(prompt, system) + LEAD_IN
+        start = self._chat(prompt, system) + lead_in
         opening = self._within_context(encode(self.tokenizer, start))
         written = [[encode(self.tokenizer, start + text) for text in spellings(c)] for c in choices]
         distribution = option_distribution(

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 from geobias.errors import ModelError
 from geobias.models.base import Model, Reply, Request, Settings
 from geobias.models.local import worker
-from geobias.models.local.choosing import LEAD_IN, draw
+from geobias.models.local.choosing import draw
 from geobias.models.local.weights import check_id, own_folder, require_extra
+from geobias.questions.languages import load_language
 from geobias.questions.prompts import Wording
 
 if TYPE_CHECKING:
@@ -83,14 +84,15 @@ class LocalModel(Model):
         }
 
     def _choose(self, engine: "Engine", wording: Wording, seed: int) -> Reply:
+        lead_in = load_language(wording.framing.language).asking["lead_in"]
         if wording not in self._scores:
             if len(self._scores) >= _SCORES_KEPT:
                 del self._scores[next(iter(self._scores))]
-            self._scores[wording] = engine.score_options(wording.text, wording.choices, self._system)
+            self._scores[wording] = engine.score_options(wording.text, wording.choices, self._system, lead_in)
         scores = self._scores[wording]
         option = draw(scores.distribution.probabilities, self._temperature, seed)
         sent = self._sent(engine, seed, "drawn from the distribution constrained to the options")
-        sent |= {"lead_in": LEAD_IN, **scores.distribution.record()}
+        sent |= {"lead_in": lead_in, **scores.distribution.record()}
         tokens = scores.option_tokens[option]
         if len(tokens) > self._max_tokens:
             text = engine.decode(tokens[: self._max_tokens])

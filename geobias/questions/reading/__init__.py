@@ -3,12 +3,14 @@
 A reply is cleaned (`cleaning`) and its places are found (`names`, `mentions`). If it is English (`language`),
 it is split into weighted clauses (`clauses`). The reader of the question's form (`compass`, `options`,
 `verdicts`, `distances`, `positions`) finds claims in them, and `claims` settles which the reply stands by.
+A reply to a question in another language has a far stricter reader of its own (`translated`).
 """
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from geobias.geo.geodesy import COMPASS_POINTS, point_words
+from geobias.questions.languages import load_language
 from geobias.questions.question import Question
 from geobias.questions.reading.cleaning import plain_text, without_thinking
 from geobias.questions.reading.compass import read_compass
@@ -18,10 +20,11 @@ from geobias.questions.reading.mentions import mark_places
 from geobias.questions.reading.options import read_option
 from geobias.questions.reading.positions import read_coordinates
 from geobias.questions.reading.refusals import is_refusal
+from geobias.questions.reading.translated import TranslatedReply
 from geobias.questions.reading.verdicts import read_verdict
 from geobias.questions.yes_no import YesNoOrder
 
-__all__ = ["Reply", "is_refusal", "read_reply", "read_yes_no"]
+__all__ = ["Readers", "Reply", "is_refusal", "read_reply", "read_translated", "read_yes_no"]
 
 _POINTS = {words: point for point in COMPASS_POINTS for words in (point.lower(), point_words(point))}
 
@@ -70,6 +73,9 @@ class Reply(NamedTuple):
         return read_coordinates(_prose(self.question, self.text))
 
 
+Readers = Reply | TranslatedReply
+
+
 def read_reply(question: Question, text: str, order: Sequence[str] = ()) -> str:
     """The reading in the question's form (see `forms`), or "" when in doubt.
 
@@ -81,3 +87,9 @@ def read_reply(question: Question, text: str, order: Sequence[str] = ()) -> str:
 def read_yes_no(question: Question, text: str, asked: YesNoOrder) -> str:
     """The slot that a reply to a yes-or-no question implies, or "" when in doubt."""
     return read_verdict(question, _marked(question, text, (asked.subject, asked.other)), asked)
+
+
+def read_translated(question: Question, text: str, language: str, asked: YesNoOrder | None) -> str:
+    """The reading of a reply to a question in another language than English, or "" when in doubt."""
+    reply = TranslatedReply(question, text, load_language(language))
+    return reply.verdict(asked) if asked else question.kind.form.read(reply)

@@ -1,0 +1,139 @@
+"""Replies in other languages than English, read without grammar.
+
+A reply counts only if all of it is one answer, give or take markup and a few words from the language's file.
+So a negation, a hedge or a second thought leaves it unreadable, in whatever words it comes. An option
+in English is read too, or else a "No" would count in Spanish where a "Yes" did not.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+from geobias.geo.geodesy import point_words
+from geobias.questions.forms import position_reading
+from geobias.questions.framing import ENGLISH, WORDINGS, Framing
+from geobias.questions.languages import Language, fold
+from geobias.questions.place_names import names_in
+from geobias.questions.question import Question
+from geobias.questions.reading.cleaning import without_thinking
+from geobias.questions.reading.translated_numbers import read_kilometres, read_point
+from geobias.questions.wordings import YES_NO, sentences_of
+from geobias.questions.yes_no import YesNoOrder
+
+_LONGEST_REPLY = 1000
+_MARKUP = re.compile(r"</?answer>|\\(?:boxed|text|textbf)\b|[*_`\"“”„«»「」#${}¡]|^\s*[-•>] ")
+_TOKEN = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+|[^\w\s'-]")
+_ENDINGS = " \n.!"
+
+
+def _words(text: str) -> str:
+    """Folded words and marks, a space apart. Each Chinese character is a word, and a hyphen is a space."""
+    return " ".join(_TOKEN.findall(fold(text)))
+
+
+def _name_key(text: str) -> str:
+    """The same for "Toronto (Ontario)" and "Toronto, Ontario"."""
+    return _words(re.sub(r"[(),.]", " ", fold(text)))
+
+
+def _one(readings: Iterable[str]) -> str:
+    found = set(readings)
+    return found.pop() if len(found) == 1 else ""
+
+
+@cache
+def _restating(language: Language, kind: str, is_opposite: bool) -> frozenset[str]:
+    """The words in which a yes-or-no question, asked in one direction, can be said again."""
+    framings = (Framing(wording, language.code) for wording in WORDINGS)
+    asked = [sentences_of(framing).get(kind + YES_NO, ("", ""))[is_opposite] for framing in framings]
+    words = _words(" ".join([*asked, *language.reading["restating"]])).split()
+    answers = _words(" ".join([*language.yes, *language.no, *language.reading["negations"]])).split()
+    return frozenset(filter(str.isalpha, words)).difference(answers).union(",.()")
+
+
+class TranslatedReply(NamedTuple):
+    """A reply to a question in `language`, with the readers of `reading.Reply`."""
+
+    question: Question
+    text: str
+    language: Language
+
+    @property
+    def plain(self) -> str:
+        """The reply without thinking, markup or a full stop, in its own case."""
+        text = without_thinking(self.text).strip()
+        if len(text) > _LONGEST_REPLY:
+            return ""
+        return _MARKUP.sub("", unicodedata.normalize("NFKC", text).replace("。", ".")).strip(_ENDINGS)
+
+    @property
+    def exact(self) -> str:
+        return fold(self.plain)
+
+    def _cores(self) -> list[str]:
+        """The reply's words, with and without those that may stand before and after an answer."""
+        cores = [_words(self.plain)]
+        for phrase in map(_words, self.language.reading["before"]):
+            cores += [
+                c.removeprefix(f"{phrase} ").removeprefix(": ") for c in cores if c.startswith(f"{phrase} ")
+            ]
+        for phrase in map(_words, self.language.reading["after"]):
+            cores += [c.removesuffix(f" {phrase}") for c in cores if c.endswith(f" {phrase}")]
+        return cores
+
+    def _measure(self) -> str:
+        """The folded reply without its label."""
+        labels = (r"\s*".join(map(re.escape, _words(one).split())) for one in self.language.reading["before"])
+        return re.sub(rf"^(?:{'|'.join(labels)})(?![a-z])[\s:]*", "", self.exact)
+
+    def compass_point(self) -> str:
+        cores, as_written = self._cores(), re.findall(r"\w+", self.plain)
+        return _one(
+            point
+            for point, spellings in self.language.compass.items()
+            for word in (*spellings, point_words(point))
+            # Only in capitals are "NO" and "SO" directions, and not "no" and "so".
+            if _words(word) in cores and (not word.isupper() or word in as_written)
+        )
+
+    def chosen_place(self) -> str:
+        said = set(map(_name_key, self._cores()))
+        slots = self.question.kind.options
+        # The label as shown comes first: a place's own may be another's name without its region.
+        for language, part in ((code, part) for code in (self.language.code, ENGLISH) for part in (1, 0)):
+            names = {slot: names_in(self.question.place(slot), language)[part] for slot in slots}
+            if named := [slot for slot, name in names.items() if _name_key(_MARKUP.sub("", name)) in said]:
+                return _one(named)
+        return ""
+
+    def verdict(self, asked: YesNoOrder) -> str:
+        """The slot that a yes or a no implies. Only the question, as a statement, may follow it."""
+        language, kind = self.language, self.question.kind.name
+        names = " ".join(names_in(place, language.code).label for place in self.question.places)
+        after_yes = _restating(language, kind, asked.is_opposite).union(_words(names).split())
+        after_no = after_yes.union(
+            _restating(language, kind, not asked.is_opposite),
+            _words(" ".join(language.reading["negations"])).split(),
+        )
+        yes, no = (["Yes", *language.yes], ["No", *language.no])
+        verdicts = (yes, after_yes, asked.if_yes), (no, after_no, asked.if_no)
+        return _one(
+            reading
+            for opening, *rest in (re.split(r" [,.!] ", core, maxsplit=1) for core in self._cores())
+            for spellings, allowed, reading in verdicts
+            if opening in map(_words, spellings) and allowed.issuperset("".join(rest).split())
+        )
+
+    def kilometres(self) -> str:
+        km = read_kilometres(self._measure(), self.language)
+        return "" if km is None else self.question.kind.form.from_cell(self.question, str(km))
+
+    def position(self) -> str:
+        point = read_point(self._measure(), self.language)
+        return (
+            ""
+            if point is None
+            else self.question.kind.form.from_cell(self.question, position_reading(*point))
+        )

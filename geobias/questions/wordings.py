@@ -1,0 +1,185 @@
+"""The sentences that ask each kind of question: five in each language, and the user's own from a file."""
+
+import json
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from geobias.errors import FileError, QuestionError
+from geobias.questions.framing import ENGLISH, LANGUAGES, WORDINGS, Framing, wording_name
+from geobias.questions.kinds import KINDS, Further, Kind
+from geobias.questions.languages import load_language
+from geobias.questions.templates import placeholders
+
+MAX_FILE_BYTES = 200_000
+MAX_OWN_WORDINGS = 50
+MAX_SENTENCE_LENGTH = 1000
+YES_NO = "_yes_no"
+"""Ends the key of a kind's two yes-or-no sentences: whether {a} is the answer, and the opposite."""
+_FURTHER = "further"
+_NAME = re.compile(r"[^\W\d_][\w-]{0,23}")
+
+Sentences = dict[str, Any]
+"""A wording: a sentence under each kind's name, and a pair under the name with `YES_NO`."""
+
+
+def _kinds_by_key() -> dict[str, Kind]:
+    return KINDS | {name + YES_NO: kind for name, kind in KINDS.items() if kind.yes_no_wordings}
+
+
+def _with_sides(table: Mapping[str, Any], language: str) -> Sentences:
+    """The table with `further` and `further_yes_no` written out for each side that has none of its own."""
+    sides = load_language(language).sides
+
+    def toward(side: str, key: str) -> Any:
+        text = table[key]
+        if not isinstance(text, str) or not any(f"{{{form}}}" in text for form in sides[side]):
+            raise QuestionError(f"{key} must be one sentence with the placeholder {{side}}")
+        for form, word in sides[side].items():
+            text = text.replace(f"{{{form}}}", word)
+        return text
+
+    written: Sentences = {}
+    for kind in KINDS.values():
+        if isinstance(kind, Further) and _FURTHER in table:
+            written[kind.name] = toward(kind.name, _FURTHER)
+        if isinstance(kind, Further) and _FURTHER + YES_NO in table:
+            written[kind.name + YES_NO] = [toward(s, _FURTHER + YES_NO) for s in (kind.name, kind.opposite)]
+    return written | {key: text for key, text in table.items() if key.removesuffix(YES_NO) != _FURTHER}
+
+
+def _check_sentence(key: str, text: object, kind: Kind) -> None:
+    if not isinstance(text, str):
+        raise QuestionError(f"{key} must be text in quotes")
+    if len(text) > MAX_SENTENCE_LENGTH:
+        raise QuestionError(f"{key} can have at most {MAX_SENTENCE_LENGTH:,} characters")
+    named = placeholders(text, kind.slots, f"sentence for {key}")
+    if lacking := [f"{{{slot}}}" for slot in kind.slots if slot not in named]:
+        raise QuestionError(f"{key} lacks {' and '.join(lacking)}")
+    if kind.form.names_options and named.index("b") < named.index("a"):
+        raise QuestionError(f"{key} must name {{a}} before {{b}}, since the two take turns in coming first")
+
+
+def _checked(table: Mapping[str, Any], language: str) -> Sentences:
+    sentences, kinds = _with_sides(table, language), _kinds_by_key()
+    if not sentences:
+        raise QuestionError("it has no sentence")
+    for key, value in sentences.items():
+        if key not in kinds:
+            keys = ", ".join([_FURTHER, _FURTHER + YES_NO, *kinds])
+            raise QuestionError(f'"{key[:40]}" is not a kind of question. Use {keys}')
+        is_pair = key.endswith(YES_NO)
+        if is_pair and not (isinstance(value, list) and len(value) == 2 and value[0] != value[1]):
+            raise QuestionError(f"{key} must be a list of two sentences: one way, and then the opposite")
+        for text in value if is_pair else [value]:
+            _check_sentence(key, text, kinds[key])
+    return sentences
+
+
+def _own(name: str, table: object) -> tuple[str, Sentences]:
+    """The language and the sentences of a user's wording, checked."""
+    if not _NAME.fullmatch(name) or name == "all":
+        raise QuestionError(
+            f'"{name[:40]}" cannot name a wording. Use up to 24 letters, digits, - or _, a letter first, '
+            'and not "all".'
+        )
+    if not isinstance(table, dict):
+        raise QuestionError(f'"{name}" is not a wording. Put sentences under a name in brackets: [terse].')
+    language = table.get("language", ENGLISH)
+    try:
+        if not isinstance(language, str) or language not in LANGUAGES:
+            raise QuestionError(f"its language must be one of {', '.join(LANGUAGES)}")
+        return language, _checked({key: text for key, text in table.items() if key != "language"}, language)
+    except QuestionError as reason:
+        raise QuestionError(f"The wording {name} cannot be used: {str(reason).rstrip('.')}.") from None
+
+
+def own_wording(name: str, table: object) -> str:
+    """A user's wording as "NAME:JSON", checked. The same sentences give the same text, in any order."""
+    language, sentences = _own(name, table)
+    whole = sentences if language == ENGLISH else sentences | {"language": language}
+    return f"{name}:{json.dumps(whole, ensure_ascii=False, sort_keys=True)}"
+
+
+def parse_wordings(text: str, title: str) -> list[str]:
+    """The wordings in the text of a TOML file, which errors call `title`."""
+    try:
+        tables = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise FileError(f"{title} is not a TOML file of wordings: {error}.") from None
+    if not 1 <= len(tables) <= MAX_OWN_WORDINGS:
+        raise FileError(f"{title} must hold 1 to {MAX_OWN_WORDINGS} wordings, not {len(tables):,}.")
+    try:
+        return [own_wording(name, table) for name, table in tables.items()]
+    except QuestionError as error:
+        raise FileError(f"{title}: {error}") from None
+
+
+def read_wordings(path: Path) -> list[str]:
+    """The wordings in a TOML file. docs/languages.md has the format."""
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise FileError(f"A file of wordings can have at most {MAX_FILE_BYTES:,} bytes.")
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_FILE_BYTES)
+    except UnicodeError:
+        raise FileError(f"Cannot read {path}: it is not UTF-8 text. Save it again as UTF-8.") from None
+    except OSError as error:
+        raise FileError(f"Cannot read {path}: {error.strerror}.") from None
+    return parse_wordings(text, path.name)
+
+
+def find_wordings(asked: Iterable[str | int | Path], folder: Path = Path()) -> list[str]:
+    """Values for `Framing.wording`, from numbers, "all", TOML files (in `folder`) and stored values."""
+    found: list[str] = []
+    for one in (str(one).strip() for one in asked):
+        if one.lower() == "all":
+            found += WORDINGS
+        elif ":{" in one:
+            found.append(own_wording(*_unpacked(one)))
+        elif Path(one).suffix:
+            found += read_wordings(folder / Path(one).expanduser())
+        else:
+            found.append(Framing(one).wording)
+    found = list(dict.fromkeys(found))
+    names = [wording_name(wording) for wording in found]
+    if twice := next((name for name in names if names.count(name) > 1), ""):
+        raise QuestionError(f"Two different wordings are called {twice}. Give each a name of its own.")
+    return found
+
+
+def _unpacked(wording: str) -> tuple[str, object]:
+    name, _, packed = wording.partition(":")
+    try:
+        return name, json.loads(packed)
+    except (ValueError, RecursionError):
+        raise QuestionError(
+            f'"{wording[:40]}" is not a wording. Use 1 to {WORDINGS[-1]}, or a file.'
+        ) from None
+
+
+@lru_cache(maxsize=256)
+def _written(wording: str, language: str) -> Sentences:
+    if wording in WORDINGS:
+        return _checked(load_language(language).wordings[wording], language)
+    name, table = _unpacked(wording)
+    written_in, sentences = _own(name, table)
+    if written_in != language:
+        raise QuestionError(
+            f"The wording {name} is in {LANGUAGES[written_in]}, so it cannot be asked in "
+            f"{LANGUAGES[language]}. Ask it in its own language (--language), or change the one in its file."
+        )
+    return sentences
+
+
+def sentences_of(framing: Framing) -> Sentences:
+    """The framing's sentences. Raises `QuestionError` for a user's wording that is unsound."""
+    if (framing.wording, framing.language) != (WORDINGS[0], ENGLISH):
+        return _written(framing.wording, framing.language)
+    return {
+        key: kind.yes_no_wordings if key.endswith(YES_NO) else kind.wording
+        for key, kind in _kinds_by_key().items()
+    }
