@@ -22,11 +22,15 @@ MAX_RIVALS = 3
 """More would crowd the rose past reading from the back of a room."""
 
 
+def _is_class(condition: Condition) -> bool:
+    return replace(condition, settings=CLASS.settings) == CLASS
+
+
 def possible_rivals(db: sa.Engine, items: Iterable[Item]) -> dict[Condition, int]:
     """The models with stored or recorded answers, and to how many of these questions; the fullest first."""
     keys = {item.question.key for item in items}
     answered = {*latest_runs(db, keys), *latest_runs(recordings_db(), keys)}
-    counts = Counter(condition for condition, _ in answered if condition != CLASS)
+    counts = Counter(condition for condition, _ in answered if not _is_class(condition))
 
     def rank(rival: Condition) -> tuple[bool, int, bool, str]:
         return rival.source == "simulated", -counts[rival], rival.prompt != CLASS.prompt, repr(rival)

@@ -7,8 +7,9 @@ from typing import Any
 
 from geobias.features.classroom.ballots import Ballot, make_ballot
 from geobias.features.classroom.rooms import Room, add_vote, seat_votes
-from geobias.questions.describe import truth_sentence
+from geobias.questions.framing import ENGLISH
 from geobias.questions.kinds import SCORED, Outcome
+from geobias.questions.languages import load_language
 from geobias.questions.question import Question
 from geobias.questions.scoring import score_reading
 from geobias.store.answers import Answer
@@ -29,7 +30,7 @@ class Participant:
 
     def ballot(self, room: Room) -> Ballot:
         """Neighbours in the order of arrival get opposite orders, and each person's order alternates."""
-        return make_ballot(self.question(room), self.seat + room.position)
+        return make_ballot(self.question(room), self.seat + room.position, room.quiz.language)
 
     def vote(self, room: Room, vote: object) -> None:
         """Store a vote on the open question, unless this person has given one."""
@@ -39,7 +40,7 @@ class Participant:
             quiz.condition_id,
             quiz.question_ids[quiz.index(self.seat, room.position)],
             self.seat,
-            question.words(score.reading),
+            ballot.words(score.reading),
             score.reading,
             score.outcome.value,
             score.error_km,
@@ -55,24 +56,30 @@ class Participant:
     def view(self, room: Room) -> dict[str, Any]:
         """All that this person's phone is told: the truth only once it is revealed, and never a tally."""
         view: dict[str, Any] = {"phase": room.phase, "moment": room.moment, "total": room.quiz.length}
+        if (language := room.quiz.language) != ENGLISH:
+            view |= {"language": language, "phrases": load_language(language).phone}
         if room.phase == "lobby":
             return view
         if room.phase == "ended":
             return {**view, "score": self._score(room)}
-        question = self.question(room)
+        ballot = self.ballot(room)
         votes = seat_votes(room, self.seat, slice(room.position, room.position + 1))
         reading, outcome, error_km = votes[0] if votes else ("", "", None)
-        view |= {"position": room.position, "ballot": self.ballot(room).record()}
-        view["vote"] = question.words(reading) if reading else None
+        view |= {"position": room.position, "ballot": ballot.record()}
+        view["vote"] = ballot.words(reading) if reading else None
         if room.phase == "revealed":
-            view |= {"truth": truth_sentence(question), "flags": question.flags}
-            view |= {"outcome": outcome, "error_km": error_km}
+            view |= ballot.revealed() | {"outcome": outcome, "error_km": error_km}
         return view
 
     def _score(self, room: Room) -> str:
         votes = seat_votes(room, self.seat, slice(room.revealed))
         scored = [vote.outcome == Outcome.CORRECT for vote in votes if vote.outcome in SCORED]
         errors = [vote.error_km for vote in votes if vote.error_km is not None]
-        sentences = [f"You got {sum(scored)} of {len(scored)} right."] if scored else []
-        sentences += [f"Your median error was {median(errors):,.0f} km."] if errors else []
+        words, sentences = load_language(room.quiz.language), []
+        if scored:
+            sentences.append(
+                words.say("You got {right} of {total} right.", right=sum(scored), total=len(scored))
+            )
+        if errors:
+            sentences.append(words.say("Your median error was {km} km.", km=words.number(median(errors))))
         return " ".join(sentences)

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from geobias.errors import GeobiasError, StoreError
 from geobias.features.classroom.rooms import Room, create_room, find_room, rooms_in, update_room
 from geobias.features.classroom.selection import distinct_items
+from geobias.questions.framing import ENGLISH
 from geobias.runs.managing import checked_name
 from geobias.store.database import open_database
 from geobias.store.runs import Condition
@@ -22,8 +23,10 @@ CODE_LENGTH = 6
 _CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"
 
 
-def open_room(db: sa.Engine, study: Study, name: str = "", rivals: Sequence[Condition] = ()) -> Room:
-    """A new room for a study, and the run that will hold its votes."""
+def open_room(
+    db: sa.Engine, study: Study, name: str = "", rivals: Sequence[Condition] = (), language: str = ENGLISH
+) -> Room:
+    """A new room for a study, and the run that will hold its votes. Phones are asked in `language`."""
     items = distinct_items(study)
     length = min(study.rounds, len(items)) if isinstance(study, DealtStudy) else len(items)
     if not 1 <= length <= MAX_QUESTIONS:
@@ -31,7 +34,7 @@ def open_room(db: sa.Engine, study: Study, name: str = "", rivals: Sequence[Cond
     while find_room(db, code := "".join(secrets.choice(_CODE_LETTERS) for _ in range(CODE_LENGTH))):
         pass
     return create_room(
-        db, code, replace(study, items=tuple(map(with_role, items))), checked_name(db, name), rivals
+        db, code, replace(study, items=tuple(map(with_role, items))), checked_name(db, name), rivals, language
     )
 
 

@@ -1,19 +1,28 @@
 """Rooms, seats and votes. A room is the live state of a run whose one model is a class of people."""
 
+import json
 import threading
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
 from typing import Any, Literal
 
 import sqlalchemy as sa
 
 from geobias.feature import ExhibitLink
+from geobias.questions.framing import Framing
 from geobias.store import tables
 from geobias.store.answers import Answer, insert_answers
 from geobias.store.classroom_tables import rooms, seats
-from geobias.store.runs import Condition, insert_conditions, insert_items, insert_run, stored_item
+from geobias.store.runs import (
+    Condition,
+    insert_conditions,
+    insert_items,
+    insert_run,
+    settings_text,
+    stored_item,
+)
 from geobias.studies.study import DealtStudy, Item, Study
 
 Phase = Literal["lobby", "open", "closed", "revealed", "ended"]
@@ -29,15 +38,21 @@ _writing = threading.Lock()
 class Quiz:
     """The part of a room that never changes.
 
+    Its votes are stored under `condition`, which is `CLASS` with the language of the phones.
     It has `length` rounds. With an `exhibit` it is a `DealtStudy`, and `task` is what the projector shows.
     """
 
     condition_id: int
+    condition: Condition
     question_ids: tuple[int, ...]
     items: tuple[Item, ...]
     length: int
     exhibit: ExhibitLink | None = None
     task: str = ""
+
+    @property
+    def language(self) -> str:
+        return Framing.of(json.loads(self.condition.settings or "{}")).language
 
     def index(self, seat: int, position: int) -> int:
         """Which item a seat gets in a round. Dealt hands follow each other, one later on each lap."""
@@ -79,11 +94,20 @@ class Room:
 def _quiz(db: sa.Engine, run_id: int) -> Quiz:
     conditions, questions = tables.conditions, tables.questions
     with db.connect() as connection:
-        condition_id = connection.scalar(sa.select(conditions.c.id).where(conditions.c.run_id == run_id))
+        voters = sa.select(conditions.c.id, conditions.c.settings).where(conditions.c.run_id == run_id)
+        condition_id, settings = connection.execute(voters.order_by(conditions.c.id)).first() or (
+            0,
+            CLASS.settings,
+        )
         asked = questions.select().where(questions.c.run_id == run_id).order_by(questions.c.id)
         rows = connection.execute(asked).mappings().all()
         options: Any = connection.scalar(sa.select(tables.runs.c.options).where(tables.runs.c.id == run_id))
-    stored = condition_id or 0, tuple(row["id"] for row in rows), tuple(map(stored_item, rows))
+    stored = (
+        condition_id,
+        replace(CLASS, settings=settings),
+        tuple(row["id"] for row in rows),
+        tuple(map(stored_item, rows)),
+    )
     if deal := (options or {}).get("deal"):
         return Quiz(*stored, deal["rounds"], ExhibitLink(**deal["exhibit"]), deal["task"])
     return Quiz(*stored, len(rows))
@@ -99,12 +123,15 @@ def _room(db: sa.Engine, row: Mapping[Any, Any]) -> Room:
     return Room(db, **{**row, "rivals": tuple(Condition(**rival) for rival in row["rivals"])})
 
 
-def create_room(db: sa.Engine, code: str, study: Study, name: str, rivals: Sequence[Condition]) -> Room:
+def create_room(
+    db: sa.Engine, code: str, study: Study, name: str, rivals: Sequence[Condition], language: str
+) -> Room:
     """Store a class's run and its room, which starts in the lobby."""
+    voters = replace(CLASS, settings=settings_text(Framing(language=language).stated()))
     with db.begin() as connection:
         run = insert_run(connection, study.name, "class", name=name, options=_deal_options(study))
         insert_items(connection, run, study.items)
-        insert_conditions(connection, run, [CLASS])
+        insert_conditions(connection, run, [voters])
         row = {"run_id": run.id, "code": code, "phase": "lobby", "position": 0, "revealed": 0}
         stored = connection.execute(
             rooms.insert().returning(rooms), {**row, "rivals": list(map(asdict, rivals))}

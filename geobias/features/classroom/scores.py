@@ -31,20 +31,23 @@ def column_labels(room: Room) -> dict[Condition, str]:
     """The class, then each chosen model, by names that tell them apart."""
     models = pd.DataFrame(map(asdict, room.rivals)).assign(run="")
     names = condition_labels(models) if room.rivals else []
-    return {CLASS: "The class", **dict(zip(room.rivals, map(with_chance, names, room.rivals), strict=True))}
+    return {
+        room.quiz.condition: "The class",
+        **dict(zip(room.rivals, map(with_chance, names, room.rivals), strict=True)),
+    }
 
 
-def _scored_for_class(answers: pd.DataFrame) -> pd.DataFrame:
+def _scored_for_class(room: Room, answers: pd.DataFrame) -> pd.DataFrame:
     """Everyone's answers to those questions on which the class has a right or wrong vote."""
     if answers.empty:
         return answers
-    votes = rows_of(answers, CLASS)
+    votes = rows_of(answers, room.quiz.condition)
     return answers[answers["key"].isin(votes.loc[votes["outcome"].isin(SCORED), "key"])]
 
 
 def final_scores(room: Room) -> pd.DataFrame:
     """Labelled rows of `accuracy` by role, the class's first, on the questions that it was scored on."""
-    if (answers := _scored_for_class(revealed_answers(room))).empty:
+    if (answers := _scored_for_class(room, revealed_answers(room))).empty:
         return pd.DataFrame()
     scores, labels = accuracy(answers, by=["role"]), column_labels(room)
     return scores.assign(label=[labels[Condition(*row)] for row in scores[CONDITION].to_numpy()])
@@ -65,13 +68,13 @@ def against_class(room: Room, answers: pd.DataFrame) -> pd.DataFrame:
     `first` is the class and `second` the model, named in `label`. A quiz is too short to be split by bias.
     `answers` come from `revealed_answers`.
     """
-    if (answers := _scored_for_class(answers)).empty:
+    if (answers := _scored_for_class(room, answers)).empty:
         return pd.DataFrame()
     asked = outcomes(get_run(room.db, room.run_id)).drop_duplicates("key")
     asked = asked.assign(pair=(asked["bias"] + asked["pair"]).where(asked["pair"] != "", ""), bias="")
     given = ["run", *CONDITION, "respondent", "outcome", "n"]
     tallies = answers[["key", *given]].merge(asked.drop(columns=given), on="key")
-    labels, votes = column_labels(room), rows_of(tallies, CLASS)
+    labels, votes = column_labels(room), rows_of(tallies, room.quiz.condition)
     tables = [compare(votes, rows_of(tallies, rival)).assign(label=labels[rival]) for rival in room.rivals]
     rows = [table[table["measure"] == "accuracy"] for table in tables if len(table)]
     return judged_together(pd.concat(rows, ignore_index=True)) if rows else pd.DataFrame()

@@ -8,7 +8,7 @@ import streamlit as st
 from geobias.features.classroom.ballots import projected_text
 from geobias.features.classroom.class_chart import class_chart
 from geobias.features.classroom.comparison import room_answers, rows_of
-from geobias.features.classroom.rooms import CLASS, Phase, Room, find_room, turnout
+from geobias.features.classroom.rooms import Phase, Room, find_room, turnout
 from geobias.features.classroom.scores import final_scores, final_sentence
 from geobias.features.classroom.widgets.compared import show_comparison, show_named_bars
 from geobias.features.classroom.widgets.dealt import show_exhibit, show_round
@@ -84,7 +84,7 @@ def _voting(room: Room) -> None:
     left, right = st.columns([2.4, 1], gap="large", vertical_alignment="center")
     with left:
         _progress(room, "vote now" if room.phase == "open" else "voting has closed")
-        styled(room.quiz.task or projected_text(room.item.question), "question", "h1")
+        styled(room.quiz.task or projected_text(room.item.question, room.quiz.language), "question", "h1")
         _turnout(room)
     with right, st.container(gap="xxsmall", key="quiz-latecomers"):
         _qr_code(room)
@@ -107,7 +107,7 @@ def _reveal(room: Room) -> None:
         return
     item, question = room.item, room.item.question
     answers = room_answers(room, question)
-    votes, explained = rows_of(answers, CLASS), is_explained(room)
+    votes, explained = rows_of(answers, room.quiz.condition), is_explained(room)
     # The labels of more than two would cover each other on the map, which then shows the class alone.
     crowded = len(count_answers(question, answers)) > 2
     with st.container(gap="xxsmall"):

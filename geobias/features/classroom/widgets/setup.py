@@ -11,6 +11,8 @@ from geobias.features.classroom.comparison import MAX_RIVALS, default_rivals, po
 from geobias.features.classroom.presenter import MAX_QUESTIONS, open_room
 from geobias.features.classroom.rooms import Phase, rooms_in
 from geobias.features.classroom.selection import distinct_items, first_questions, mixed_questions
+from geobias.questions.framing import ENGLISH, LANGUAGES
+from geobias.questions.languages import TRANSLATION_NOTE
 from geobias.store.database import open_database
 from geobias.store.runs import Condition, list_runs
 from geobias.studies.catalog import built_in_studies, load_study
@@ -92,18 +94,27 @@ def show_quiz_form() -> None:
     study = study if isinstance(study, DealtStudy) else _shortened(study)
     length = study.rounds if isinstance(study, DealtStudy) else len(study.items)
     rivals = pick_rivals(study.items, f"quiz_rivals_{source}") if is_host() else []
-    name = st.text_input(
+    left, right = st.columns([2, 1])
+    name = left.text_input(
         "A name for the results",
         max_chars=80,
         placeholder="Optional: Tuesday's seminar",
         **host_input(f"quiz_name_{st.session_state.get('quiz_opened')}"),
     )
+    language = right.selectbox(
+        "Language on phones",
+        list(LANGUAGES),
+        format_func=LANGUAGES.__getitem__,
+        **host_input("quiz_language"),
+    )
+    if language != ENGLISH:
+        st.caption(f"{TRANSLATION_NOTE} The projector stays in English, but for the question.")
     label = f"Open a room with {length} question{'s' * (length != 1)}"
     pressed = st.button(
         label, "quiz_open", type="primary", icon=":material/qr_code_2:", disabled=not is_host()
     )
     if pressed and is_first_press("open a room"):
-        st.session_state["quiz_opened"] = open_room(open_database(), study, name, rivals).code
+        st.session_state["quiz_opened"] = open_room(open_database(), study, name, rivals, language).code
         address.replace(room=st.session_state["quiz_opened"])
         st.rerun()
     visitor_note("open a quiz")

@@ -3,6 +3,17 @@ const KM_PER_MILE = 1.609344;
 const MAX_KM = 40000;
 const COMPASS_LAYOUT = { NW: "↖", NE: "↗", SW: "↙", SE: "↘" };
 
+let phrases = {};
+
+/** From now on the page is in this language. `translations` are by their English text. */
+export function speak(language, translations) {
+  document.documentElement.lang = language;
+  phrases = translations;
+}
+
+/** An English phrase in the room's language, with each {name} filled in from `values`. */
+export const say = (phrase, values = {}) => (phrases[phrase] ?? phrase).replace(/\{(\w+)\}/g, (whole, name) => values[name] ?? whole);
+
 /** An element. Children that are strings become text, never HTML. */
 export function make(tag, properties = {}, ...children) {
   const element = document.createElement(tag);
@@ -15,40 +26,40 @@ export function make(tag, properties = {}, ...children) {
 
 export const hint = (text) => make("p", { class: "hint" }, text);
 
-function compass({ options, points, centre }, vote) {
+function compass({ options, points, letters = points, centre }, vote) {
   const buttons = Object.entries(COMPASS_LAYOUT).map(([point, arrow]) => {
     const index = points.indexOf(point);
     const properties = { class: point, "aria-label": options[index], onclick: () => vote(index) };
-    return make("button", properties, make("b", {}, `${arrow}\uFE0E ${point}`), options[index]);
+    return make("button", properties, make("b", {}, `${arrow}\uFE0E ${letters[index]}`), options[index]);
   });
   const middle = make("span", { class: "centre", "aria-hidden": "true" }, centre);
-  return [make("div", { class: "compass" }, ...buttons, middle), hint("North is up. Your first tap counts.")];
+  return [make("div", { class: "compass" }, ...buttons, middle), hint(say("North is up. Your first tap counts."))];
 }
 
 function option({ options }, vote) {
   const buttons = options.map((label, index) => make("button", { onclick: () => vote(index) }, label));
-  return [make("div", { class: "stack cities" }, ...buttons), hint("Your first tap counts.")];
+  return [make("div", { class: "stack cities" }, ...buttons), hint(say("Your first tap counts."))];
 }
 
 function distance(_, vote) {
   // Whole numbers only, since "1.200" and "1,200" mean different things in different countries.
   const input = make("input", {
     type: "text", inputmode: "numeric", pattern: "[0-9]+", required: "", autocomplete: "off", maxlength: 5,
-    "aria-label": "Your estimate", title: "A whole number, in digits only",
+    "aria-label": say("Your estimate"), title: say("A whole number, in digits only"),
     oninput: () => input.setCustomValidity(""),
   });
   const unit = (name, km) => make("label", {}, make("input", {
     type: "radio", name: "unit", value: km, onchange: () => input.setCustomValidity(""), ...(km === 1 && { checked: "" }),
   }), name);
-  const units = make("div", { class: "units", role: "radiogroup", "aria-label": "Unit" }, unit("km", 1), unit("miles", KM_PER_MILE));
+  const units = make("div", { class: "units", role: "radiogroup", "aria-label": say("Unit") }, unit("km", 1), unit(say("miles"), KM_PER_MILE));
   const onsubmit = (event) => {
     event.preventDefault();
     const km = input.value * event.target.elements.unit.value;
     if (km >= 1 && km <= MAX_KM) return vote(km);
-    input.setCustomValidity("Give a distance above zero and shorter than the way round the world.");
+    input.setCustomValidity(say("Give a distance above zero and shorter than the way round the world."));
     input.reportValidity();
   };
-  return [make("form", { onsubmit }, hint("Your estimate, as the crow flies:"), input, units, make("button", { class: "primary" }, "Send"))];
+  return [make("form", { onsubmit }, hint(say("Your estimate, as the crow flies:")), input, units, make("button", { class: "primary" }, say("Send")))];
 }
 
 function load(name) {
@@ -59,7 +70,7 @@ function load(name) {
 }
 
 // One map serves every question, so the view stays where its owner left it.
-const mapBox = make("div", { class: "tap-map", role: "application", "aria-label": "Map without names. Arrow keys move it, plus and minus zoom, and Enter puts the pin in the middle." });
+const mapBox = make("div", { class: "tap-map", role: "application" });
 let mapReady;
 
 async function loadMap() {
@@ -74,8 +85,9 @@ async function loadMap() {
 
 function position(_, vote) {
   const pin = { at: null };
-  const send = make("button", { class: "primary", disabled: "", onclick: () => vote(pin.at) }, "Send");
-  const help = make("p", { class: "hint", role: "status" }, "Loading the map…");
+  mapBox.setAttribute("aria-label", say("Map without names. Arrow keys move it, plus and minus zoom, and Enter puts the pin in the middle."));
+  const send = make("button", { class: "primary", disabled: "", onclick: () => vote(pin.at) }, say("Send"));
+  const help = make("p", { class: "hint", role: "status" }, say("Loading the map…"));
   const show = async () => {
     let map;
     try {
@@ -91,13 +103,13 @@ function position(_, vote) {
       pin.at = [Math.max(-85, Math.min(85, lat)), lng];
       map.pin?.remove();
       map.pin = L.circleMarker(point, { radius: 9, color: "#fff", fillColor: "#1f2933", fillOpacity: 1, interactive: false }).addTo(map);
-      help.textContent = "Pin placed. Tap again to move it.";
+      help.textContent = say("Pin placed. Tap again to move it.");
       send.disabled = false;
     };
     map.pin?.remove();
     map.off("click").on("click", (event) => place(event.latlng));
     mapBox.onkeydown = (event) => event.key === "Enter" && event.target === mapBox && place(map.getCenter());
-    help.textContent = "Zoom in, then tap where you think it is.";
+    help.textContent = say("Zoom in, then tap where you think it is.");
   };
   show();
   return [mapBox, help, send];

@@ -1,5 +1,5 @@
 /* A participant's phone: follows the room, and sends each vote until the server has confirmed it. */
-import { BALLOTS, hint, make } from "./ballots.js";
+import { BALLOTS, hint, make, say, speak } from "./ballots.js";
 
 const PATIENCE_MS = 12000;
 const room = (new URLSearchParams(location.search).get("room") ?? "").replace(/\s/g, "").toUpperCase();
@@ -34,31 +34,32 @@ function askForCode(problem = "") {
 }
 
 function verdict({ vote, outcome, error_km }) {
-  if (!vote) return card("–", "The answer", "You did not vote on this one.");
-  if (outcome === "measured") return card("↔\uFE0E", `${Math.round(error_km).toLocaleString("en")} km off`, `You said ${vote}.`);
-  return outcome === "correct" ? card("✓", "Right", `You said ${vote}.`, outcome) : card("✗", "Not this time", `You said ${vote}.`, "wrong");
+  if (!vote) return card("–", say("The answer"), say("You did not vote on this one."));
+  if (outcome === "measured") return card("↔\uFE0E", say("{km} km off", { km: Math.round(error_km).toLocaleString(document.documentElement.lang) }), say("You said {vote}.", { vote }));
+  return outcome === "correct" ? card("✓", say("Right"), say("You said {vote}.", { vote }), outcome) : card("✗", say("Not this time"), say("You said {vote}.", { vote }), "wrong");
 }
 
 function screenFor(waiting) {
   const { phase, ballot, vote } = view;
-  if (phase === "lobby") return [card("✓", "You are in", "Keep this page open. The first question will appear here.", "correct")];
-  if (phase === "ended") return [card("✓", "That was the quiz", view.score || "Thank you for joining.")];
+  if (phase === "lobby") return [card("✓", say("You are in"), say("Keep this page open. The first question will appear here."), "correct")];
+  if (phase === "ended") return [card("✓", say("That was the quiz"), view.score || say("Thank you for joining."))];
   const asked = hint(ballot.text);
   if (phase === "revealed") return [asked, verdict(view), make("p", { class: "truth" }, view.truth), ...view.flags.map(hint)];
-  if (vote) return [asked, card("✓", "Your vote is in", `You said ${vote}.`), hint("The answer comes when the presenter reveals it.")];
-  if (waiting) return [asked, card("…", "Sending your vote", "Keep this page open. It keeps trying by itself.")];
-  if (phase === "closed") return [asked, card("–", "Voting has closed", "You did not vote on this one.")];
+  if (vote) return [asked, card("✓", say("Your vote is in"), say("You said {vote}.", { vote })), hint(say("The answer comes when the presenter reveals it."))];
+  if (waiting) return [asked, card("…", say("Sending your vote"), say("Keep this page open. It keeps trying by itself."))];
+  if (phase === "closed") return [asked, card("–", say("Voting has closed"), say("You did not vote on this one."))];
   return [heading(ballot.text), ...BALLOTS[ballot.form](ballot, cast)];
 }
 
 function draw() {
-  const message = offline ? "No connection to the quiz. Trying again…" : refusal;
+  const message = offline ? say("No connection to the quiz. Trying again…") : say(refusal);
   if (notice.textContent !== message) notice.textContent = message;
   if (!view) return;
   const waiting = view.ballot && !view.vote && unsent()?.position === view.position;
   // Drawing the same screen again would take away the keyboard's focus and a half-typed number.
   if (drawn === (drawn = JSON.stringify([view, waiting]))) return;
-  progress.textContent = view.ballot ? `Question ${view.position + 1} of ${view.total}` : `Room ${room}`;
+  progress.textContent = view.ballot ? say("Question {n} of {total}", { n: view.position + 1, total: view.total }) : say("Room {room}", { room });
+  document.querySelector("footer").textContent = say("No name and no account. Only your answers are stored, under a random id.");
   show(...screenFor(waiting));
 }
 
@@ -115,6 +116,7 @@ async function follow() {
     if (reply && votesBefore !== votesConfirmed) { seen = null; continue; }
     if (reply?.phase === "open" && view && reply.position !== view.position && !sending) refusal = "";
     view = reply ?? view;
+    if (view.language) speak(view.language, view.phrases);
     seen = view.moment;
     draw();
   }
