@@ -3,9 +3,11 @@
 import sqlalchemy as sa
 
 from geobias.errors import FileError
-from geobias.files.answer_rows import AnswerRows
+from geobias.files.answer_rows import ROW_COLUMNS, AnswerRows
 from geobias.files.columns import export_names
+from geobias.files.replies import scored_rows
 from geobias.questions.kinds import Outcome
+from geobias.questions.scoring import Score
 from geobias.runs.managing import answer_count, checked_name
 from geobias.store import tables
 from geobias.store.extras import ANSWER_COLUMNS, extra_columns
@@ -28,7 +30,8 @@ def import_answers(db: sa.Engine, table: Table, name: str = "", *, title: str = 
     """
     title, name, rows = title or table_name(table), checked_name(db, name), AnswerRows()
     with staging(db) as stage:
-        stage.add(tables.answers, filter(None, read_rows(table, REQUIRED_COLUMNS, rows.read, title)))
+        answers = filter(None, read_rows(table, REQUIRED_COLUMNS, rows.read, title))
+        stage.add_values(tables.answers, (*ROW_COLUMNS, *Score._fields), scored_rows(answers, rows.questions))
         if not rows.items:
             raise FileError(f"{title} has no answers: every count is 0.")
         stage.add(tables.questions, map(question_row, rows.items))

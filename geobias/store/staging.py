@@ -4,17 +4,21 @@ Its rows gather in temporary tables, which lock nothing and vanish with the conn
 a copy inside the database, writes to the real tables, in one transaction.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
+from operator import itemgetter
 from typing import Any
 
 import sqlalchemy as sa
 
 from geobias.store import tables
+from geobias.store.column_types import StorableText, storable
 from geobias.store.runs import Origin, Run, insert_run
 
-_BATCH = 5000
+_BATCH = 1000
+_BLANKS = {None: "NULL", "": "''"}
+_CACHE_KIB = 64_000  # With SQLite's 2 MB, each row of a large copy would read its indexes' pages anew.
 _scratch = sa.MetaData()
 
 
@@ -35,6 +39,10 @@ _NEW_IDS = {
 }
 
 
+def _storable_column(texts: Sequence[str]) -> Iterable[str]:
+    return texts if storable(joined := "".join(texts)) == joined else map(storable, texts)
+
+
 class Stage:
     """One run's temporary tables. Answers name their question and condition by position, from 1."""
 
@@ -43,9 +51,30 @@ class Stage:
 
     def add(self, table: sa.Table, rows: Iterable[dict[str, Any]]) -> None:
         """Stage all the rows of one table. Each needs every column but `id` and `run_id`."""
-        numbered = ({**row, "position": position} for position, row in enumerate(rows, 1))
-        while batch := list(islice(numbered, _BATCH)):
-            self._connection.execute(_STAGED[table].insert(), batch)
+        names = [column.name for column in _STAGED[table].c if column.name != "position"]
+        self.add_values(table, names, map(itemgetter(*names), rows))
+
+    def add_values(self, table: sa.Table, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+        """`add` for rows as values in the order of `names`.
+
+        They go straight to the driver, since SQLAlchemy's work on each row would take longer than storing it.
+        """
+        staged, dialect = _STAGED[table], self._connection.dialect
+        listed = ", ".join(map(dialect.identifier_preparer.quote, ["position", *names]))
+        mark = "?" if dialect.paramstyle == "qmark" else "%s"
+        are_text = [isinstance(staged.c[name].type, StorableText) for name in names]
+        rows, start = iter(rows), 1
+        while batch := list(islice(rows, _BATCH)):
+            marks: list[str] = [mark]
+            bound: list[Iterable[Any]] = [range(start, start := start + len(batch))]
+            for values, is_text in zip(zip(*batch, strict=True), are_text, strict=True):
+                if values[0] in _BLANKS and values.count(values[0]) == len(values):
+                    marks.append(_BLANKS[values[0]])  # Most columns of most files, and slow to bind.
+                else:
+                    marks.append(mark)
+                    bound.append(_storable_column(values) if is_text else values)
+            insert = f"INSERT INTO {staged.name} ({listed}) VALUES ({', '.join(marks)})"
+            self._connection.exec_driver_sql(insert, list(zip(*bound, strict=True)))
             self._connection.commit()
 
     def publish(self, study: str, origin: Origin, **run: Any) -> Run:
@@ -75,6 +104,8 @@ def staging(db: sa.Engine) -> Iterator[Stage]:
     """Temporary tables for one run, dropped when the block ends. Call `publish` to keep the run."""
     with db.connect() as connection:
         connection.detach()  # Really closed afterwards, not pooled, which drops its temporary tables.
+        if db.dialect.name == "sqlite":
+            connection.exec_driver_sql(f"PRAGMA cache_size=-{_CACHE_KIB}")
         _scratch.create_all(connection, checkfirst=False)
         connection.commit()
         yield Stage(connection)

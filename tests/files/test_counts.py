@@ -9,7 +9,7 @@ import geobias
 from geobias.errors import FileError, StoreError
 from geobias.features.results.findings import Findings
 from geobias.features.results.tables import accuracy_table
-from geobias.files.answer_rows import MAX_COUNT
+from geobias.files.answer_cells import MAX_COUNT
 from geobias.files.exporting import EXPORT_FORMATS, export_run
 from geobias.files.importing import import_answers, import_summary
 from geobias.plotting.answer_chart import answer_chart
