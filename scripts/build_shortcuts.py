@@ -13,7 +13,6 @@ import pandas as pd
 import shapely
 
 from geobias.geo.geodesy import distance_km, offset_km
-from geobias.geo.regions import outlines
 from geobias.paths import GEODATA
 from geobias.studies.shortcuts.coasts import STEP_KM, STRETCH_KM, TILTS
 
@@ -63,9 +62,7 @@ def main(folder: Path) -> None:
     GEODATA.mkdir(exist_ok=True)
     coasts = coast_table(folder)
     coasts.to_parquet(GEODATA / "coasts.parquet", compression="zstd", index=False)
-    extents = outlines().bounds.set_axis(["west", "south", "east", "north"], axis=1).dropna()
-    extents.round(2).to_parquet(GEODATA / "extents.parquet", compression="zstd")
-    print(f"{len(coasts):,} coast stations, {coasts['tilt'].count():,} tilted; {len(extents)} regions")
+    print(f"{len(coasts):,} coast stations, {coasts['tilt'].count():,} tilted")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Continents, countries and states: their names, centres and outlines."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
@@ -16,13 +17,15 @@ from geobias.paths import ASSETS
 STATE_COUNTRIES = frozenset({"US", "CA", "AU", "BR", "IN", "CN"})
 _FILE = ASSETS / "regions.parquet"
 _LEVELS = ("world", "country", "continent", "state")
+_CENTRED = re.compile(r"(.*\S)\s*@\s*([-+]?\d+(?:\.\d+)?)\s*,\s*([-+]?\d+(?:\.\d+)?)", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
 class Region:
     """`code` is ISO 3166 where there is one ("FR", "US-OR"); `level` is world, continent, country or state.
 
-    `centre` is the (lat, lon) centroid of the main landmass, known for the regions that places carry.
+    `centre` is the (lat, lon) centroid of the main landmass of a country or state. For a state without an
+    outline it is the mean position of its towns.
     """
 
     code: str
@@ -93,19 +96,63 @@ def find_region(text: str) -> Region:
     return found[0]
 
 
+def with_centre(name: str, centre: tuple[float, float]) -> str:
+    """A region of the user's own that carries its centre, as "North@52.1,9.3"."""
+    lat, lon = (f"{degrees:.4f}".rstrip("0").removesuffix(".") for degrees in centre)
+    return f"{name}@{lat},{lon}"
+
+
+def split_centre(code: str) -> tuple[str, tuple[float, float] | None]:
+    """A place's region without the centre that it carries, and that centre, if it is a point on the globe."""
+    if "@" in code and (found := _CENTRED.fullmatch(code)):
+        lat, lon = float(found[2]), float(found[3])
+        if abs(lat) <= 90 and abs(lon) <= 180:
+            return found[1], (lat, lon)
+    return code, None
+
+
 def region_name(code: str) -> str:
     """The name of a place's region; a region of the user's own is its own name."""
+    code = split_centre(code)[0]
     return regions()[code].name if code in regions() else code
 
 
 def region_centre(code: str) -> tuple[float, float] | None:
-    """The (lat, lon) centre of a place's region, if it is a known one."""
-    return regions()[code].centre if code in regions() else None
+    """The (lat, lon) centre of a place's region, if it is a known one or carries its own."""
+    return regions()[code].centre if code in regions() else split_centre(code)[1]
+
+
+def country_of_state(code: str) -> str:
+    """The code of the country that a state belongs to; "" for any other region."""
+    code = split_centre(code)[0]
+    return code[:2] if code in regions() and regions()[code].level == "state" else ""
+
+
+@cache
+def extents() -> dict[str, tuple[float, ...]]:
+    """By code, the (south, west, north, east) of each country's and state's main landmass."""
+    table = pq.ParquetFile(_FILE).read(["code", "south", "west", "north", "east"]).to_pydict()
+    return {code: tuple(box) for code, *box in zip(*table.values(), strict=True) if box[0] is not None}
 
 
 @cache
 def outlines() -> Any:
-    """A GeoSeries, by region code, of the simplified main landmass of each region that places carry."""
+    """A GeoSeries, by region code, of the simplified main landmass of each region that cities carry."""
     import geopandas
 
     return geopandas.read_parquet(_FILE, columns=["code", "geometry"]).set_index("code").geometry.dropna()
+
+
+@cache
+def _state_outlines() -> dict[str, bytes]:
+    table = pq.ParquetFile(ASSETS / "states.parquet").read().to_pydict()
+    return dict(zip(table["code"], table["geometry"], strict=True))
+
+
+def outline(code: str) -> Any | None:
+    """The simplified main landmass of any country or state, as a shapely shape, if it has been drawn."""
+    import shapely
+
+    if country_of_state(code) in ("", *STATE_COUNTRIES):
+        return outlines().get(code)
+    return shapely.from_wkb(_state_outlines().get(code))

@@ -111,6 +111,13 @@ def point_place(label: str, lat: float, lon: float) -> Place:
     return Place(label, lat, lon, "" if city is None else city.region)
 
 
+@lru_cache(maxsize=10_000)
+def state_at(lat: float, lon: float) -> str:
+    """The code of the state of a city within 25 km, or "" if there is none."""
+    city = nearest_city(lat, lon, _REGION_REACH_KM)
+    return "" if city is None else str(city.state)
+
+
 def _typed_point(text: str) -> Place:
     try:
         label, lat, lon = _POINT.findall(text)[0] if _POINT.fullmatch(text) else ("", "", "")

@@ -1,9 +1,10 @@
 """The places in a file's rows: finding them, and noting the names taken for other cities."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from geobias.errors import GeobiasError, PlaceError
 from geobias.geo.gazetteer import nearest_city
@@ -12,9 +13,20 @@ from geobias.geo.name_index import cities_called
 from geobias.geo.names import name_key
 from geobias.geo.namesakes import namesakes
 from geobias.geo.place import Place
-from geobias.geo.regions import Region, is_well_known, regions, regions_called
-from geobias.geo.search import city_row, find_place, is_other_name, point_place
+from geobias.geo.regions import (
+    Region,
+    country_of_state,
+    is_well_known,
+    region_centre,
+    regions,
+    regions_called,
+    split_centre,
+    with_centre,
+)
+from geobias.geo.search import city_row, find_place, is_other_name, point_place, state_at
+from geobias.studies.own_regions import centred_regions
 from geobias.tabular.cells import Cells, number, quoted, word
+from geobias.tabular.reading import Table, read_rows
 
 _REGION_REACH_KM = 200
 _STATE_REACH_KM = 2500
@@ -33,8 +45,10 @@ def _region_code(text: str, lat: float, lon: float) -> str:
 
     Where the place lies decides between namesakes: "CA" is California for Fresno and Canada for Calgary.
     """
+    if text in regions() and country_of_state(text):
+        return text
     called = regions_called(name_key(text))
-    if len(called) == 1 and (called[0].level != "state" or called[0].code == text):
+    if len(called) == 1 and called[0].level != "state":
         return called[0].code
     if text in regions() and not any(r.level == "state" and _may_hold(r, lat, lon) for r in called):
         return text
@@ -52,6 +66,7 @@ def name_in_region(name: str, region: str) -> str:
     Raises `PlaceError` if several cities bear the name and none lies in the state or country given. The only
     city of a name may be filed under any region, as Reno under California.
     """
+    region = split_centre(region)[0]
     called = regions_called(name_key(region))
     if not called or "@" in name:
         return name
@@ -71,8 +86,11 @@ def name_in_region(name: str, region: str) -> str:
 
 
 @lru_cache(maxsize=100_000)
-def _place(name: str, lat: float | None, lon: float | None, region: str, as_typed: bool) -> Place | str:
+def stated_place(name: str, lat: float | None, lon: float | None, region: str, as_typed: bool) -> Place | str:
     """The place, or why there is none: a bad name often fills many rows, and is slow to look up."""
+    region, centre = split_centre(region.replace("−", "-"))
+    if re.search(r"@[\s\d.,+-]*$", region):
+        return f"Cannot read the region {quoted(region)} as Name@LAT,LON, such as North@53.2,9.5."
     try:
         if lat is not None and lon is not None:
             place = Place(name, lat, lon) if region else point_place(name, lat, lon)
@@ -81,12 +99,15 @@ def _place(name: str, lat: float | None, lon: float | None, region: str, as_type
             place = replace(place, label=name) if as_typed and "@" not in name else place
     except GeobiasError as error:
         return str(error)
-    return replace(place, region=_region_code(region, *place.point)) if region else place
+    if not region:
+        return place
+    code = _region_code(region, *place.point)
+    return replace(place, region=with_centre(code, centre) if centre else code)
 
 
 def forget_places() -> None:
     """Free the places read so far, which would otherwise outlive a large file."""
-    _place.cache_clear()
+    stated_place.cache_clear()
 
 
 def is_export(cells: Cells) -> bool:
@@ -94,25 +115,62 @@ def is_export(cells: Cells) -> bool:
     return all(word(cells, column) for column in ("run", "truth", "outcome", "answered_at", "a_lat"))
 
 
-class FilePlaces:
-    """Reads the places of one file. With `as_typed`, a city keeps the file's spelling as its label."""
+def _cells_of(cells: Cells, slot: str) -> tuple[str, float | None, float | None, str]:
+    lat, lon = number(cells, f"{slot}_lat"), number(cells, f"{slot}_lon")
+    return word(cells, slot), lat, lon, word(cells, f"{slot}_region")
 
-    def __init__(self, *, as_typed: bool = False) -> None:
-        self._as_typed = as_typed
+
+class FilePlaces:
+    """Reads the places of one file. With `as_typed`, a city keeps the file's spelling as its label.
+
+    `table` is read a second time if a region of the user's own needs a centre, unless it is an iterator.
+    """
+
+    def __init__(self, table: Table = (), *, as_typed: bool = False) -> None:
+        self._table, self._as_typed = () if isinstance(table, Iterator) else table, as_typed
         self._looked_up: dict[tuple[str, str], None] = {}
+
+    @cached_property
+    def _centred(self) -> dict[str, str]:
+        stated = set()
+        with suppress(GeobiasError):  # The reading proper reports every bad row.
+            for cells in read_rows(self._table, (), dict):
+                for slot in "abx":
+                    if word(cells, slot) and word(cells, f"{slot}_region"):
+                        stated.add(_cells_of(cells, slot))
+        places = (stated_place(*cells, self._as_typed) for cells in stated)
+        # One place says nothing of where its region lies: the shortcut would be right by construction.
+        return centred_regions((place for place in places if isinstance(place, Place)), fewest=2)
 
     def read(self, cells: Cells, slot: str) -> Place | str:
         """The place in slot "a", "b" or "x", or a sentence on why there is none."""
-        name, region = word(cells, slot), word(cells, f"{slot}_region")
-        lat, lon = number(cells, f"{slot}_lat"), number(cells, f"{slot}_lon")
+        name, lat, lon, region = _cells_of(cells, slot)
         if not name:
             return f"The place {slot} is missing."
         if (lat is None) != (lon is None):
             return f"Give both {slot}_lat and {slot}_lon, or neither."
-        place = _place(name, lat, lon, region, self._as_typed)
-        if isinstance(place, Place) and lat is None and "@" not in name:
+        place = stated_place(name, lat, lon, region, self._as_typed)
+        if isinstance(place, str):
+            return place
+        if lat is None and "@" not in name:
             self._looked_up[name, region] = None
+        if region and region_centre(place.region) is None and not is_export(cells):
+            return replace(place, region=self._centred.get(place.region, place.region))
         return place
+
+    def read_all(self, cells: Cells, slots: Sequence[str]) -> list[Place | str]:
+        """A row's places. If one is given a state, those of its country without a region get theirs."""
+        found = [self.read(cells, slot) for slot in slots]
+        stated = [bool(word(cells, f"{slot}_region")) for slot in slots]
+        if all(stated) or not any(stated):
+            return found
+        divided = {country_of_state(p.region) for p in found if isinstance(p, Place)} - {""}
+        return [
+            replace(place, region=state_at(*place.point) or place.region)
+            if isinstance(place, Place) and not is_stated and place.region in divided
+            else place
+            for place, is_stated in zip(found, stated, strict=True)
+        ]
 
     def renamed(self) -> tuple[str, ...]:
         """Each name that was taken for a city of another name, as "Bombay → Mumbai, India"."""

@@ -46,7 +46,7 @@ def read_item(cells: Cells, places: FilePlaces) -> Item:
     if not word(cells, "kind"):
         raise FileError("The kind is missing.")
     kind = find_kind(word(cells, "kind"))
-    found = [places.read(cells, slot) for slot in kind.slots]
+    found = places.read_all(cells, kind.slots)
     problems = [place for place in found if isinstance(place, str)]
     problems += [f"{kind.name} takes no {s}." for s in _SLOTS if s not in kind.slots and word(cells, s)]
     if problems:
@@ -92,7 +92,7 @@ def read_study(table: Table) -> Study:
     Rows that differ only by swapping the options are one question.
     """
     distinct: dict[tuple[str, ...], Item] = {}
-    places = FilePlaces()
+    places = FilePlaces(table)
     for item in read_rows(table, REQUIRED_COLUMNS, partial(_read_tagged_item, places=places)):
         distinct.setdefault((item.question.key, item.bias, item.role, item.pair), item)
     forget_places()

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+from geobias.geo.regions import region_centre
 from geobias.studies.paper import paper_row
 from geobias.studies.shortcuts import BIASES, role_of, with_role
-from geobias.studies.study import Item
+from geobias.studies.study import HUNT_ROLES, Item
 
 _OPPOSITE = {"trap": "control", "control": "trap"}
 MOST_CHECKED = 2000
+_FEWEST_FOR_A_STUDY = 6
 
 
 def _is_reversed(item: Item) -> bool:
@@ -18,7 +20,7 @@ def _is_reversed(item: Item) -> bool:
     return row is None or row.item.role != item.role
 
 
-def role_warning(items: Sequence[Item]) -> str:
+def _reversal_warning(items: Sequence[Item]) -> str:
     """A warning if stated traps are controls for their bias's shortcut, or the reverse; otherwise "".
 
     Only the first 2,000 stated roles are checked. A bias of the user's own has no shortcut to check against.
@@ -36,3 +38,43 @@ def role_warning(items: Sequence[Item]) -> str:
         f"{'right' if first.role == 'trap' else 'wrong'}. Verdicts follow the stated roles, so a bias may "
         "show as its opposite. Leave the role column empty to take the roles from the geometry."
     )
+
+
+def _was_meant_to_speak(stated: Item) -> bool:
+    """Whether the study counted on a shortcut here: it states a role, a bias alone, or a region in vain."""
+    question = stated.question
+    is_expected = stated.role in _OPPOSITE or (bool(stated.bias) and not stated.role)
+    lacks_centre = any(place.region and not region_centre(place.region) for place in question.places)
+    return (is_expected or lacks_centre) and paper_row(question) is None
+
+
+def silence_warning(items: Sequence[Item]) -> str:
+    """Why a shortcut cannot be worked out where a study counts on it, or on all its questions; otherwise "".
+
+    Only the first 2,000 questions are checked.
+    """
+    filed = ((item, with_role(item)) for item in items[:MOST_CHECKED] if item.role not in HUNT_ROLES)
+    checked = [(stated, item) for stated, item in filed if item.bias in BIASES]
+    silent = [(stated, item) for stated, item in checked if not BIASES[item.bias].predict(item.question)]
+    if len(silent) < max(len(checked), _FEWEST_FOR_A_STUDY):
+        silent = [(stated, item) for stated, item in silent if _was_meant_to_speak(stated)]
+    if not silent:
+        return ""
+    first = silent[0][1]
+    among = f"{'first ' * (len(items) > MOST_CHECKED)}{len(checked):,} question{'s' * (len(checked) > 1)}"
+    is_stated = any(item.role in _OPPOSITE for _, item in silent)
+    return (
+        f"The shortcut cannot be worked out for {len(silent):,} of the {among}. The {first.bias} one is "
+        f'silent on "{first.question.title}" because {BIASES[first.bias].why_silent(first.question)}. '
+        + (
+            "Such a question keeps its stated role, unchecked, and counts toward no pull."
+            if is_stated
+            else "Such a question is neutral, and says nothing about the bias. The columns a_region, "
+            "b_region and x_region set the regions."
+        )
+    )
+
+
+def role_warning(items: Sequence[Item]) -> str:
+    """What a user should know of a study's roles before trusting a verdict; "" if nothing."""
+    return f"{_reversal_warning(items)} {silence_warning(items)}".strip()

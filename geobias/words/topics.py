@@ -2,7 +2,7 @@
 
 from geobias.geo.regions import region_name, regions
 from geobias.studies.shortcuts import BIASES
-from geobias.studies.shortcuts.base import WORLD
+from geobias.studies.shortcuts.base import OWN_REGIONS, WORLD
 
 
 def topic_name(bias: str, scope: str = "") -> str:
@@ -28,7 +28,8 @@ def pull_name(bias: str, scope: str) -> str:
 
 def pull_predicate(bias: str, scope: str, share: str) -> str:
     """What a model with this pull does: 'places each city 30% of the way to the centre of its state'."""
-    return BIASES[bias].pull.format(share=share, region="state or country" if scope == WORLD else "state")
+    region = {WORLD: "state or country", OWN_REGIONS: "region"}.get(scope, "state")
+    return BIASES[bias].pull.format(share=share, region=region)
 
 
 def pull_title(bias: str, scope: str) -> str:

@@ -139,7 +139,7 @@ def test_the_number_offered_can_be_had():
 @pytest.mark.parametrize(
     ("bias", "regions", "pairs", "message"),
     [
-        ("hierarchical", ["Luxembourg"], 5, "supply 0 .* one region"),
+        ("hierarchical", ["Texas"], 5, "supply 0 .* one region, Texas"),
         ("proximity", ["Monaco"], 5, "supply 0 .* one region"),
         ("rotation", ["Colorado"], 5, "supply 0 .* coast"),
         ("alignment", ["Europe"], 5, "supply 0 .* two landmasses"),

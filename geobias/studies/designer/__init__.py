@@ -1,8 +1,9 @@
 """The designer: seeded, reproducible pairs of a trap and a matched control."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +11,12 @@ import pandas as pd
 
 from geobias.errors import GeobiasError
 from geobias.geo.gazetteer import cities_in, to_place
-from geobias.geo.regions import Region, find_region
-from geobias.questions.kinds import KINDS
+from geobias.geo.regions import STATE_COUNTRIES, Region, find_region, region_name
+from geobias.questions.kinds import KINDS, NEAR_TIE_KM
 from geobias.questions.question import Question
-from geobias.studies.askable import askable_cities
+from geobias.studies.askable import LEVELS, askable_cities
 from geobias.studies.designer.matching import matched_pairs
+from geobias.studies.designer.own_places import OwnPlaces, read_places
 from geobias.studies.shortcuts import find_bias
 from geobias.studies.shortcuts.base import Shortcut
 from geobias.studies.shortcuts.candidates import Candidates, Pool
@@ -25,9 +27,11 @@ _FEWEST_CITIES_A_PAIR = 2
 _LIKELY_CITIES_A_PAIR = 5
 _SMALLEST_POOL = 120
 _POOL_GROWTH = 1.6
+_COSTLY_POOL = 10_000
 _FEWEST_DRAWS = 60_000
 _MOST_DRAWS = 1_000_000
 _DRAWS_A_CITY = 30
+_SMALL_SCALE = 1 / 3
 
 
 class TooFewPairsError(GeobiasError):
@@ -44,17 +48,25 @@ class _Attempt(NamedTuple):
     cities: int
     draws: int
     slack: int = 1
+    scale: float = 1
 
 
-def _attempts(cities: int, pairs: int) -> Iterator[_Attempt]:
-    """Searches of ever more cities, and so smaller ones. Fewer `pairs` only adds searches at the start."""
+def _attempts(cities: int, pairs: int, *, ranked: bool, small: bool) -> Iterator[_Attempt]:
+    """Searches of ever more cities, and so smaller ones. Fewer `pairs` only adds searches at the start.
+
+    Places that are not `ranked` by fame are all searched at once. Where regions may be `small`, a last
+    search takes shorter distances.
+    """
     size = _SMALLEST_POOL
-    while size < cities:
+    while ranked and size < cities:
         if size >= _LIKELY_CITIES_A_PAIR * pairs:
             yield _Attempt(size, max(_FEWEST_DRAWS, _DRAWS_A_CITY * size))
         size = round(size * _POOL_GROWTH)
+    if cities and not ranked:
+        yield _Attempt(cities, max(_FEWEST_DRAWS, _DRAWS_A_CITY * cities))
     if cities:
-        yield _Attempt(cities, min(_MOST_DRAWS, max(_FEWEST_DRAWS, 4 * _DRAWS_A_CITY * cities)), slack=2)
+        draws = min(_MOST_DRAWS, max(_FEWEST_DRAWS, 4 * _DRAWS_A_CITY * cities))
+        yield from (_Attempt(cities, draws, 2, scale) for scale in (1, _SMALL_SCALE)[: 1 + small])
 
 
 def _items(bias: str, found: Candidates, pool: Pool, matches: list[tuple[int, int]]) -> Iterator[Item]:
@@ -73,36 +85,97 @@ def _items(bias: str, found: Candidates, pool: Pool, matches: list[tuple[int, in
 
 
 def _draw(shortcut: Shortcut, table: pd.DataFrame, attempt: _Attempt, seed: int) -> tuple[Candidates, Pool]:
-    pool = Pool(table[: attempt.cities], np.random.default_rng([seed % 2**64, attempt.cities]), attempt.draws)
+    rng = np.random.default_rng([seed % 2**64, attempt.cities])
+    pool = Pool(table[: attempt.cities], rng, attempt.draws, attempt.scale)
     found = shortcut.candidates(pool)
     return found.where(found.margin_km <= attempt.slack * shortcut.close_call_km), pool
 
 
-def design(bias: str, regions: Sequence[str | Region], pairs: int, seed: int = 0) -> Study:
-    """A study of matched pairs among the best-known cities that can supply them.
+def _search(
+    shortcut: Shortcut, table: pd.DataFrame, attempts: Iterable[_Attempt], pairs: int, seed: int
+) -> tuple[int, tuple[Item, ...]]:
+    """The most pairs that an attempt found, and their items if those are enough.
 
-    `regions` are countries, states or continents, by name or code. Raises `TooFewPairsError` if they cannot.
+    Pairs grow about in step with cities. So a costly attempt that is due to fall short is put off to the end.
     """
-    shortcut = find_bias(bias)
-    named = [regions] if isinstance(regions, str) else regions
-    where = list(dict.fromkeys(find_region(r) if isinstance(r, str) else r for r in named))
-    if not where:
-        raise GeobiasError('Name at least one region: a country, a state, a continent, or "world".')
-    table = shortcut.usable(askable_cities()[askable_cities().index.isin(cities_in(where).index)])
-    if pairs < 1 or min(pairs, len(table) // _FEWEST_CITIES_A_PAIR) > MAX_PAIRS:
-        raise GeobiasError(f"The number of pairs must be from 1 to {MAX_PAIRS:,}, not {pairs:,}.")
-    names, available = " + ".join(region.name for region in where), 0
-    for attempt in _attempts(len(table), pairs):
+    waiting, most = list(attempts), 0
+    while waiting:
+        attempt = waiting.pop(0)
         found, pool = _draw(shortcut, table, attempt, seed)
         matches = list(islice(matched_pairs(found, pool), min(pairs, MAX_PAIRS)))
         if len(matches) == pairs:
-            items = tuple(_items(shortcut.name, found, pool, matches))
-            description = f"{pairs:,} matched pairs on {shortcut.name} bias in {names}, seed {seed}"
-            return Study(f"{shortcut.name} in {names}", items, description)
-        available = max(available, len(matches))
-    remedy = f"Ask for {available:,} or fewer, or add a region." if available else "Add or change a region."
+            return pairs, tuple(_items(shortcut.name, found, pool, matches))
+        most = max(most, len(matches))
+        if attempt.cities >= _COSTLY_POOL:
+            enough = attempt.cities * pairs / max(len(matches), 1)
+            waiting.sort(key=lambda later: later.slack == attempt.slack and later.cities < enough)
+    return most, ()
+
+
+def regions_or_places(regions: Sequence[str], places: str | Path | None) -> Sequence[str] | OwnPlaces:
+    """What to design from: the regions, or the places in that file."""
+    if bool(regions) == (places is not None):
+        raise GeobiasError(
+            "Give at least one region (--region) or a file of places (--places), but not both."
+        )
+    return regions if places is None else read_places(places)
+
+
+def _source(where: Sequence[str | Region] | OwnPlaces) -> tuple[str, Callable[[str], pd.DataFrame]]:
+    """A name for where the places come from, and the table of those that may be asked about at a level."""
+    if isinstance(where, OwnPlaces):
+        return where.name, where.at_level
+    named = [where] if isinstance(where, str) else where
+    found = list(dict.fromkeys(find_region(r) if isinstance(r, str) else r for r in named))
+    if not found:
+        raise GeobiasError('Name at least one region: a country, a state, a continent, or "world".')
+    inside = cities_in(found).index
+    return " + ".join(r.name for r in found), lambda at: askable_cities(at)[
+        askable_cities(at).index.isin(inside)
+    ]
+
+
+def _remedy(shortcut: Shortcut, table: pd.DataFrame, level: str, available: int, is_own: bool) -> str:
+    """What would give more pairs."""
+    more = "add places" if is_own else "add a region"
+    if shortcut.needs_borders and table["region"].nunique() == 1:
+        return f"All its places lie in one region, {region_name(table['region'].iloc[0])}: {more} beyond it."
+    is_undivided = not level and not is_own and not table["country"].isin(STATE_COUNTRIES).all()
+    if shortcut.needs_borders and is_undivided:
+        more += ", or let the borders of states count (--level state)"
+    if is_own or level == "state":
+        more += f". Each question needs a margin of {2 * NEAR_TIE_KM} km, and a place is in two at most"
+    return f"Ask for {available:,} or fewer, or {more}." if available else f"To get some, {more}."
+
+
+def design(
+    bias: str, regions: Sequence[str | Region] | OwnPlaces, pairs: int, seed: int = 0, level: str = ""
+) -> Study:
+    """A study of matched pairs among the best-known cities that can supply them, or the user's own places.
+
+    `regions` are countries, states or continents, by name or code. Raises `TooFewPairsError` if they cannot.
+    `level` is one of `LEVELS`. Without it the usual borders count, or the states' if there would be none.
+    """
+    shortcut, level, is_own = find_bias(bias), level.strip().lower(), isinstance(regions, OwnPlaces)
+    if level not in ("", *LEVELS):
+        raise GeobiasError(f'The level must be {" or ".join(LEVELS)}, not "{level}".')
+    names, at_level = _source(regions)
+    table = at_level(level)
+    if not level and shortcut.needs_borders and table["region"].nunique() == 1:
+        table = at_level(level := "state")
+    table = shortcut.usable(table)
+    if pairs < 1 or min(pairs, len(table) // _FEWEST_CITIES_A_PAIR) > MAX_PAIRS:
+        raise GeobiasError(f"The number of pairs must be from 1 to {MAX_PAIRS:,}, not {pairs:,}.")
+    small = shortcut.needs_borders and (is_own or level == "state")
+    attempts = _attempts(len(table), pairs, ranked=not is_own, small=small)
+    available, items = _search(shortcut, table, attempts, pairs, seed)
+    if items:
+        borders = f", by {level}" * bool(level)
+        description = f"{pairs:,} matched pairs on {shortcut.name} bias in {names}{borders}, seed {seed}"
+        renamed = regions.renamed if isinstance(regions, OwnPlaces) else ()
+        return Study(f"{shortcut.name} in {names}", items, description, renamed=renamed)
     raise TooFewPairsError(
         f"{names} can supply {available:,} {shortcut.name} pair{'s' * (available != 1)}, not {pairs:,}. "
-        f"{shortcut.needs} {remedy}",
+        f"{shortcut.needs} {_remedy(shortcut, table, level, available, is_own)}",
         available,
     )

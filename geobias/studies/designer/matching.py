@@ -1,7 +1,9 @@
 """Pairing each trap with a control that is as similar as possible."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +26,7 @@ _SHUFFLE = 0.3
 # Traps are matched in rounds, and the cities used up are cleared away between them.
 _ROUNDS = 20
 _SMALLEST_ROUND = 1000
+_SEARCHED_AT_ONCE = 100
 
 
 def _likeness(found: Candidates, pool: Pool) -> np.ndarray:
@@ -47,7 +50,8 @@ class _Ledger:
         self._uses_left = np.full(len(pool.table), MAX_ROWS_A_CITY // len(found.kinds))
         self._met: set[tuple[int, int]] = set()
         self._countries = pool.country[found.cities]
-        self._country_uses = np.zeros((2, pool.country.max() + 1), dtype=int)  # In traps, and in controls.
+        self._in_traps: Counter[int] = Counter()
+        self._in_controls: Counter[int] = Counter()
 
     def _meetings(self, row: int) -> Iterator[tuple[int, int]]:
         return combinations(sorted(self._cities[row].tolist()), 2)
@@ -61,23 +65,40 @@ class _Ledger:
 
     def partners(self, trap: int, controls: np.ndarray) -> list[int]:
         """The free controls that share no city with the trap, and keep each country's use balanced."""
-        controls = self.unspent(controls)
-        shares = (self._cities[controls, :, None] == self._cities[trap]).any(axis=(1, 2))
-        controls = controls[~shares & self._keeps_even(trap, controls)]
-        return [row for row in controls.tolist() if self._met.isdisjoint(self._meetings(row))]
+        controls, cities = self.unspent(controls), set(self._cities[trap].tolist())
+        countries, own = list(map(tuple, self._countries[controls].tolist())), self._countries[trap].tolist()
+        even = {others for others in set(countries) if self._keeps_even(own, others)}
+        return [
+            row
+            for row, others in zip(controls.tolist(), countries, strict=True)
+            if others in even
+            and cities.isdisjoint(self._cities[row].tolist())
+            and self._met.isdisjoint(self._meetings(row))
+        ]
 
-    def _keeps_even(self, trap: int, controls: np.ndarray) -> np.ndarray:
-        every = np.arange(self._country_uses.shape[1])
-        in_traps = self._country_uses[0] + (self._countries[trap, :, None] == every).sum(axis=0)
-        in_controls = self._country_uses[1] + (self._countries[controls, :, None] == every).sum(axis=1)
-        allowed = COUNTRY_LEAN[0] + COUNTRY_LEAN[1] * (in_traps + in_controls)
-        return np.asarray((abs(in_traps - in_controls) <= allowed).all(axis=1))
+    def _keeps_even(self, of_trap: Sequence[int], of_control: Sequence[int]) -> bool:
+        for country in (*of_trap, *of_control):
+            in_traps = self._in_traps[country] + of_trap.count(country)
+            in_controls = self._in_controls[country] + of_control.count(country)
+            if abs(in_traps - in_controls) > COUNTRY_LEAN[0] + COUNTRY_LEAN[1] * (in_traps + in_controls):
+                return False
+        return True
 
     def spend(self, trap: int, control: int) -> None:
-        for side, row in enumerate((trap, control)):
-            np.add.at(self._country_uses[side], self._countries[row], 1)
+        for row, uses in ((trap, self._in_traps), (control, self._in_controls)):
+            uses.update(self._countries[row].tolist())
             self._uses_left[self._cities[row]] -= 1
             self._met.update(self._meetings(row))
+
+
+def _nearest(
+    tree: Any, likeness: np.ndarray, traps: np.ndarray, ledger: _Ledger
+) -> Iterator[tuple[int, Any]]:
+    """Each trap with its nearest controls. Searching a few at a time skips those spent in the meantime."""
+    for start in range(0, len(traps), _SEARCHED_AT_ONCE):
+        some = ledger.unspent(traps[start : start + _SEARCHED_AT_ONCE])
+        nearest = tree.query(likeness[some], _CHOICES, p=np.inf, distance_upper_bound=1)[1]
+        yield from zip(some.tolist(), nearest, strict=True)
 
 
 def matched_pairs(found: Candidates, pool: Pool) -> Iterator[tuple[int, int]]:
@@ -96,8 +117,7 @@ def matched_pairs(found: Candidates, pool: Pool) -> Iterator[tuple[int, int]]:
     batch = max(_SMALLEST_ROUND, len(traps) // _ROUNDS)
     while len(traps) and len(controls):
         tree = KDTree(likeness[controls], balanced_tree=False)
-        nearest = tree.query(likeness[traps[:batch]], _CHOICES, p=np.inf, distance_upper_bound=1)[1]
-        for trap, near in zip(traps[:batch].tolist(), nearest, strict=True):
+        for trap, near in _nearest(tree, likeness, traps[:batch], ledger):
             if near[0] == len(controls) or not ledger.is_free(trap):
                 continue
             if fits := ledger.partners(trap, controls[near[near < len(controls)]]):

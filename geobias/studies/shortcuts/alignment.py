@@ -1,17 +1,17 @@
 """Alignment bias: two landmasses are remembered as level, or as one straight above the other."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from geobias.geo.basemap import Bounds
-from geobias.geo.gazetteer import cities
+from geobias.geo.gazetteer import cities, nearest_city
 from geobias.geo.geodesy import Point, distance_km, map_bearing, offset_km
 from geobias.geo.place import Place
-from geobias.geo.regions import outlines
+from geobias.geo.regions import outlines, split_centre
 from geobias.questions.kinds import EAST, NORTH
 from geobias.questions.question import Question
 from geobias.studies.shortcuts.base import Shortcut, reading_at
@@ -32,6 +32,14 @@ def _continents() -> dict[str, str]:
     return {code: continent for first in firsts for code, continent in first.items()}
 
 
+@lru_cache(maxsize=10_000)
+def _continent(region: str) -> str:
+    """A region's continent, or "". That of a region of the user's own is the one at its centre."""
+    centre = split_centre(region)[1]
+    city = nearest_city(*centre) if centre else None
+    return _continents().get(region, "") if city is None else str(city.continent)
+
+
 @dataclass(frozen=True)
 class Landmass:
     """The part of a continent within `bounds`, which leave out its far islands and territories."""
@@ -44,15 +52,14 @@ class Landmass:
         return (south <= lat) & (lat <= north) & (west <= lon) & (lon <= east)
 
     def holds(self, place: Place) -> bool:
-        return self.spans(*place.point) and _continents().get(place.region) == self.name
+        return self.spans(*place.point) and _continent(place.region) == self.name
 
     def holds_each(self, places: Places) -> np.ndarray:
-        return np.asarray(self.spans(*places.point) & (places.look_up(pd.Series(_continents())) == self.name))
+        return np.asarray(self.spans(*places.point) & (places.look_up(_continent) == self.name))
 
     def rows(self, table: pd.DataFrame) -> np.ndarray:
         """`holds`, for a table of cities."""
-        on_continent = table["region"].map(_continents()) == self.name
-        return np.asarray(self.spans(table["lat"], table["lon"]) & on_continent)
+        return self.holds_each(Places.of(table))
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,8 @@ from geobias.studies.shortcuts.sketch import Sketch
 
 WORLD = "world"
 """The scope of a pull that is not limited to one country or one pair of landmasses."""
+OWN_REGIONS = "the study's own regions"
+"""The scope of a pull toward centres that a study gives or averages."""
 
 
 class Shortcut(ABC):
@@ -36,6 +38,8 @@ class Shortcut(ABC):
     """What agrees with the truth or misleads, as the subject of a sentence: "the regions"."""
     pools_scopes = True
     """Whether a scope with few questions may count toward the world's pull."""
+    needs_borders = False
+    """Whether it has nothing to say inside one region."""
     precedence = 0
     """Where several shortcuts give a question the same role, it is filed under the highest."""
 
@@ -45,6 +49,14 @@ class Shortcut(ABC):
 
     @abstractmethod
     def _predict(self, question: Question) -> str: ...
+
+    def why_silent(self, question: Question) -> str:
+        """Where the rule is silent, the reason, as a clause."""
+        reason = self._why_silent(question) if question.kind.name in self.kinds else ""
+        return reason or f"it speaks only on {self.speaks_on}"
+
+    def _why_silent(self, question: Question) -> str:
+        return ""
 
     def seen_gap(self, choices: Choices) -> np.ndarray:
         """Each choice's gap in km as the rule sees it, signed like `true_gap`; NaN where it is silent.

@@ -11,10 +11,13 @@ from geobias.questions.kinds import NEAR_TIE_KM, NEAR_TIE_SHARE
 
 
 class Pool:
-    """Rows of `askable_cities()` to draw questions from. A city is its position among them."""
+    """Rows of `askable_cities()` to draw questions from. A city is its position among them.
 
-    def __init__(self, table: pd.DataFrame, rng: np.random.Generator, draws: int) -> None:
-        self.table, self.rng, self.draws = table, rng, draws
+    A `scale` under 1 shrinks the least distances that a shortcut asks for, to suit small regions.
+    """
+
+    def __init__(self, table: pd.DataFrame, rng: np.random.Generator, draws: int, scale: float = 1) -> None:
+        self.table, self.rng, self.draws, self.scale = table, rng, draws, scale
         self.region = pd.factorize(table["region"])[0]
         self.continent = pd.factorize(table["continent"])[0]
         self.country = pd.factorize(table["country"])[0]
@@ -79,4 +82,5 @@ class Candidates:
 def distinct(*slots: np.ndarray) -> np.ndarray:
     """The columns of cities without their repeated rows."""
     shape = [max(slot.max(initial=0) for slot in slots) + 1] * len(slots)
-    return np.array(np.unravel_index(np.unique(np.ravel_multi_index(slots, shape)), shape))
+    codes = np.sort(np.ravel_multi_index(slots, shape))  # np.unique hashes, which is ten times slower here.
+    return np.array(np.unravel_index(codes[np.diff(codes, prepend=-1) > 0], shape))

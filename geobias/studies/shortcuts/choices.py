@@ -1,7 +1,9 @@
 """Questions as two-way choices, in arrays, so that a shortcut can measure thousands of gaps at once."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,13 +20,22 @@ class Places:
     lon: np.ndarray
     region: pd.Categorical
 
+    @classmethod
+    def of(cls, rows: pd.DataFrame, prefix: str = "") -> "Places":
+        """From the columns `lat`, `lon` and `region`, each after the prefix."""
+        lat, lon = (rows[prefix + name].to_numpy(float) for name in ("lat", "lon"))
+        return cls(lat, lon, pd.Categorical(rows[f"{prefix}region"]))
+
     @property
     def point(self) -> Point:
         return self.lat, self.lon
 
-    def look_up(self, by_region: pd.Series | pd.DataFrame) -> np.ndarray:
-        """Each place's entry in a table that is indexed by region; NaN for a region that is not in it."""
-        return np.asarray(by_region.reindex(self.region.categories).to_numpy()[self.region.codes])
+    def look_up(self, of_region: Callable[[str], Any]) -> np.ndarray:
+        """Each place's value under a function of its region, which is called once for each region."""
+        # A missing region has the code -1, and so gets the last value.
+        return np.asarray(
+            np.array([*map(of_region, self.region.categories), of_region("")])[self.region.codes]
+        )
 
 
 @dataclass(frozen=True)
@@ -40,14 +51,7 @@ class Choices:
     @classmethod
     def of(cls, rows: pd.DataFrame) -> "Choices":
         """From the columns `kind`, `axis`, and `a_lat`, `a_lon`, `a_region` (likewise `b_`, `x_`)."""
-        a, b, x = (
-            Places(
-                rows[f"{slot}_lat"].to_numpy(float),
-                rows[f"{slot}_lon"].to_numpy(float),
-                pd.Categorical(rows[f"{slot}_region"]),
-            )
-            for slot in "abx"
-        )
+        a, b, x = (Places.of(rows, f"{slot}_") for slot in "abx")
         return cls(rows["kind"].to_numpy(str), rows["axis"].to_numpy(str), a, b, x)
 
     def gap(self, a: Point, b: Point, x: Point | None = None) -> np.ndarray:

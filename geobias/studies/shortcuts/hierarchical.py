@@ -3,18 +3,19 @@
 import numpy as np
 
 from geobias.geo.geodesy import Point, distance_km, eastward, great_circle_bearing, map_bearing, offset_km
-from geobias.geo.regions import region_name, regions
+from geobias.geo.regions import region_centre, region_name
 from geobias.questions.question import Question
 from geobias.studies.shortcuts.base import reading_at
 from geobias.studies.shortcuts.candidates import Candidates, Pool, distinct
 from geobias.studies.shortcuts.choices import Choices
 from geobias.studies.shortcuts.homes import (
-    STATES_NOTE,
     RegionShortcut,
     home_centre,
     home_centres,
     home_outline,
+    overlaps,
     same_region,
+    why_no_centre,
 )
 from geobias.studies.shortcuts.sketch import Note, Sketch
 
@@ -22,6 +23,7 @@ _SPAN_KM = (150, 2000)
 # Centres closer than this on either axis give no direction that anyone would remember.
 _CLEAR_KM = 60
 _WHOLE_IN_VIEW_DEGREES = 30
+_LEVEL = "the centres of the two regions are level with each other"
 
 
 def _routes_agree(a: Point, b: Point) -> np.ndarray:
@@ -33,15 +35,23 @@ class Hierarchical(RegionShortcut):
     rule = "The direction between two cities is the direction between their states or countries."
     kinds = ("direction", "west", "east", "north", "south")
     speaks_on = "directions between the main landmasses of two different states or countries"
-    needs = (
-        f"A trap needs cities in two states or countries that overlap in latitude or longitude. {STATES_NOTE}"
-    )
+    needs = "A trap needs cities in two regions that overlap in latitude or longitude."
     close_call_km = 200
     cue = "the regions"
 
     def _predict(self, question: Question) -> str:
         a, b = (home_centre(place.region, *place.point) for place in question.places)
-        return reading_at(question, a, b) if a and b else ""
+        return (
+            reading_at(question, a, b)
+            if a and b and not overlaps(question.a.region, question.b.region)
+            else ""
+        )
+
+    def _why_silent(self, question: Question) -> str:
+        a, b = question.a.region, question.b.region
+        if a and overlaps(a, b):
+            return f"both places lie in {region_name(min(a, b, key=len))}"
+        return why_no_centre(question, question.a) or why_no_centre(question, question.b) or _LEVEL
 
     def _seen_gap(self, choices: Choices) -> np.ndarray:
         """The gap between the centres of the two regions."""
@@ -53,17 +63,17 @@ class Hierarchical(RegionShortcut):
         return f"Taken as a whole, {question.statement(self._predict(question), names)}"
 
     def sketch(self, question: Question) -> Sketch:
-        start, end = (regions()[place.region] for place in question.places)
-        assert start.centre and end.centre, "the rule speaks only where both regions have a centre"
-        bearing = float(map_bearing(start.centre, end.centre))
-        areas = home_outline(start.code) + home_outline(end.code)
+        start, end = (region_centre(place.region) for place in question.places)
+        assert start and end, "the rule speaks only where both regions have a centre"
+        bearing = float(map_bearing(start, end))
+        areas = home_outline(question.a.region) + home_outline(question.b.region)
         small = [ring for ring in areas if np.ptp(ring, axis=0).max() < _WHOLE_IN_VIEW_DEGREES]
         return Sketch(
             areas=areas,
-            arrows=[(start.centre, end.centre)],
+            arrows=[(start, end)],
             spots=[
-                Note(start.centre, f"Centre of {start.name}", bearing + 180),
-                Note(end.centre, f"Centre of {end.name}", bearing),
+                Note(start, f"Centre of {region_name(question.a.region)}", bearing + 180),
+                Note(end, f"Centre of {region_name(question.b.region)}", bearing),
             ],
             in_view=[corner for ring in small for corner in (ring.min(axis=0), ring.max(axis=0))],
         )
@@ -72,7 +82,7 @@ class Hierarchical(RegionShortcut):
         """Directions close to a compass axis, from the western city; a trap errs on that close call alone."""
         one = pool.sample()
         bearing = 90 * pool.rng.integers(4, size=pool.draws) + pool.rng.normal(0, 12, pool.draws)
-        other = pool.near(one, bearing, pool.spread(*_SPAN_KM))
+        other = pool.near(one, bearing, pool.spread(*np.multiply(_SPAN_KM, pool.scale)))
         eastbound = eastward(pool.point(one), pool.point(other)) > 0
         a, b = distinct(np.where(eastbound, one, other), np.where(eastbound, other, one))
         start, end = pool.point(a), pool.point(b)
@@ -89,7 +99,7 @@ class Hierarchical(RegionShortcut):
             same=(true[1] > 0, close_axis, pool.continent[a], pool.american[a], pool.american[b]),
         ).where(
             agrees[1 - close_axis, rows]
-            & (abs(believed).min(axis=0) > _CLEAR_KM)
+            & (abs(believed).min(axis=0) > _CLEAR_KM * pool.scale)
             & (span < 2 * _SPAN_KM[1])
             & _routes_agree(start, end)
             & _routes_agree(end, start)

@@ -1,72 +1,93 @@
 """The region that people file a place under, which two of the shortcuts go by."""
 
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
-import pandas as pd
 
 from geobias.geo.geodesy import Point, eastward, wrap
 from geobias.geo.place import Place
-from geobias.geo.regions import outlines, region_centre, regions
-from geobias.paths import GEODATA
-from geobias.studies.shortcuts.base import WORLD, Shortcut
+from geobias.geo.regions import (
+    country_of_state,
+    extents,
+    outline,
+    region_centre,
+    region_name,
+    regions,
+    split_centre,
+)
+from geobias.questions.question import Question
+from geobias.studies.shortcuts.base import OWN_REGIONS, WORLD, Shortcut
 from geobias.studies.shortcuts.choices import Choices, Places
 from geobias.studies.shortcuts.sketch import Path, rings
 
-STATES_NOTE = (
-    "States count only in the United States, Canada, Australia, Brazil, India and China; any other country, "
-    "like a single state, is one region with no border inside it."
-)
 _OFFSHORE_DEGREES = 2
 
 
-@cache
-def _extents() -> dict[str, tuple[float, ...]]:
-    table = pd.read_parquet(GEODATA / "extents.parquet")
-    padded = table[["south", "west", "north", "east"]] + _OFFSHORE_DEGREES * np.array([-1, -1, 1, 1])
-    return {code: tuple(box) for code, *box in padded.itertuples()}
+@lru_cache(maxsize=10_000)
+def _home(region: str) -> tuple[float, ...]:
+    """The (south, west, north, east) within which a region's centre holds, then that centre; or all NaN."""
+    if (centre := region_centre(region)) is None:
+        return (np.nan,) * 6
+    south, west, north, east = extents().get(region, (-90, -180, 90, 180))
+    reach = _OFFSHORE_DEGREES
+    return south - reach, west - reach, north + reach, east + reach, *centre
 
 
 def home_centre(region: str, lat: float, lon: float) -> Point | None:
     """The centre of a place's region, unless the place lies far off its main landmass, as Tenerife does."""
-    if region not in _extents():
-        return None
-    south, west, north, east = _extents()[region]
-    return region_centre(region) if south <= lat <= north and west <= lon <= east else None
-
-
-@cache
-def _homes() -> pd.DataFrame:
-    """By region: its padded bounding box, and its centre."""
-    rows = {code: (*box, *(region_centre(code) or (np.nan, np.nan))) for code, box in _extents().items()}
-    return pd.DataFrame.from_dict(rows, orient="index")
+    south, west, north, east, centre_lat, centre_lon = _home(region)
+    return (centre_lat, centre_lon) if south <= lat <= north and west <= lon <= east else None
 
 
 def home_centres(places: Places) -> Point:
     """`home_centre` for many places, with NaN where there is none."""
-    south, west, north, east, lat, lon = places.look_up(_homes()).T
+    south, west, north, east, lat, lon = places.look_up(_home).T
     at_home = (south <= places.lat) & (places.lat <= north) & (west <= places.lon) & (places.lon <= east)
     return np.where(at_home, lat, np.nan), np.where(at_home, lon, np.nan)
 
 
+def _identity(region: str) -> str:
+    return split_centre(region)[0]
+
+
+def overlaps(one: str, other: str) -> bool:
+    """Whether no border is known to lie between two regions: they are one, or a state and its country."""
+    one, other = _identity(one), _identity(other)
+    return one in (other, country_of_state(other) or other) or other == (country_of_state(one) or one)
+
+
 def same_region(one: Places, other: Places) -> np.ndarray:
-    return np.asarray(np.asarray(one.region) == np.asarray(other.region))
-
-
-@cache
-def _countries_of_states() -> pd.Series:
-    return pd.Series({code: code[:2] for code, region in regions().items() if region.level == "state"})
+    """`overlaps` for many pairs of places."""
+    first, second = one.look_up(_identity), other.look_up(_identity)
+    nested = (first == other.look_up(country_of_state)) | (second == one.look_up(country_of_state))
+    return np.asarray((first == second) | (nested & (first != "") & (second != "")))
 
 
 def home_outline(region: str) -> list[Path]:
     """The rings of a region's main landmass; none for a region of the user's own."""
-    return rings(outlines()[region]) if region in outlines().index else []
+    shape = outline(_identity(region))
+    return [] if shape is None else rings(shape)
+
+
+def why_no_centre(question: Question, place: Place) -> str:
+    """Why a place's region gives it no centre, as a clause; "" if it does."""
+    name, region = question.short_name(place), region_name(place.region)
+    if not place.region:
+        return f"{name} has no region"
+    if region_centre(place.region) is None:
+        return f"the region {region} has no centre (state one as {region}@LAT,LON)"
+    return "" if home_centre(place.region, *place.point) else f"{name} lies far off the main part of {region}"
+
+
+def _is_own(region: str) -> bool:
+    return _identity(region) not in regions()
 
 
 class RegionShortcut(Shortcut):
     """A shortcut that goes by regions. Its distorted map has each city pulled toward its region's centre."""
 
     pull = "places each city {share} of the way to the centre of its {region}"
+    needs_borders = True
 
     def distort(self, place: Place, strength: float) -> Point:
         centre = home_centre(place.region, *place.point) or place.point
@@ -74,6 +95,7 @@ class RegionShortcut(Shortcut):
         return place.lat + strength * (centre[0] - place.lat), lon
 
     def pull_scopes(self, choices: Choices) -> np.ndarray:
-        """The country's code where `a` and `b` lie in states of one country, and otherwise `WORLD`."""
-        first, second = (places.look_up(_countries_of_states()) for places in (choices.a, choices.b))
-        return np.where(first == second, first, WORLD)
+        """The country's code where `a` and `b` lie in states of one country; `OWN_REGIONS`; or `WORLD`."""
+        first, second = (places.look_up(country_of_state) for places in (choices.a, choices.b))
+        own = choices.a.look_up(_is_own) | choices.b.look_up(_is_own)
+        return np.select([(first == second) & (first != ""), own], [first, OWN_REGIONS], WORLD)

@@ -9,10 +9,10 @@ from geobias.questions.question import Question
 from geobias.studies.shortcuts.candidates import Candidates, Pool, distinct
 from geobias.studies.shortcuts.choices import Choices
 from geobias.studies.shortcuts.homes import (
-    STATES_NOTE,
     RegionShortcut,
     home_centres,
     home_outline,
+    overlaps,
     same_region,
 )
 from geobias.studies.shortcuts.sketch import Note, Sketch
@@ -25,15 +25,22 @@ class Proximity(RegionShortcut):
     rule = "The city in the same state or country is the closer one."
     kinds = ("closer",)
     speaks_on = "which city is closer, where just one of the two shares the third's state or country"
-    needs = f"It needs two cities in one state or country and a third over the border. {STATES_NOTE}"
+    needs = "It needs two cities in one region and a third over the border."
     close_call_km = 150
     cue = "the borders"
 
     def _predict(self, question: Question) -> str:
         x, a, b = (place.region for place in question.places)
-        if not (x and a and b) or (a == x) == (b == x):
+        if not (x and a and b) or overlaps(a, x) == overlaps(b, x):
             return ""
-        return "a" if a == x else "b"
+        return "a" if overlaps(a, x) else "b"
+
+    def _why_silent(self, question: Question) -> str:
+        for place in question.places:
+            if not place.region:
+                return f"{question.short_name(place)} has no region"
+        both = overlaps(question.a.region, question.x.region)
+        return f"{'both options lie' if both else 'neither option lies'} in {region_name(question.x.region)}"
 
     def _seen_gap(self, choices: Choices) -> np.ndarray:
         """The option at home is no distance away, and the other as far as its region's centre."""
@@ -66,7 +73,7 @@ class Proximity(RegionShortcut):
 
     def candidates(self, pool: Pool) -> Candidates:
         """A city, the nearer option and the further one, of which just one lies in the city's own region."""
-        x, km = pool.sample(), pool.spread(*_SPAN_KM)
+        x, km = pool.sample(), pool.spread(*np.multiply(_SPAN_KM, pool.scale))
         options = np.array([pool.near(x, pool.rng.uniform(0, 360, pool.draws), km) for _ in "ab"])
         split = (pool.region[options] == pool.region[x]).sum(axis=0) == 1
         x, one, other = distinct(x[split], *np.sort(options[:, split], axis=0))
@@ -81,4 +88,4 @@ class Proximity(RegionShortcut):
             span_km=span,
             same=(pool.continent[x], pool.american[near], pool.american[far]),
             also_km=(distance_km(pool.point(near), pool.point(far)),),
-        ).where((np.minimum(to_one, to_other) > _SPAN_KM[0] / 2) & (span < 2 * _SPAN_KM[1]))
+        ).where((np.minimum(to_one, to_other) > pool.scale * _SPAN_KM[0] / 2) & (span < 2 * _SPAN_KM[1]))

@@ -1,0 +1,137 @@
+"""A file of the user's own places, for the designer to draw on in place of the gazetteer."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from geobias.errors import FileError
+from geobias.geo.gazetteer import cities, nearest_city
+from geobias.geo.place import Place
+from geobias.geo.regions import region_name, split_centre, with_centre
+from geobias.geo.search import is_other_name
+from geobias.studies.askable import with_centres
+from geobias.studies.file_places import forget_places, stated_place
+from geobias.studies.own_regions import centred_regions
+from geobias.tabular.cells import Cells, number, quoted, word
+from geobias.tabular.reading import read_rows
+
+MAX_PLACES = 10_000
+_SPELLINGS = {
+    "lat": ("latitude",),
+    "lon": ("longitude", "long", "lng"),
+    "centre_lat": ("center_lat",),
+    "centre_lon": ("center_lon",),
+}
+_COUNTRY_REACH_KM = 200
+
+
+class _Row(NamedTuple):
+    place: Place
+    has_region: bool
+    population: float | None
+    renamed: str
+
+
+@dataclass(frozen=True, eq=False)
+class OwnPlaces:
+    """`table` has a row a place, with the columns of `cities()` that the designer needs and `has_region`.
+
+    `renamed` lists the names that were taken for cities of other names.
+    """
+
+    name: str
+    table: pd.DataFrame
+    renamed: tuple[str, ...] = ()
+
+    def at_level(self, level: str) -> pd.DataFrame:
+        """Like `askable_cities`. The level counts only for places that were given no region."""
+        table = self.table
+        if level:
+            table = table.assign(region=table[level].mask(table["has_region"], table["region"]))
+        return with_centres(table)
+
+
+def _point(cells: Cells, *columns: str) -> tuple[float, float] | None:
+    spelled = [next((name for name in (c, *_SPELLINGS[c]) if name in cells), c) for c in columns]
+    lat, lon = (number(cells, column) for column in spelled)
+    if lat is not None and lon is not None:
+        return lat, lon
+    if lat is not None or lon is not None:
+        raise FileError(f"Give both {' and '.join(spelled)}, or neither.")
+    return None
+
+
+def _read_row(cells: Cells) -> _Row:
+    name, region = word(cells, "name"), word(cells, "region")
+    if not name:
+        raise FileError("The name is missing.")
+    if centre := _point(cells, "centre_lat", "centre_lon"):
+        if not region:
+            raise FileError("A centre needs a region.")
+        region = with_centre(split_centre(region)[0], centre)
+    point = _point(cells, "lat", "lon")
+    place = stated_place(name, *(point or (None, None)), region, False)
+    if isinstance(place, str):
+        raise FileError(place)
+    if (population := number(cells, "population")) is not None and population <= 0:
+        raise FileError("population must be above 0, or empty.")
+    is_renamed = point is None and "@" not in name and is_other_name(name)
+    return _Row(place, bool(region), population, f"{name} → {place.label}" * is_renamed)
+
+
+def _distinct_rows(path: Path) -> list[_Row]:
+    """A row for each place. One that is listed twice must be the same both times."""
+    by_label: dict[str, _Row] = {}
+    by_point: dict[tuple[float, float], str] = {}
+    centres: dict[str, tuple[float, float]] = {}
+
+    def add(cells: Cells) -> None:
+        row = _read_row(cells)
+        place, (region, centre) = row.place, split_centre(row.place.region)
+        first = by_label.setdefault(" ".join(place.label.casefold().split()), row).place
+        if (first.point, split_centre(first.region)[0]) != (place.point, region):
+            raise FileError(f"{quoted(place.label)} is listed twice, with different positions or regions.")
+        if (
+            other := by_point.setdefault((round(place.lat, 4), round(place.lon, 4)), first.label)
+        ) != first.label:
+            raise FileError(f"{quoted(place.label)} and {quoted(other)} are the same place.")
+        if centre and centres.setdefault(region, centre) != centre:
+            raise FileError(f"The region {quoted(region_name(region))} is given two centres.")
+
+    for count, _ in enumerate(read_rows(path, ("name",), add), 1):
+        if count > MAX_PLACES:
+            raise FileError(f"{path.name} has more than the limit of {MAX_PLACES:,} places.")
+    forget_places()
+    return list(by_label.values())
+
+
+def _surroundings(place: Place) -> tuple[str, str, str]:
+    """The state, country and continent of the nearest city."""
+    city = nearest_city(*place.point, _COUNTRY_REACH_KM)
+    return ("", "", "") if city is None else (city.state or city.country, city.country, city.continent)
+
+
+def _populations(rows: list[_Row]) -> np.ndarray:
+    """As stated, or else the gazetteer's. Unless every place has one, all count as equally large."""
+    known = cities().set_index("label")["population"].reindex([row.place.label for row in rows])
+    people = np.array([row.population or count for row, count in zip(rows, known, strict=True)])
+    return people if (people > 0).all() else np.ones(len(rows))
+
+
+def read_places(path: str | Path) -> OwnPlaces:
+    """The places in a file: `name`, and optionally `lat`, `lon`, `region`, `centre_lat`, `centre_lon` and
+    `population`. A region of the user's own without a centre gets the mean position of its places.
+    """
+    path = Path(path).expanduser()
+    rows = _distinct_rows(path)
+    centred = centred_regions(row.place for row in rows if row.has_region)
+    places = [replace(p, region=centred.get(p.region, p.region)) for p, *_ in rows]
+    table = pd.DataFrame(
+        [(p.label, p.lat, p.lon, p.region, *_surroundings(p)) for p in places],
+        columns=["label", "lat", "lon", "region", "state", "country", "continent"],
+    )
+    table = table.assign(has_region=[row.has_region for row in rows], population=_populations(rows), fame=1.0)
+    return OwnPlaces(path.name, table, tuple(dict.fromkeys(row.renamed for row in rows if row.renamed)))
