@@ -10,6 +10,7 @@ from geobias.models.logprobs import drawn_replies, uses_logprobs, with_distinct_
 from geobias.questions.kinds import Outcome
 from geobias.questions.prompts import find_prompt
 from geobias.questions.scoring import score_reply
+from geobias.runs.conditions import split_settings
 from geobias.runs.cost import reply_cost
 from geobias.runs.writer import DatabaseWriter
 from geobias.store.answers import Answer
@@ -24,19 +25,22 @@ class AnswerLog:
         self.run, self.writer = run, writer
         self.conditions = run_conditions(run)
         self.totals = totals(run)
+        self.variants = {key: split_settings(one.settings) for key, one in self.conditions.items()}
         self._sharing = {
             key for key, one in self.conditions.items() if uses_logprobs(one.model, self.settings(key))
         }
 
     def settings(self, condition_id: int) -> Settings:
-        return Settings(**json.loads(self.conditions[condition_id].settings or "{}"))
+        return self.variants[condition_id].settings
 
     def shares_requests(self, condition_id: int) -> bool:
         """Whether one request serves all the repeats that are worded alike."""
         return condition_id in self._sharing
 
     def request(self, draw: Draw) -> Request:
-        prompt = find_prompt(self.conditions[draw.condition_id].prompt)
+        prompt = find_prompt(
+            self.conditions[draw.condition_id].prompt, self.variants[draw.condition_id].framing
+        )
         wording = prompt.word(draw.question, draw.repeat)
         if self.shares_requests(draw.condition_id):
             wording = with_distinct_options(wording)
@@ -67,8 +71,9 @@ class AnswerLog:
         row = Answer(*draw[:3], "", "", Outcome.FAILED.value, None, ",".join(wording.order), wording.text)
         row.seconds = seconds
         if isinstance(result, Reply):
-            row.text, row.finish = result.text, result.finish
-            score = score_reply(draw.question, row.text, row.finish, row.order)
+            row.text, row.finish, row.reasoning = result.text, result.finish, result.reasoning
+            language = self.variants[draw.condition_id].framing.language
+            score = score_reply(draw.question, row.text, row.finish, row.order, language)
             row.reading, outcome, row.error_km, row.angle = score
             row.outcome = outcome.value
             row.sent = json.dumps(result.sent, sort_keys=True) if result.sent else ""

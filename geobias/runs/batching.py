@@ -35,12 +35,11 @@ class BatchRunner:
         self._run, self._write = pool.log.run, pool.log.writer.write
         self._taken: set[tuple[int, int, int]] = set()
         self._in_batches = pool.budget.in_batches
-        self._queue_limit = batches.queue_limit(self._run, pool.name)
-        self._queued_at_start = self._queued
+        self._limits = pool.limits
 
     @property
     def _queued(self) -> int:
-        return sum(self._in_batches[condition_id] for condition_id in self._pool.condition_ids)
+        return sum(self._in_batches[condition_id] for condition_id in self._limits.condition_ids)
 
     def unsent(self, condition_ids: list[int]) -> Iterator[Draw]:
         """The missing or failed answers that are in none of the batches that `collect` saw."""
@@ -61,12 +60,14 @@ class BatchRunner:
         for condition_id in self._pool.condition_ids:
             draws = self.unsent([condition_id])
             while first := next(draws, None):
-                if self._queued >= self._queue_limit:
+                if self._queued >= self._limits.queue_limit:
                     raise ModelError(
                         f"{self._model.provider.title} had no room to queue every request, so they go "
-                        f"{self._queue_limit:,.0f} at a time. Resume once those have ended."
+                        f"{self._limits.queue_limit:,.0f} at a time. Resume once those have ended."
                     )
-                room = min(self._pool.budget.batch_room(condition_id), self._queue_limit - self._queued)
+                room = min(
+                    self._pool.budget.batch_room(condition_id), self._limits.queue_limit - self._queued
+                )
                 token = secrets.token_hex(8)
                 pairs, entries = self._fill(token, chain([first], draws), room)
                 self._in_batches[condition_id] += len(pairs)
@@ -159,7 +160,8 @@ class BatchRunner:
         question_id, question = next(iter(batches.batch_questions(self._run, batch).items()))
         text = self._log.request(Draw(batch.condition_id, question_id, 0, question)).wording.text
         fitting = _QUEUE_SHARE * tokens / guess_tokens(text, self._pool.settings)
-        self._queue_limit = limit = max(1, int(min(self._queue_limit, self._queued_at_start / 2, fitting)))
+        limit = max(1, int(min(self._limits.queue_limit, self._limits.queued_at_start / 2, fitting)))
+        self._limits.queue_limit = limit
         await self._write(batches.set_queue_limit, self._run, self._pool.name, limit)
 
     async def _download(self, batch: Batch, batch_id: str, reason: str) -> None:

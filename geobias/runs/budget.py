@@ -29,6 +29,7 @@ class Budget:
 
     def __init__(self, cap: float | None, log: AnswerLog) -> None:
         self.cap, self._totals = cap, log.totals
+        self._models = {key: condition.model for key, condition in log.conditions.items()}
         self.in_batches = requests_in_batches(log.run)
         self.unmetered = requests_in_batches(log.run, [ABANDONED])
         self._in_flight: Counter[int] = Counter()
@@ -38,9 +39,9 @@ class Budget:
         if cap is not None:
             question = next(iter(run_items(log.run, limit=1).values())).question
             for condition_id, condition in log.conditions.items():
-                model, prompt, settings = condition.model, condition.prompt, log.settings(condition_id)
-                self._guess[condition_id] = guess_cost(model, prompt, [question], settings) or 0
-                self._ceiling[condition_id] = ceiling_cost(model, prompt, question, settings) or 0
+                model, prompt, variant = condition.model, condition.prompt, log.variants[condition_id]
+                self._guess[condition_id] = guess_cost(model, prompt, [question], variant) or 0
+                self._ceiling[condition_id] = ceiling_cost(model, prompt, question, variant) or 0
 
     @property
     def left(self) -> float:
@@ -93,13 +94,23 @@ class Budget:
             f"Stopped at the cost cap of ${self.cap:g}{counting}. Raise the cost cap (--max-cost) to go on."
         )
 
+    def _replies(self, condition_id: int) -> float:
+        totals = self._totals[condition_id]
+        return totals.paid or totals.done
+
     def _affords(self, condition_id: int) -> bool:
         """Whether the cap allows one more request now.
 
         The first goes alone, and each reply allows one more at once, since reasoning defeats any guess.
+        A model's conditions take turns with their first, or many would go at once with no cost known.
         """
-        totals = self._totals[condition_id]
-        if self._in_flight[condition_id] >= (totals.paid or totals.done or 1):
+        if replies := self._replies(condition_id):
+            if self._in_flight[condition_id] >= replies:
+                return False
+        elif any(
+            n and self._models[other] == self._models[condition_id] and not self._replies(other)
+            for other, n in self._in_flight.items()
+        ):
             return False
         in_flight = sum(n * self._likely_cost(other) for other, n in self._in_flight.items())
         return self.left > 0 and self.left >= _IN_FLIGHT_MARGIN * in_flight + self._mean_cost(condition_id)

@@ -4,13 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 from statistics import fmean
+from typing import NamedTuple
 
 from geobias.models.base import Reply, Request, Settings
 from geobias.models.logprobs import uses_logprobs, with_distinct_options
 from geobias.models.providers import parse_model
 from geobias.questions.prompts import find_prompt
 from geobias.questions.question import Question
+from geobias.runs.conditions import Variant
 from geobias.studies.study import Study
 
 _BYTES_A_TOKEN = 4
@@ -19,7 +22,6 @@ _REASONING_TOKENS = {"minimal": 50, "low": 200, "medium": 600, "high": 1500, "xh
 _VERY_LONG_TOKENS = 16_000
 _SAMPLED_QUESTIONS = 50
 _MOST_ORDERS = 24
-_DEFAULTS = Settings()
 
 
 @lru_cache(maxsize=4096)
@@ -83,23 +85,21 @@ def reply_cost(
 
 
 def guess_cost(
-    model: str, prompt: str, questions: Sequence[Question], settings: Settings, batch: bool = False
+    model: str, prompt: str, questions: Sequence[Question], variant: Variant, batch: bool = False
 ) -> float | None:
     """The likely cost of one answer to questions like these."""
-    wording = find_prompt(prompt)
+    settings, wording = variant.settings, find_prompt(prompt, variant.framing)
     shown = [wording.word(question, 0) for question in questions]
-    read = round(
-        fmean(
-            guess_tokens((with_distinct_options(w) if settings.logprobs else w).text, settings) for w in shown
-        )
-    )
+    texts = [(with_distinct_options(one) if settings.logprobs else one).text for one in shown]
+    read = round(fmean(guess_tokens(text, settings) for text in texts))
     written = wording.reply_tokens + _REASONING_TOKENS.get(settings.reasoning or "", 0)
     return price(model, read, min(written, settings.max_tokens or written), batch)
 
 
-def ceiling_cost(model: str, prompt: str, question: Question, settings: Settings) -> float | None:
+def ceiling_cost(model: str, prompt: str, question: Question, variant: Variant) -> float | None:
     """The cost in a batch of a reply that runs to the token cap, or that is very long if there is no cap."""
-    read = 2 * guess_tokens(find_prompt(prompt).word(question, 0).text, settings)
+    settings = variant.settings
+    read = 2 * guess_tokens(find_prompt(prompt, variant.framing).word(question, 0).text, settings)
     default = None if settings.reasoning else parse_model(model).provider.default_max_tokens
     return price(model, read, settings.max_tokens or default or _VERY_LONG_TOKENS, batch=True)
 
@@ -130,35 +130,49 @@ class Estimate:
         return f"{requests}. Estimated cost: {dollars(known)}; a model that reasons can cost many times more."
 
 
+class Share(NamedTuple):
+    """One condition's part of an estimate. `each` is a request's cost, if earlier replies show it."""
+
+    model: str
+    prompt: str
+    variant: Variant
+    repeats: int
+    each: float | None = None
+
+
+def estimate_shares(study: Study, shares: Sequence[Share], batch: bool = False) -> Estimate:
+    """The size and likely cost of putting the study to these conditions."""
+    sample = [item.question for item in study.items[:: len(study.items) // _SAMPLED_QUESTIONS + 1]]
+    kinds = Counter(item.question.kind for item in study.items)
+    examples = {item.question.kind: item.question for item in study.items}
+
+    def requests(share: Share) -> int:
+        if not uses_logprobs(share.model, share.variant.settings):
+            return len(study.items) * share.repeats
+        word, first = find_prompt(share.prompt).word, range(min(share.repeats, _MOST_ORDERS))
+        return sum(n * len({word(examples[kind], r).order for r in first}) for kind, n in kinds.items())
+
+    by_model: dict[str, float | None] = {}
+    for share in shares:
+        each = price(share.model, 1, 1)
+        if share.each is not None:
+            each = share.each
+        elif each and sample:
+            each = guess_cost(share.model, share.prompt, sample, share.variant, batch)
+        so_far = by_model.get(share.model, 0.0)
+        by_model[share.model] = None if each is None or so_far is None else so_far + each * requests(share)
+    drawn = any(uses_logprobs(share.model, share.variant.settings) for share in shares)
+    return Estimate(sum(map(requests, shares)), by_model, drawn)
+
+
 def estimate(
     study: Study,
     models: Sequence[str],
     prompts: Sequence[str] | None = None,
     repeats: int = 10,
-    settings: Settings = _DEFAULTS,
+    variants: Sequence[Variant] = (Variant(),),
     batch: bool = False,
 ) -> Estimate:
     """The size and likely cost of a run. Contacts nobody, and needs no key."""
-    asked = list(dict.fromkeys(prompts or [study.prompt]))
-    sample = [item.question for item in study.items[:: len(study.items) // _SAMPLED_QUESTIONS + 1]]
-    kinds = Counter(item.question.kind for item in study.items)
-    examples = {item.question.kind: item.question for item in study.items}
-
-    def requests(model: str, prompt: str) -> int:
-        if not uses_logprobs(model, settings):
-            return len(study.items) * repeats
-        word, first = find_prompt(prompt).word, range(min(repeats, _MOST_ORDERS))
-        return sum(n * len({word(examples[kind], r).order for r in first}) for kind, n in kinds.items())
-
-    def cost(model: str) -> float | None:
-        if not has_price(model):
-            return None
-        return sum(
-            (guess_cost(model, prompt, sample, settings, batch) or 0) * requests(model, prompt)
-            for prompt in asked
-            if sample
-        )
-
-    by_model = {model: cost(model) for model in models}
-    total = sum(requests(model, prompt) for model in by_model for prompt in asked)
-    return Estimate(total, by_model, drawn=any(uses_logprobs(model, settings) for model in models))
+    conditions = product(dict.fromkeys(models), dict.fromkeys(prompts or [study.prompt]), variants)
+    return estimate_shares(study, [Share(*condition, repeats) for condition in conditions], batch)

@@ -20,7 +20,6 @@ class Progress:
 
     `done` counts stored replies, and `failed` the requests that got none. `cost_usd` is None if any reply's
     cost is unknown. `problems` are sentences on why the run stops short, and `waits` on why it is waiting.
-    `stopped` means that the user stopped it short, as `STOPPED_NOTE` says.
     """
 
     total: float
@@ -34,7 +33,6 @@ class Progress:
     problems: tuple[str, ...] = ()
     waits: tuple[str, ...] = ()
     seconds_left: float | None = None
-    stopped: bool = False
 
     @property
     def complete(self) -> bool:
@@ -97,10 +95,8 @@ def stored_progress(run: Run) -> Progress:
     progress = summed(planned(run), totals(run).values())
     if progress.complete:
         return progress
-    notes = run.note.splitlines()
     return replace(
         progress,
         in_batches=requests_in_batches(run).total(),
-        problems=tuple(note for note in notes if note != STOPPED_NOTE),
-        stopped=STOPPED_NOTE in notes,
+        problems=tuple(note for note in run.note.splitlines() if note != STOPPED_NOTE),
     )

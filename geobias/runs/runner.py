@@ -3,7 +3,7 @@
 import asyncio
 import threading
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import replace
@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from geobias.errors import ModelError, StoreError
 from geobias.feature import offered
-from geobias.models.base import RequestError
+from geobias.models.base import RequestError, Settings
 from geobias.models.batches import BatchModel
 from geobias.models.hosted import HostedModel
 from geobias.models.providers import Keys, parse_model
@@ -24,8 +24,9 @@ from geobias.runs.managing import require_planned
 from geobias.runs.options import RunOptions
 from geobias.runs.progress import STOPPED_NOTE, Progress, stored_progress, summed
 from geobias.runs.rate_limiter import HaltedError, RateLimiter
-from geobias.runs.worker_pool import WorkerPool
+from geobias.runs.worker_pool import ModelLimits, WorkerPool
 from geobias.runs.writer import DatabaseWriter
+from geobias.store.batches import queue_limit
 from geobias.store.locks import lock_run
 from geobias.store.progress import fail_empty_replies, missing_draws, planned
 from geobias.store.rounds import MOST_QUESTIONS, add_round, question_count
@@ -42,14 +43,20 @@ _MOST_FAILED_SHARE = 0.1
 
 def _pools(log: AnswerLog, options: RunOptions) -> list[WorkerPool]:
     budget = Budget(options.max_cost, log)
-    pools: dict[tuple[str, str], WorkerPool] = {}
+    pools: dict[tuple[str, Settings], WorkerPool] = {}
+    limits: dict[str, ModelLimits] = {}
     limiters: dict[tuple[str, str], RateLimiter] = {}
     for condition_id, condition in log.conditions.items():
         name = parse_model(condition.model)
         rpm = options.rpm if name.provider.hosted else None
         limiter = limiters.setdefault((name.provider.name, name.url), RateLimiter(rpm))
-        pool = WorkerPool(condition.model, [], log, limiter, budget)
-        pools.setdefault((condition.model, condition.settings), pool).condition_ids.append(condition_id)
+        shared = limits.setdefault(condition.model, ModelLimits([], queue_limit(log.run, condition.model), 0))
+        shared.condition_ids.append(condition_id)
+        shared.queued_at_start += budget.in_batches[condition_id]
+        pool = WorkerPool(condition.model, [], shared, log, limiter, budget)
+        pools.setdefault((condition.model, log.settings(condition_id)), pool).condition_ids.append(
+            condition_id
+        )
     return list(pools.values())
 
 
@@ -72,13 +79,15 @@ class _Runner:
 
     def _seconds_left(self) -> float | None:
         """The time that the slowest model needs at its rate so far, or None while that is unknown."""
-        elapsed, times = time.monotonic() - self._started, []
+        left: dict[str, float] = defaultdict(float)
+        done: dict[str, float] = defaultdict(float)
         for pool, before in zip(self._pools, self._done_before, strict=True):
-            if self._left(pool) and not pool.halted.is_set():
-                if pool.done == before:
-                    return None
-                times.append(self._left(pool) * elapsed / (pool.done - before))
-        return max(times, default=None)
+            left[pool.name] += 0 if pool.halted.is_set() else self._left(pool)
+            done[pool.name] += pool.done - before
+        elapsed, busy = time.monotonic() - self._started, [model for model in left if left[model]]
+        if not busy or not all(done[model] for model in busy):
+            return None
+        return max(left[model] * elapsed / done[model] for model in busy)
 
     def problems(self) -> tuple[str, ...]:
         lines = (
@@ -181,7 +190,7 @@ def _execute_locked(
             raise cause from None
         last = runner.progress()
         stopped = stop.is_set() and not last.complete
-        publish(replace(last, stopped=stopped))
+        publish(last)
         if note := "\n".join([*last.problems, *[STOPPED_NOTE] * stopped]):
             run = update_run(run, note=note)
     return stored_progress(run)

@@ -1,7 +1,7 @@
 """The one description of a run, for the library, the commands and the pages."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from itertools import cycle, islice, product
 from typing import Any
 
@@ -12,9 +12,10 @@ from geobias.models.providers import Keys, parse_model
 from geobias.models.registry import adapter_of, default_model, open_model
 from geobias.questions.prompts import find_prompt
 from geobias.questions.question import Question
+from geobias.runs.conditions import FACTORS, Levels, Variant, cross, crossing_words, levels_of
 from geobias.runs.cost import Estimate, estimate, has_price
 from geobias.runs.options import RunOptions
-from geobias.store.runs import Origin
+from geobias.store.runs import Condition, Origin
 from geobias.studies.study import Item, Study
 
 MAX_REPEATS = 100_000
@@ -56,10 +57,26 @@ def check_logprobs(study: Study, prompts: Collection[str], options: RunOptions) 
             )
 
 
+def check_size(questions: int, conditions: int, repeats: int) -> None:
+    """Raise if a run cannot hold that many answers."""
+    if not 1 <= repeats <= MAX_REPEATS:
+        raise GeobiasError(f"Repeats (-n) must be from 1 to {MAX_REPEATS:,}, not {repeats:,}.")
+    if (requests := questions * conditions * repeats) > MAX_REQUESTS:
+        raise GeobiasError(f"That is {requests:,} requests, and a run holds at most {MAX_REQUESTS:,}.")
+
+
+def condition_of(model: str, prompt: str, settings: str) -> Condition:
+    """The condition under which a model is asked. `settings` is as stored."""
+    return Condition(
+        model, prompt, settings, "simulated" if parse_model(model).provider.simulated else "live"
+    )
+
+
 @dataclass(frozen=True)
 class RunSpec:
-    """A study × models × prompts × repeats. With no prompts, the study's own is used.
+    """A study × models × prompts × variants × repeats. With no prompts, the study's own is used.
 
+    The variants are every combination of the `levels`, each on top of `settings`.
     `attachments` is JSON that a feature keeps with the run; it is stored beside the options.
     With `most_questions`, the study is only the first round: the feature's `next_round` adds to it, until it
     has no more to ask or the run holds that many.
@@ -75,6 +92,7 @@ class RunSpec:
     origin: Origin = "run"
     attachments: dict[str, Any] = field(default_factory=dict)
     most_questions: int = 0
+    levels: Levels = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -88,14 +106,26 @@ class RunSpec:
     ) -> "RunSpec":
         """A run of a study or of one question, by default on the default model.
 
-        `choices` are fields of `Settings` and `RunOptions`.
+        `choices` are `logprobs`, fields of `RunOptions`, and `FACTORS`, each with one value or several.
         """
-        settings = Settings(**{f.name: choices.pop(f.name) for f in fields(Settings) if f.name in choices})
+        levels = {factor: levels_of(factor, choices.pop(factor, None)) for factor in FACTORS}
+        fixed = {factor: values[0] for factor, values in levels.items() if len(values) == 1}
+        settings = Variant.of(fixed | {"logprobs": choices.pop("logprobs", False)}).settings
+        levels = {f: values for f, values in levels.items() if values != [settings.stated().get(f)]}
         study = asked if isinstance(asked, Study) else Study(asked.title, (Item(asked),))
         origin: Origin = "run" if study is asked else "ask"
         options = RunOptions().updated(**choices)
         chosen = as_list(models) or [default_model()]
-        return cls(study, chosen, as_list(prompts), repeats, settings, options, name, origin)
+        return cls(study, chosen, as_list(prompts), repeats, settings, options, name, origin, levels=levels)
+
+    @property
+    def variants(self) -> list[Variant]:
+        return cross(self.settings, self.levels)
+
+    def conditions(self) -> list[Condition]:
+        """Every model under every prompt and variant."""
+        crossed = product(self.models, self.prompts or [self.study.prompt], self.variants)
+        return [condition_of(model, prompt, variant.text) for model, prompt, variant in crossed]
 
     def checked(self, keys: Keys = None) -> "RunSpec":
         """This run with its models and prompts each named once. Raises if it cannot be made."""
@@ -105,16 +135,14 @@ class RunSpec:
             raise GeobiasError("The study has no questions.")
         if not models:
             raise GeobiasError("Choose at least one model.")
-        if not 1 <= self.repeats <= MAX_REPEATS:
-            raise GeobiasError(f"Repeats (-n) must be from 1 to {MAX_REPEATS:,}, not {self.repeats:,}.")
-        if (requests := len(self.study.items) * len(models) * len(prompts) * self.repeats) > MAX_REQUESTS:
-            raise GeobiasError(f"That is {requests:,} requests, and a run holds at most {MAX_REQUESTS:,}.")
-        for kind, prompt in product({item.question.kind: None for item in self.study.items}, prompts):
-            find_prompt(prompt).check(kind)
+        variants, kinds = self.variants, {item.question.kind: None for item in self.study.items}
+        check_size(len(self.study.items), len(models) * len(prompts) * len(variants), self.repeats)
+        for prompt, framing, kind in product(prompts, dict.fromkeys(v.framing for v in variants), kinds):
+            find_prompt(prompt, framing).check(kind)
         if self.settings.logprobs:
             check_logprobs(self.study, prompts, self.options)
-        for model in models:
-            open_model(model, self.settings, keys)
+        for model, settings in product(models, dict.fromkeys(variant.settings for variant in variants)):
+            open_model(model, settings, keys)
         check_options(models, self.options)
         return replace(self, models=models, prompts=prompts)
 
@@ -123,4 +151,10 @@ class RunSpec:
         study = self.study
         if self.most_questions:
             study = replace(study, items=tuple(islice(cycle(study.items), self.most_questions)))
-        return estimate(study, self.models, self.prompts, self.repeats, self.settings, self.options.batch)
+        return estimate(study, self.models, self.prompts, self.repeats, self.variants, self.options.batch)
+
+    @property
+    def sentence(self) -> str:
+        """Who is asked, under which conditions, and the estimate."""
+        who = " under ".join(filter(None, (", ".join(self.models), crossing_words(self.variants))))
+        return f"Asking {who}: {self.estimate().sentence}"

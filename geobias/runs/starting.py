@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from geobias.models.local.weights import download_models
-from geobias.models.providers import Keys, parse_model
+from geobias.models.providers import Keys
 from geobias.runs import background
 from geobias.runs.background import Job
 from geobias.runs.managing import checked_name, require_planned
@@ -16,7 +16,7 @@ from geobias.store.batches import abandon_batches
 from geobias.store.database import open_database
 from geobias.store.locks import lock_run
 from geobias.store.rounds import MOST_QUESTIONS
-from geobias.store.runs import Condition, Run, create_run, run_conditions, settings_text, update_run
+from geobias.store.runs import Run, create_run, run_conditions, update_run
 from geobias.studies.shortcuts import with_role
 
 
@@ -25,7 +25,7 @@ def start_run(spec: RunSpec, keys: Keys = None, db: sa.Engine | None = None) -> 
     spec, db = spec.checked(keys), db or open_database()
     checked_name(db, spec.name)  # Before a long download, not only after it.
     download_models(list(spec.models))
-    return background.start(store_run(db, spec, keys), keys)
+    return background.start(_store_checked(db, spec), keys)
 
 
 def resume_run(run: Run, keys: Keys = None, *, abandon: bool = False, **options: Any) -> Job:
@@ -39,17 +39,14 @@ def resume_run(run: Run, keys: Keys = None, *, abandon: bool = False, **options:
 
 def store_run(db: sa.Engine, spec: RunSpec, keys: Keys = None) -> Run:
     """Store a run with no answers yet. Contacts nobody."""
-    spec = spec.checked(keys)
-    stated = settings_text(spec.settings.stated())
-    conditions = [
-        Condition(model, prompt, stated, "simulated" if parse_model(model).provider.simulated else "live")
-        for model in spec.models
-        for prompt in spec.prompts or ()
-    ]
+    return _store_checked(db, spec.checked(keys))
+
+
+def _store_checked(db: sa.Engine, spec: RunSpec) -> Run:
     items, options = list(map(with_role, spec.study.items)), asdict(spec.options) | spec.attachments
     options |= {MOST_QUESTIONS: spec.most_questions} if spec.most_questions else {}
     details = {"name": checked_name(db, spec.name), "repeats": spec.repeats, "options": options}
-    return create_run(db, spec.study.name, spec.origin, items, conditions, **details)
+    return create_run(db, spec.study.name, spec.origin, items, spec.conditions(), **details)
 
 
 def change_options(run: Run, **changes: Any) -> Run:

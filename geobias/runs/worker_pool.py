@@ -34,11 +34,28 @@ T = TypeVar("T")
 
 
 @dataclass
+class ModelLimits:
+    """What a model's pools share, so that crossing its settings never multiplies the load on it.
+
+    `slots` bounds its requests in flight. The others count its requests in the provider's batch queue.
+    """
+
+    condition_ids: list[int]
+    queue_limit: float
+    queued_at_start: int
+    slots: asyncio.Semaphore | None = None
+
+
+@dataclass
 class WorkerPool:
-    """`problem` says why the model stopped short, and `last_error` why its latest failed answer failed."""
+    """A model under one set of settings, so that a setting that is rejected stops none of the others.
+
+    `problem` says why it stopped short, and `last_error` why its latest failed answer failed.
+    """
 
     name: str
     condition_ids: list[int]
+    limits: ModelLimits
     log: AnswerLog
     limiter: RateLimiter
     budget: Budget
@@ -112,19 +129,22 @@ class WorkerPool:
     async def ask_all(self, model: Model, draws: Iterator[Draw], concurrency: int | None) -> None:
         wanted = concurrency or model.max_concurrency or DEFAULT_CONCURRENCY
         workers = min(wanted, model.max_concurrency or wanted)
+        slots = self.limits.slots = self.limits.slots or asyncio.Semaphore(workers)
         groups = self.log.by_request(draws)
         if self.log.shares_requests(self.condition_ids[0]):  # Some servers bill, and send no probabilities.
-            await self._work(model, islice(groups, 1), workers)
+            await self._work(model, islice(groups, 1), workers, slots)
         async with asyncio.TaskGroup() as tasks:
             for _ in range(workers):
-                tasks.create_task(self._work(model, groups, workers))
+                tasks.create_task(self._work(model, groups, workers, slots))
 
-    async def _work(self, model: Model, groups: Iterator[list[Draw]], workers: int) -> None:
+    async def _work(
+        self, model: Model, groups: Iterator[list[Draw]], workers: int, slots: asyncio.Semaphore
+    ) -> None:
         """Send requests in turn, each after the last is committed, so a kill loses only those in flight."""
         capped = self.budget.cap is not None and not parse_model(self.name).provider.free
         try:
             for draws in groups:
-                async with self.budget.request(draws[0].condition_id) if capped else nullcontext():
+                async with slots, self.budget.request(draws[0].condition_id) if capped else nullcontext():
                     replied = await self._ask(model, draws)
                 self._watch_for_outage(draws[0], replied, workers)
         except HaltedError:

@@ -6,7 +6,7 @@ import os
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -46,6 +46,35 @@ MaxTokensOption = Annotated[
     int | None, typer.Option(metavar="N", help="A cap on each reply, reasoning included.")
 ]
 SeedOption = Annotated[int | None, typer.Option(metavar="S", help="Each repeat gets its own seed from this.")]
+
+
+def _levels(flag: str, metavar: str, text: str, kind: type = str) -> Any:
+    """An option whose values are crossed. "default" is a value too."""
+
+    def parse(value: str) -> Any:
+        try:
+            return value if value == "default" else kind(value)
+        except ValueError:
+            raise typer.BadParameter(f"{value!r} is not a {'whole ' * (kind is int)}number.") from None
+
+    return typer.Option(flag, metavar=metavar, parser=parse, help=f"{text} Repeat it to cross several.")
+
+
+Levels = list[str] | None
+TemperaturesOption = Annotated[Levels, _levels("--temperature", "T", "From 0 to 2, or default.", float)]
+ReasoningsOption = Annotated[
+    Levels, _levels("--reasoning", "LEVEL", "none, minimal, low, medium, high, xhigh, max or default.")
+]
+TokenCapsOption = Annotated[
+    Levels, _levels("--max-tokens", "N", "A cap on each reply, reasoning included.", int)
+]
+SeedsOption = Annotated[Levels, _levels("--seed", "S", "Each repeat gets its own seed from this.", int)]
+SystemsOption = Annotated[Levels, _levels("--system", "TEXT", 'A system prompt; "" is none.')]
+WordingsOption = Annotated[Levels, _levels("--wording", "W", "1 to 5, all, or a file of your own.")]
+LanguagesOption = Annotated[Levels, _levels("--language", "L", "en, es, de, fr, pt, tr, zh or all.")]
+CuesOption = Annotated[
+    Levels, _levels("--cue", "CUE", "region names each city with its state or country, and alone without.")
+]
 LogprobsOption = Annotated[
     bool, typer.Option("--logprobs", help="Ask once per order for the options' probabilities; draw repeats.")
 ]

@@ -6,8 +6,32 @@ from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
-app = typer.Typer(
+
+class _Command(TyperCommand):
+    """Refuses two values for an option that takes one, where Typer would keep the last without a word."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        single = [p for p in self.params if isinstance(p, TyperOption) and not (p.multiple or p.is_flag)]
+        parser = self.make_parser(ctx)
+        for option in single:
+            parser.add_option(option, option.opts, option.name, "append")
+        given = parser.parse_args(list(args))[0]
+        for option in single:
+            if len(values := list(dict.fromkeys(given.get(option.name or "") or ()))) > 1:
+                ctx.fail(
+                    f"{option.opts[0]} takes one value, but was given {' and '.join(map(repr, values))}."
+                )
+        return super().parse_args(ctx, args)
+
+
+class _App(typer.Typer):
+    def command(self, *args: Any, **options: Any) -> Any:
+        return super().command(*args, **{"cls": _Command, **options})
+
+
+app = _App(
     help="See where language models get geography wrong. With no command, opens the dashboard.",
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -1,5 +1,6 @@
 """`geobias ask`."""
 
+import json
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +16,7 @@ _MOST_READINGS = 8
 
 
 def _results(question: "Question", answers: "pd.DataFrame") -> list[dict[str, Any]]:
-    """One record for each model and prompt."""
+    """One record for each condition."""
     from geobias.questions.kinds import SCORED, Outcome
     from geobias.words.labels import condition_labels
 
@@ -30,6 +31,7 @@ def _results(question: "Question", answers: "pd.DataFrame") -> list[dict[str, An
         results.append(
             {
                 **rows.iloc[0][["model", "prompt", "source"]],
+                "settings": json.loads(rows["settings"].iloc[0] or "{}"),
                 "label": label,
                 "accuracy": outcomes[Outcome.CORRECT] / scored if scored else None,
                 "outcomes": {outcome.value: outcomes[outcome] for outcome in Outcome},
@@ -55,10 +57,14 @@ def ask(
     repeats: running.RepeatsOption = 10,
     prompts: running.PromptsOption = None,
     as_json: JsonFlag = False,
-    temperature: running.TemperatureOption = None,
-    reasoning: running.ReasoningOption = None,
-    max_tokens: running.MaxTokensOption = None,
-    seed: running.SeedOption = None,
+    temperature: running.TemperaturesOption = None,
+    reasoning: running.ReasoningsOption = None,
+    max_tokens: running.TokenCapsOption = None,
+    seed: running.SeedsOption = None,
+    system: running.SystemsOption = None,
+    wording: running.WordingsOption = None,
+    language: running.LanguagesOption = None,
+    cue: running.CuesOption = None,
     logprobs: running.LogprobsOption = False,
     concurrency: running.ConcurrencyOption = None,
     max_cost: running.MaxCostOption = None,
@@ -79,9 +85,10 @@ def ask(
     spec = RunSpec.of(
         question, models, prompts, repeats, name,
         temperature=temperature, reasoning=reasoning, max_tokens=max_tokens, seed=seed, logprobs=logprobs,
+        system=system, wording=wording, language=language, cue=cue,
         concurrency=concurrency, max_cost=max_cost, rpm=rpm, timeout=timeout,
     ).checked()  # fmt: skip
-    say(f"Asking {', '.join(spec.models)}: {spec.estimate().sentence}")
+    say(spec.sentence)
     job = start_run(spec)
     run, progress = job.run, running.follow(job)
 

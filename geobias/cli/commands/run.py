@@ -35,10 +35,14 @@ def run(
     batch: Annotated[bool, typer.Option("--batch", help="Send it through the provider's batch API.")] = False,
     rpm: running.RpmOption = None,
     timeout: running.TimeoutOption = None,
-    temperature: running.TemperatureOption = None,
-    reasoning: running.ReasoningOption = None,
-    max_tokens: running.MaxTokensOption = None,
-    seed: running.SeedOption = None,
+    temperature: running.TemperaturesOption = None,
+    reasoning: running.ReasoningsOption = None,
+    max_tokens: running.TokenCapsOption = None,
+    seed: running.SeedsOption = None,
+    system: running.SystemsOption = None,
+    wording: running.WordingsOption = None,
+    language: running.LanguagesOption = None,
+    cue: running.CuesOption = None,
     logprobs: running.LogprobsOption = False,
     name: running.NameOption = "",
     dry_run: Annotated[
@@ -59,6 +63,7 @@ def run(
     spec = RunSpec.of(
         load_study(study), models, prompts, repeats, name,
         temperature=temperature, reasoning=reasoning, max_tokens=max_tokens, seed=seed, logprobs=logprobs,
+        system=system, wording=wording, language=language, cue=cue,
         concurrency=concurrency, max_cost=max_cost, rpm=rpm, timeout=timeout, batch=batch,
     ).checked()  # fmt: skip
     if name:  # Or a dry run would pass what the run itself refuses.
@@ -68,8 +73,8 @@ def run(
     tell = show if dry_run else say
     if note := renamed_note(spec.study.renamed):
         say(note)
-    tell(f"Asking {', '.join(spec.models)}: {spec.estimate().sentence}")
-    if power := power_sentence(spec.study, repeats, len(spec.models) * len(spec.prompts or ())):
+    tell(spec.sentence)
+    if power := power_sentence(spec.study, repeats, len(spec.conditions())):
         tell(power)
     if not dry_run:
         job = start_run(spec)

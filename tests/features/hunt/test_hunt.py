@@ -130,7 +130,7 @@ def test_a_hunt_stopped_between_rounds_is_incomplete_until_resumed(provider):
     provider.fault = stop_on_the_last_check
     started.append(start_run(rounds.hunt_spec(MODEL, WHERE, 40, 0)))
     progress, run = started[0].result(), started[0].run
-    assert (progress.done, progress.total, progress.stopped) == (12, 40, True)
+    assert (progress.done, progress.total) == (12, 40)
     assert resume_run(run).result().complete and read_hunt(run).failures
 
 

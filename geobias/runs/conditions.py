@@ -1,0 +1,117 @@
+"""Crossing settings and framings into conditions, and reading a stored condition back."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields
+from functools import lru_cache
+from itertools import product
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from geobias.errors import GeobiasError
+from geobias.models.base import Settings
+from geobias.questions.framing import CUES, DEFAULT_FRAMING, FRAMING_KEYS, LANGUAGES, Framing
+from geobias.store.runs import settings_text
+
+MAX_VARIANTS = 1000
+DEFAULT = "default"
+"""The level that leaves a factor unset, for the command line and TOML, which have no None."""
+FACTORS: dict[str, type] = {
+    "temperature": float,
+    "reasoning": str,
+    "max_tokens": int,
+    "seed": int,
+    "system": str,
+    **dict.fromkeys(FRAMING_KEYS, str),
+}
+"""What a run can cross, with the type of a level."""
+_ALL = {"language": list(LANGUAGES), "cue": list(CUES)}
+
+Levels = Mapping[str, Sequence[Any]]
+"""The values that each crossed factor takes. None is the default."""
+
+
+class Variant(NamedTuple):
+    """What a condition holds beside its model and prompt: how it samples, and how questions are framed."""
+
+    settings: Settings = Settings()
+    framing: Framing = DEFAULT_FRAMING
+
+    @classmethod
+    def of(cls, stated: Mapping[str, Any]) -> "Variant":
+        settings = {f.name: stated[f.name] for f in fields(Settings) if f.name in stated}
+        return cls(Settings(**settings), Framing.of(stated))
+
+    def stated(self) -> dict[str, Any]:
+        """The parts that are not the default."""
+        return self.settings.stated() | self.framing.stated()
+
+    @property
+    def text(self) -> str:
+        """As a condition's `settings`."""
+        return settings_text(self.stated())
+
+
+@lru_cache(maxsize=2 * MAX_VARIANTS)
+def split_settings(text: str) -> Variant:
+    """The settings and the framing in a condition's `settings`."""
+    return Variant.of(json.loads(text or "{}"))
+
+
+def _level(factor: str, value: Any) -> Any:
+    """A level as a plain value that JSON can hold. NumPy's numbers, paths and `wording=2` are welcome."""
+    if value is None or value == DEFAULT:
+        return None
+    kind = FACTORS[factor]
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        if kind is not str or factor == "wording":
+            return str(value) if kind is str else int(value)
+    elif kind is not str and isinstance(value, Real) and not isinstance(value, bool):
+        if kind is float or float(value).is_integer():
+            return kind(value)
+    elif kind is str and isinstance(value, str | Path):
+        return str(value).strip().lower() if factor in ("language", "cue") else str(value)
+    wanted = {str: "text", int: "a whole number", float: "a number"}[kind]
+    raise GeobiasError(f"{factor} must be {wanted}, or a list of such, not {repr(value)[:60]}.")
+
+
+def levels_of(factor: str, given: Any) -> list[Any]:
+    """One value, several or none, as a factor's distinct levels. Wordings' files are read and checked."""
+    is_several = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
+    levels = [_level(factor, value) for value in (given if is_several else [given])]
+    if "all" in levels and factor in _ALL:
+        levels = [*_ALL[factor], *(level for level in levels if level != "all")]
+    return list(dict.fromkeys(levels)) or [None]
+
+
+def cross(settings: Settings, levels: Levels) -> list[Variant]:
+    """Every distinct combination of the levels, each on top of the settings."""
+    if (count := math.prod(len(values) or 1 for values in levels.values())) > MAX_VARIANTS:
+        raise GeobiasError(
+            f"That crosses to {count:,} conditions for each model and prompt, and the most is "
+            f"{MAX_VARIANTS:,}. Split it into several runs."
+        )
+    factors = [factor for factor in FACTORS if levels.get(factor)]
+    combinations = product(*(levels[factor] for factor in factors))
+    stated = (settings.stated() | dict(zip(factors, values, strict=True)) for values in combinations)
+    return list(dict.fromkeys(map(Variant.of, stated)))
+
+
+def uncross(variants: Sequence[Variant]) -> dict[str, list[Any]]:
+    """The levels of each factor that any of the variants sets: the inverse of `cross`."""
+    stated = [variant.stated() for variant in variants]
+    usual = {key: getattr(DEFAULT_FRAMING, key) for key in FRAMING_KEYS}
+    return {
+        factor: list(dict.fromkeys(one.get(factor, usual.get(factor)) for one in stated))
+        for factor in FACTORS
+        if any(factor in one for one in stated)
+    }
+
+
+def crossing_words(variants: Sequence[Variant]) -> str:
+    """ "2 temperatures × 5 wordings", or "" if nothing is crossed."""
+    plurals = {"reasoning": "levels of reasoning", "max_tokens": "token caps", "system": "system prompts"}
+    counts = {plurals.get(factor, f"{factor}s"): len(levels) for factor, levels in uncross(variants).items()}
+    return " × ".join(f"{count} {name}" for name, count in counts.items() if count > 1)
