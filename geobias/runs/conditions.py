@@ -77,7 +77,7 @@ def _level(factor: str, value: Any) -> Any:
     raise GeobiasError(f"{factor} must be {wanted}, or a list of such, not {repr(value)[:60]}.")
 
 
-def levels_of(factor: str, given: Any) -> list[Any]:
+def levels_of(factor: str, given: Any, folder: Path = Path()) -> list[Any]:
     """One value, several or none, as a factor's distinct levels. Wordings' files are read and checked."""
     is_several = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
     levels = [_level(factor, value) for value in (given if is_several else [given])]

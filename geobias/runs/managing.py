@@ -11,6 +11,7 @@ from geobias.stats.counts import whole
 from geobias.store.answers import rescore
 from geobias.store.database import open_database
 from geobias.store.locks import RunBusyError, lock_run
+from geobias.store.rounds import MOST_QUESTIONS
 from geobias.store.runs import Run, delete_run, list_runs, update_run
 from geobias.store.streaming import outcome_counts
 
@@ -33,6 +34,14 @@ def require_planned(run: Run) -> None:
     """Raise unless this is a run that asks models."""
     if not run.repeats:
         raise GeobiasError(f"Run {run.ref} holds answers collected elsewhere, so it has nothing to ask.")
+
+
+def require_fixed_plan(run: Run, action: str) -> None:
+    """Raise unless the run's questions were put to models, and chosen before any answer."""
+    if not run.repeats:
+        raise GeobiasError(f"Run {run.ref} holds answers collected elsewhere, so it cannot be {action}.")
+    if MOST_QUESTIONS in run.options:
+        raise GeobiasError(f"Run {run.ref} chose its questions by its answers, so it cannot be {action}.")
 
 
 def sole_run(ref: str) -> Run:

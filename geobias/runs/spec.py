@@ -14,12 +14,15 @@ from geobias.questions.prompts import find_prompt
 from geobias.questions.question import Question
 from geobias.runs.conditions import FACTORS, Levels, Variant, cross, crossing_words, levels_of
 from geobias.runs.cost import Estimate, estimate, has_price
+from geobias.runs.labelling import checked_labels
 from geobias.runs.options import RunOptions
 from geobias.store.runs import Condition, Origin
 from geobias.studies.study import Item, Study
 
 MAX_REPEATS = 100_000
 MAX_REQUESTS = 10_000_000
+CONTRAST = "contrast"
+"""The key in a run's `options` of the one comparison that was planned before it."""
 
 Names = str | Sequence[str]
 
@@ -76,7 +79,8 @@ def condition_of(model: str, prompt: str, settings: str) -> Condition:
 class RunSpec:
     """A study × models × prompts × variants × repeats. With no prompts, the study's own is used.
 
-    The variants are every combination of the `levels`, each on top of `settings`.
+    The variants are every combination of the `levels`, each on top of `settings`. `labels` are short names
+    by model, and `contrast` is the comparison to be tested alone, as "FIRST vs SECOND".
     `attachments` is JSON that a feature keeps with the run; it is stored beside the options.
     With `most_questions`, the study is only the first round: the feature's `next_round` adds to it, until it
     has no more to ask or the run holds that many.
@@ -93,6 +97,8 @@ class RunSpec:
     attachments: dict[str, Any] = field(default_factory=dict)
     most_questions: int = 0
     levels: Levels = field(default_factory=dict)
+    labels: Mapping[str, str] = field(default_factory=dict)
+    contrast: str = ""
 
     @classmethod
     def of(
@@ -102,6 +108,9 @@ class RunSpec:
         prompts: Names | None = None,
         repeats: int = 10,
         name: str = "",
+        *,
+        labels: Mapping[str, str] | None = None,
+        contrast: str = "",
         **choices: Any,
     ) -> "RunSpec":
         """A run of a study or of one question, by default on the default model.
@@ -116,7 +125,19 @@ class RunSpec:
         origin: Origin = "run" if study is asked else "ask"
         options = RunOptions().updated(**choices)
         chosen = as_list(models) or [default_model()]
-        return cls(study, chosen, as_list(prompts), repeats, settings, options, name, origin, levels=levels)
+        return cls(
+            study,
+            chosen,
+            as_list(prompts),
+            repeats,
+            settings,
+            options,
+            name,
+            origin,
+            levels=levels,
+            labels=labels or {},
+            contrast=contrast,
+        )
 
     @property
     def variants(self) -> list[Variant]:
@@ -125,7 +146,10 @@ class RunSpec:
     def conditions(self) -> list[Condition]:
         """Every model under every prompt and variant."""
         crossed = product(self.models, self.prompts or [self.study.prompt], self.variants)
-        return [condition_of(model, prompt, variant.text) for model, prompt, variant in crossed]
+        return [
+            replace(condition_of(model, prompt, variant.text), label=self.labels.get(model, ""))
+            for model, prompt, variant in crossed
+        ]
 
     def checked(self, keys: Keys = None) -> "RunSpec":
         """This run with its models and prompts each named once. Raises if it cannot be made."""
@@ -144,7 +168,7 @@ class RunSpec:
         for model, settings in product(models, dict.fromkeys(variant.settings for variant in variants)):
             open_model(model, settings, keys)
         check_options(models, self.options)
-        return replace(self, models=models, prompts=prompts)
+        return replace(self, models=models, prompts=prompts, labels=checked_labels(self.labels, models))
 
     def estimate(self) -> Estimate:
         """The run's size and likely cost. Later rounds are counted in full, and priced like the first."""

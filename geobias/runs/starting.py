@@ -11,7 +11,7 @@ from geobias.runs import background
 from geobias.runs.background import Job
 from geobias.runs.managing import checked_name, require_planned
 from geobias.runs.options import RunOptions
-from geobias.runs.spec import RunSpec, check_options
+from geobias.runs.spec import CONTRAST, RunSpec, check_options
 from geobias.store.batches import abandon_batches
 from geobias.store.database import open_database
 from geobias.store.locks import lock_run
@@ -45,6 +45,7 @@ def store_run(db: sa.Engine, spec: RunSpec, keys: Keys = None) -> Run:
 def _store_checked(db: sa.Engine, spec: RunSpec) -> Run:
     items, options = list(map(with_role, spec.study.items)), asdict(spec.options) | spec.attachments
     options |= {MOST_QUESTIONS: spec.most_questions} if spec.most_questions else {}
+    options |= {CONTRAST: spec.contrast} if spec.contrast else {}
     details = {"name": checked_name(db, spec.name), "repeats": spec.repeats, "options": options}
     return create_run(db, spec.study.name, spec.origin, items, spec.conditions(), **details)
 

@@ -90,6 +90,14 @@ RpmOption = Annotated[
 TimeoutOption = Annotated[
     float | None, typer.Option(metavar="SECONDS", help="How long to wait for a hosted model's reply; 300.")
 ]
+LabelsOption = Annotated[
+    list[str] | None,
+    typer.Option("--label", metavar="MODEL=LABEL", help="A short name for tables. May be repeated."),
+]
+BatchChangeOption = Annotated[
+    bool | None, typer.Option("--batch/--no-batch", help="Send what is left in batches, or directly.")
+]
+DryRunFlag = Annotated[bool, typer.Option("--dry-run", help="Print the size and estimate, and stop.")]
 NameOption = Annotated[str, typer.Option("--name", metavar="NAME", help="A name to find the run by.")]
 
 

@@ -5,23 +5,17 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from typer.testing import CliRunner
 
-from geobias.cli import load_commands
 from geobias.errors import GeobiasError
 from geobias.questions.question import make_question
 from geobias.runs.runner import execute
 from geobias.runs.spec import RunSpec
 from geobias.runs.starting import store_run
 from geobias.store.runs import get_run, list_runs, run_conditions
-from tests.support.asking import CLAUDE, GPT, provider, stored, study_of
+from tests.support.asking import CLAUDE, GPT, command, provider, stored, study_of
 from tests.support.provider import Response, completion, error
 
 __all__ = ["provider"]
-
-
-def command(*args):
-    return CliRunner().invoke(load_commands(), list(map(str, args)))
 
 
 def settings_of(run):

@@ -2,7 +2,9 @@
 
 import pytest
 import sqlalchemy as sa
+from typer.testing import CliRunner
 
+from geobias.cli import load_commands
 from geobias.models.base import Settings
 from geobias.questions.question import make_question
 from geobias.runs import rate_limiter
@@ -24,6 +26,11 @@ def provider(monkeypatch):
         for name, value in provider.env.items():
             monkeypatch.setenv(name, value)
         yield provider
+
+
+def command(*args):
+    """`geobias ARGS` in this process, which is quicker than the `cli` fixture. Errors are raised."""
+    return CliRunner().invoke(load_commands(), list(map(str, args)), catch_exceptions=False)
 
 
 def study_of(questions):

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from geobias.terminal import running
@@ -71,11 +72,13 @@ def ask(
     rpm: running.RpmOption = None,
     timeout: running.TimeoutOption = None,
     name: running.NameOption = "",
+    labels: running.LabelsOption = None,
 ) -> None:
     """Put one question to models, and set their answers against the truth."""
     running.spare_time_and_memory()
     from geobias.questions.describe import truth_record, truth_sentence
     from geobias.questions.question import make_question
+    from geobias.runs.labelling import parse_labels
     from geobias.runs.spec import RunSpec
     from geobias.runs.starting import start_run
     from geobias.store.queries import question_answers
@@ -87,7 +90,8 @@ def ask(
         temperature=temperature, reasoning=reasoning, max_tokens=max_tokens, seed=seed, logprobs=logprobs,
         system=system, wording=wording, language=language, cue=cue,
         concurrency=concurrency, max_cost=max_cost, rpm=rpm, timeout=timeout,
-    ).checked()  # fmt: skip
+    )  # fmt: skip
+    spec = replace(spec, labels=parse_labels(labels or (), spec.models)).checked()
     say(spec.sentence)
     job = start_run(spec)
     run, progress = job.run, running.follow(job)

@@ -1,4 +1,4 @@
-"""`geobias rename`, `delete` and `rescore`."""
+"""`geobias rename`, `label`, `delete` and `rescore`."""
 
 import sys
 from typing import Annotated
@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from geobias.errors import GeobiasError
-from geobias.terminal.shell import RunArgument, app, say, show
+from geobias.terminal.shell import RunArgument, app, say, show, show_table
 
 NamedRun = Annotated[str, typer.Argument(metavar="RUN", help="A run's number or name.")]
 
@@ -20,6 +20,23 @@ def rename(
     from geobias.runs.recordings import find_run
 
     show(rename_run(find_run(run), name).title)
+
+
+@app.command()
+def label(
+    run: NamedRun,
+    labels: Annotated[
+        list[str] | None, typer.Argument(metavar="[MODEL=LABEL]...", help='"MODEL=" takes a label away.')
+    ] = None,
+) -> None:
+    """Give a run's models short names for tables and figures, and list them."""
+    from geobias.runs.labelling import label_models, parse_labels, run_labels
+    from geobias.runs.recordings import find_run
+
+    found = find_run(run)
+    if labels:
+        label_models(found, parse_labels(labels, run_labels(found)))
+    show_table(["model", "label"], ((model, text or "-") for model, text in run_labels(found).items()))
 
 
 @app.command()

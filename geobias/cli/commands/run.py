@@ -1,5 +1,6 @@
-"""`geobias run`, `resume` and `runs`."""
+"""`geobias run`, `resume`, `extend` and `runs`."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -12,7 +13,10 @@ if TYPE_CHECKING:
     from geobias.runs.background import Job
 
 StudyArgument = Annotated[
-    str, typer.Argument(metavar="STUDY", help="A built-in study, such as paper, or a file.")
+    str,
+    typer.Argument(
+        metavar="STUDY", help="A built-in study, such as paper; a study's file; or an experiment's .toml."
+    ),
 ]
 
 
@@ -28,7 +32,9 @@ def _finish(job: "Job") -> None:
 def run(
     study: StudyArgument,
     models: running.ModelsOption = None,
-    repeats: running.RepeatsOption = 10,
+    repeats: Annotated[
+        int | None, typer.Option("--repeats", "-n", metavar="N", help="Answers to each question; 10.")
+    ] = None,
     prompts: running.PromptsOption = None,
     concurrency: running.ConcurrencyOption = None,
     max_cost: running.MaxCostOption = None,
@@ -45,36 +51,45 @@ def run(
     cue: running.CuesOption = None,
     logprobs: running.LogprobsOption = False,
     name: running.NameOption = "",
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Print the size and estimate, and stop.")
-    ] = False,
+    labels: running.LabelsOption = None,
+    contrast: Annotated[
+        str,
+        typer.Option(
+            metavar="'A vs B'", help="The one comparison planned, such as 'cue=alone vs cue=region'."
+        ),
+    ] = "",
+    dry_run: running.DryRunFlag = False,
 ) -> None:
-    """Put a study's questions to models."""
+    """Put a study's questions to models. Options replace those in an experiment's file."""
     running.spare_time_and_memory()
+    from geobias.runs.experiments import load_plan, overridden
+    from geobias.runs.labelling import parse_labels
     from geobias.runs.managing import checked_name
     from geobias.runs.spec import RunSpec
     from geobias.runs.starting import start_run
     from geobias.store.database import open_database
-    from geobias.studies.catalog import load_study
     from geobias.studies.file_places import renamed_note
     from geobias.studies.roles import role_warning
     from geobias.words.power import power_sentence
 
-    spec = RunSpec.of(
-        load_study(study), models, prompts, repeats, name,
+    questions, choices = load_plan(study)
+    spec = RunSpec.of(questions, **overridden(
+        choices, models=models, prompts=prompts, repeats=repeats, name=name, contrast=contrast,
         temperature=temperature, reasoning=reasoning, max_tokens=max_tokens, seed=seed, logprobs=logprobs,
         system=system, wording=wording, language=language, cue=cue,
         concurrency=concurrency, max_cost=max_cost, rpm=rpm, timeout=timeout, batch=batch,
-    ).checked()  # fmt: skip
-    if name:  # Or a dry run would pass what the run itself refuses.
-        checked_name(open_database(), name)
+    ))  # fmt: skip
+    del questions
+    spec = replace(spec, labels={**spec.labels, **parse_labels(labels or (), spec.models)}).checked()
+    if spec.name:  # Or a dry run would pass what the run itself refuses.
+        checked_name(open_database(), spec.name)
     if warning := role_warning(spec.study.items):
         say(warning)
     tell = show if dry_run else say
     if note := renamed_note(spec.study.renamed):
         say(note)
     tell(spec.sentence)
-    if power := power_sentence(spec.study, repeats, len(spec.conditions())):
+    if power := power_sentence(spec.study, spec.repeats, len(spec.conditions())):
         tell(power)
     if not dry_run:
         job = start_run(spec)
@@ -87,9 +102,7 @@ def resume(
     run: RunArgument = None,
     concurrency: running.ConcurrencyOption = None,
     max_cost: running.MaxCostOption = None,
-    batch: Annotated[
-        bool | None, typer.Option("--batch/--no-batch", help="Send what is left in batches, or directly.")
-    ] = None,
+    batch: running.BatchChangeOption = None,
     rpm: running.RpmOption = None,
     timeout: running.TimeoutOption = None,
     abandon: Annotated[
@@ -105,6 +118,40 @@ def resume(
     job = resume_run(find_run(run), None, abandon=abandon, batch=batch, **options)
     say(f"Resuming run {job.run.ref} ({job.run.name or job.run.study}).")
     _finish(job)
+
+
+@app.command()
+def extend(
+    run: RunArgument = None,
+    models: Annotated[
+        list[str] | None,
+        typer.Option("--model", "-m", metavar="MODEL", help="A model to add. May be repeated."),
+    ] = None,
+    repeats: Annotated[
+        int | None,
+        typer.Option("--repeats", "-n", metavar="N", help="Answers to each question, old ones included."),
+    ] = None,
+    labels: running.LabelsOption = None,
+    concurrency: running.ConcurrencyOption = None,
+    max_cost: running.MaxCostOption = None,
+    batch: running.BatchChangeOption = None,
+    rpm: running.RpmOption = None,
+    timeout: running.TimeoutOption = None,
+    dry_run: running.DryRunFlag = False,
+) -> None:
+    """Add models or repeats to a run. New repeats pool with the old, and options stay as they were."""
+    running.spare_time_and_memory()
+    from geobias.runs.extending import extend_run, plan_extension
+    from geobias.runs.labelling import parse_labels, run_labels
+    from geobias.runs.recordings import find_run
+
+    found = find_run(run)
+    options = {"concurrency": concurrency, "max_cost": max_cost, "rpm": rpm, "timeout": timeout}
+    named = parse_labels(labels or (), models or run_labels(found))
+    extension = plan_extension(found, models or (), repeats, named, None, batch=batch, **options)
+    (show if dry_run else say)(extension.sentence)
+    if not dry_run:
+        _finish(extend_run(extension))
 
 
 @app.command()

@@ -1,0 +1,130 @@
+"""Adding models or repeats to a stored run. New repeats go on from the old ones' numbers, and so pool."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from geobias.errors import GeobiasError
+from geobias.models.local.weights import download_models
+from geobias.models.providers import Keys
+from geobias.models.registry import open_model
+from geobias.runs import background
+from geobias.runs.background import Job
+from geobias.runs.conditions import split_settings
+from geobias.runs.cost import Estimate, Share, dollars, estimate_shares
+from geobias.runs.labelling import checked_labels, label_models, run_labels
+from geobias.runs.managing import require_fixed_plan, require_own
+from geobias.runs.options import RunOptions
+from geobias.runs.progress import stored_progress
+from geobias.runs.spec import check_options, check_size, condition_of
+from geobias.store import tables
+from geobias.store.locks import RunBusyError, lock_run
+from geobias.store.progress import totals
+from geobias.store.runs import Condition, Run, get_run, insert_conditions, run_conditions, run_items
+from geobias.studies.study import Study
+
+
+@dataclass(frozen=True)
+class Extension:
+    """A checked addition to a run: `conditions` are new, and `repeats` is the new total.
+
+    `estimate` is for what is added, on top of `known` conditions.
+    """
+
+    run: Run
+    known: int
+    conditions: Sequence[Condition]
+    repeats: int
+    options: RunOptions
+    labels: Mapping[str, str]
+    estimate: Estimate
+
+    @property
+    def models(self) -> list[str]:
+        """The models to be added."""
+        return list(dict.fromkeys(condition.model for condition in self.conditions))
+
+    @property
+    def sentence(self) -> str:
+        """What is added, what it is likely to cost, and how that stands to the cap."""
+        more = self.repeats - self.run.repeats
+        repeats = f"{more:,} repeat{'s' * (more != 1)} ({self.repeats:,} in all)" if more else ""
+        added = " and ".join(filter(None, (", ".join(self.models), repeats)))
+        parts = [f"Adding {added} to run {self.run.ref}: {self.estimate.sentence}"]
+        progress = stored_progress(self.run)
+        if missing := progress.total - progress.done - progress.in_batches:
+            parts.append(f"It also asks for the {missing:,} answers that the run still lacks.")
+        if (cap := self.options.max_cost) is not None:
+            parts.append(f"The run has cost {dollars(progress.cost_usd)} of its cap of ${cap:g}.")
+            if (progress.cost_usd or 0) + (self.estimate.cost_usd or 0) > cap:
+                parts.append("It is likely to stop there unless you raise the cap (--max-cost).")
+        return " ".join(parts)
+
+
+def plan_extension(
+    run: Run,
+    models: Sequence[str] = (),
+    repeats: int | None = None,
+    labels: Mapping[str, str] | None = None,
+    keys: Keys = None,
+    **changes: Any,
+) -> Extension:
+    """Check and price an addition; store nothing. A new model gets every prompt and variant of the run.
+
+    `repeats` is the total, so that asking twice adds nothing twice. `changes` are fields of `RunOptions`.
+    """
+    require_own(run)
+    run = get_run(run.db, run.id)
+    require_fixed_plan(run, "extended")
+    old, had, options = run_conditions(run), run_labels(run), RunOptions.of(run).updated(**changes)
+    added = [model for model in dict.fromkeys(model.strip() for model in models) if model not in had]
+    repeats = run.repeats if repeats is None else repeats
+    if repeats < run.repeats or (repeats == run.repeats and not added):
+        has = "those models and " * (bool(models) and not added) + f"{run.repeats:,} repeats"
+        raise GeobiasError(
+            f"Run {run.ref} already has {has}. Name another model, or give the repeats (-n) as a higher "
+            f"total, such as {2 * run.repeats:,}."
+        )
+    asked = dict.fromkeys((one.prompt, one.settings) for one in old.values())
+    new = [condition_of(model, prompt, settings) for model in added for prompt, settings in asked]
+    study = Study(run.study, tuple(run_items(run).values()))
+    check_size(len(study.items), len(old) + len(new), repeats)
+
+    shares = [Share(one.model, one.prompt, split_settings(one.settings), repeats) for one in new]
+    for key, so_far in totals(run).items() if repeats > run.repeats else ():
+        each = so_far.cost_usd / so_far.paid if so_far.paid and not so_far.unpriced else None
+        each = each if options.batch == RunOptions.of(run).batch else None
+        variant = split_settings(old[key].settings)
+        shares.append(Share(old[key].model, old[key].prompt, variant, repeats - run.repeats, each))
+    for model, settings in dict.fromkeys((share.model, share.variant.settings) for share in shares):
+        if settings.logprobs and options.batch:
+            raise GeobiasError("Probabilities (--logprobs) cannot be asked for in batches (--batch).")
+        open_model(model, settings, keys)
+    check_options([*had, *added], options)
+    labels = checked_labels(had | dict(labels or {}), [*had, *added])
+    estimate = estimate_shares(study, shares, options.batch)
+    return Extension(run, len(old), new, repeats, options, labels, estimate)
+
+
+def store_extension(extension: Extension) -> Run:
+    """Add to the run in one transaction. Refused if it is running, or has grown since the plan was made."""
+    run = extension.run
+    try:
+        with lock_run(run) as connection:
+            now = get_run(run.db, run.id)
+            if (now.repeats, len(run_conditions(now))) != (run.repeats, extension.known):
+                raise GeobiasError(f"Run {run.ref} has just been extended, so nothing more was added.")
+            changes = {"repeats": extension.repeats, "options": now.options | asdict(extension.options)}
+            with connection.begin():
+                insert_conditions(connection, run, extension.conditions)
+                connection.execute(tables.runs.update().where(tables.runs.c.id == run.id).values(changes))
+    except RunBusyError:
+        raise GeobiasError(f"Run {run.ref} is still running. Add to it once it has ended.") from None
+    label_models(run, extension.labels)
+    return get_run(run.db, run.id)
+
+
+def extend_run(extension: Extension, keys: Keys = None) -> Job:
+    """Store an addition, and return while it is asked in the background."""
+    download_models(list(extension.estimate.by_model))
+    return background.start(store_extension(extension), keys)
