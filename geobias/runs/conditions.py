@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from geobias.errors import GeobiasError
 from geobias.models.base import Settings
-from geobias.questions.framing import CUES, DEFAULT_FRAMING, FRAMING_KEYS, LANGUAGES, Framing
+from geobias.questions.framing import CUES, DEFAULT_FRAMING, FRAMING_KEYS, LANGUAGES, Framing, wording_name
 from geobias.store.runs import settings_text
 
 MAX_VARIANTS = 1000
@@ -110,8 +110,15 @@ def uncross(variants: Sequence[Variant]) -> dict[str, list[Any]]:
     }
 
 
-def crossing_words(variants: Sequence[Variant]) -> str:
-    """ "2 temperatures × 5 wordings", or "" if nothing is crossed."""
+def crossing_words(levels: Levels) -> str:
+    """ "2 temperatures × 5 wordings × language de", or "" if nothing is set."""
     plurals = {"reasoning": "levels of reasoning", "max_tokens": "token caps", "system": "system prompts"}
-    counts = {plurals.get(factor, f"{factor}s"): len(levels) for factor, levels in uncross(variants).items()}
-    return " × ".join(f"{count} {name}" for name, count in counts.items() if count > 1)
+
+    def words(factor: str, values: Sequence[Any]) -> str:
+        if len(values) > 1:
+            return f"{len(values)} {plurals.get(factor, f'{factor}s')}"
+        if factor == "system":
+            return "a system prompt" if values[0] else ""
+        return f"{factor} {DEFAULT if values[0] is None else wording_name(str(values[0]))}"
+
+    return " × ".join(filter(None, (words(f, levels[f]) for f in FACTORS if levels.get(f))))

@@ -6,8 +6,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import tomlkit
-
 from geobias.errors import GeobiasError
 from geobias.runs.conditions import DEFAULT, split_settings, uncross
 from geobias.runs.labelling import run_labels
@@ -37,8 +35,10 @@ def _one_or_all(levels: Sequence[Any]) -> Any:
 
 def spec_toml(spec: RunSpec) -> str:
     """The file of a run as it is planned. It leaves out the run's name, which no second run could take."""
+    import tomlkit
+
     usual = asdict(RunOptions())
-    keys = {
+    keys: dict[str, Any] = {
         "study": spec.study.name,
         "models": list(spec.models),
         "prompts": list(spec.prompts or [spec.study.prompt]),

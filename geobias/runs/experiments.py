@@ -1,4 +1,4 @@
-"""An experiment as one TOML file. Its keys are the keywords of `geobias.run`, and it never holds an API key."""
+"""An experiment as one TOML file. Its keys are the keywords of `geobias.run`; it never holds a secret."""
 
 import re
 import tomllib
@@ -92,7 +92,7 @@ def _study(name: str, questions: str | None, folder: Path) -> Study:
 
 
 def read_experiment(path: str | Path) -> tuple[Study, dict[str, Any]]:
-    """The file's study, and its other keys as keywords for `RunSpec.of`. Paths start from the file's folder."""
+    """The file's study, and its other keys as keywords for `RunSpec.of`. Paths start from its folder."""
     path = Path(path).expanduser()
     try:
         choices = _load(path)

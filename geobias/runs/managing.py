@@ -36,12 +36,15 @@ def require_planned(run: Run) -> None:
         raise GeobiasError(f"Run {run.ref} holds answers collected elsewhere, so it has nothing to ask.")
 
 
+def has_fixed_plan(run: Run) -> bool:
+    """Whether the run's questions were put to models, and chosen before any answer."""
+    return bool(run.repeats) and MOST_QUESTIONS not in run.options
+
+
 def require_fixed_plan(run: Run, action: str) -> None:
-    """Raise unless the run's questions were put to models, and chosen before any answer."""
-    if not run.repeats:
-        raise GeobiasError(f"Run {run.ref} holds answers collected elsewhere, so it cannot be {action}.")
-    if MOST_QUESTIONS in run.options:
-        raise GeobiasError(f"Run {run.ref} chose its questions by its answers, so it cannot be {action}.")
+    if not has_fixed_plan(run):
+        why = "chose its questions by its answers" if run.repeats else "holds answers collected elsewhere"
+        raise GeobiasError(f"Run {run.ref} {why}, so it cannot be {action}.")
 
 
 def sole_run(ref: str) -> Run:

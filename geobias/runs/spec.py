@@ -1,6 +1,6 @@
 """The one description of a run, for the library, the commands and the pages."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import cycle, islice, product
 from typing import Any
@@ -180,5 +180,5 @@ class RunSpec:
     @property
     def sentence(self) -> str:
         """Who is asked, under which conditions, and the estimate."""
-        who = " under ".join(filter(None, (", ".join(self.models), crossing_words(self.variants))))
+        who = " under ".join(filter(None, (", ".join(self.models), crossing_words(self.levels))))
         return f"Asking {who}: {self.estimate().sentence}"

@@ -1,12 +1,16 @@
 """Starting a run from a page: who answers, how often, what it will cost, and Start."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from geobias.errors import GeobiasError
 from geobias.questions.prompts import PROMPTS
+from geobias.runs.conditions import crossing_words
+from geobias.runs.experiment_writing import spec_toml
+from geobias.runs.labelling import MAX_LABEL_LENGTH
 from geobias.runs.managing import MAX_NAME_LENGTH, checked_name
 from geobias.runs.options import MAX_CONCURRENCY, RunOptions
 from geobias.runs.spec import MAX_REPEATS, RunSpec
@@ -14,9 +18,11 @@ from geobias.store.database import open_database
 from geobias.store.runs import Run
 from geobias.studies.study import Study
 from geobias.widgets.access import host_input, is_host, visitor_note
+from geobias.widgets.condition_picker import pick_conditions
 from geobias.widgets.keys import session_keys
-from geobias.widgets.model_picker import confirm_downloads, pick_models, pick_settings
+from geobias.widgets.model_picker import confirm_downloads, model_label, pick_models, pick_settings
 from geobias.widgets.once import last_start, start_once
+from geobias.widgets.saving import save_button
 from geobias.widgets.text import message, plain
 from geobias.words.power import power_sentence
 
@@ -36,26 +42,43 @@ def pick_cost_cap(cap: float | None, **options: Any) -> Any:
     return st.number_input("Stop at a cost of (US$)", 0.0, None, cap, 1.0, "%g", **options)
 
 
+def save_experiment(plan: Callable[[], RunSpec], stem: str, key: str, *, disabled: bool = False) -> None:
+    """A button that saves the experiment file of the run that `plan` gives."""
+    save_button(
+        f"{stem}.toml",
+        lambda: spec_toml(plan()),
+        f"{key}_experiment",
+        "Save the experiment",
+        help="One file with the study, models and conditions, which `geobias run FILE` runs. It holds no key.",
+        disabled=disabled or not is_host(),
+    )
+
+
+def _pick_label(model: str, key: str) -> str:
+    label = f"Label for {plain(model_label(model))}"
+    field = host_input(f"{key}_label_{model}")
+    return st.text_input(label, "", MAX_LABEL_LENGTH, placeholder="A short name for tables", **field) or ""
+
+
 def _pick_options(key: str) -> tuple[RunOptions, str]:
     """The run's options, and its name, which is emptied once a run has taken it."""
     job = last_start().job
-    with st.popover("Options", icon=":material/speed:", key=f"{key}_options", disabled=not is_host()):
-        name_field = host_input(f"{key}_name_{job.run.id}" if job else f"{key}_name")
-        name = st.text_input("Name", "", MAX_NAME_LENGTH, placeholder="Optional", **name_field)
-        max_cost = pick_cost_cap(None, placeholder="No cap", **host_input(f"{key}_max_cost"))
-        concurrency = st.number_input(
-            "Requests at once, per model",
-            1,
-            MAX_CONCURRENCY,
-            None,
-            placeholder="Default",
-            **host_input(f"{key}_at_once"),
-        )
-        rpm = st.number_input(
-            "Requests a minute, per provider", 1, None, None, placeholder="No cap", **host_input(f"{key}_rpm")
-        )
-        hint = "For OpenAI and Anthropic: usually half the price, with answers within 24 hours."
-        batch = st.checkbox("Send as a batch", help=hint, **host_input(f"{key}_batch"))
+    name_field = host_input(f"{key}_name_{job.run.id}" if job else f"{key}_name")
+    name = st.text_input("Name", "", MAX_NAME_LENGTH, placeholder="Optional", **name_field)
+    max_cost = pick_cost_cap(None, placeholder="No cap", **host_input(f"{key}_max_cost"))
+    concurrency = st.number_input(
+        "Requests at once, per model",
+        1,
+        MAX_CONCURRENCY,
+        None,
+        placeholder="Default",
+        **host_input(f"{key}_at_once"),
+    )
+    rpm = st.number_input(
+        "Requests a minute, per provider", 1, None, None, placeholder="No cap", **host_input(f"{key}_rpm")
+    )
+    hint = "For OpenAI and Anthropic: usually half the price, with answers within 24 hours."
+    batch = st.checkbox("Send as a batch", help=hint, **host_input(f"{key}_batch"))
     return RunOptions(concurrency, max_cost, rpm, batch), name
 
 
@@ -74,10 +97,12 @@ def launch_run(
     *,
     usual_repeats: int = 10,
     with_power: bool = True,
+    with_conditions: bool = False,
 ) -> Run | None:
     """The controls that start a run of the study. Gives the run in the rerun that starts it, and else None.
 
-    Without `prompts` the user chooses them. `with_power` says how small a bias the run could find.
+    Without `prompts` the user chooses them. `with_power` says how small a bias the run could find, and
+    `with_conditions` adds the optional step that crosses wordings, languages and settings.
     """
     models = pick_models(f"{key}_models")
     if prompts is None:
@@ -87,16 +112,31 @@ def launch_run(
             "Repeats", 1, MAX_REPEATS, usual_repeats, width=140, **host_input(f"{key}_repeats")
         )
         settings = pick_settings(f"{key}_settings")
-        options, name = _pick_options(key)
-    spec, ready = RunSpec(study, models, prompts, repeats, settings, options, name), False
+        with (
+            menu := st.popover(
+                "Options", icon=":material/speed:", key=f"{key}_options", disabled=not is_host()
+            )
+        ):
+            options, name = _pick_options(key)
+            labels = {model: _pick_label(model, key) for model in models}
+    spec, ready = RunSpec(study, models, prompts, repeats, settings, options, name, labels=labels), False
+    conditions = 0
     try:
+        if with_conditions:
+            levels, contrast = pick_conditions(key)
+            spec = replace(spec, levels=levels, contrast=contrast)
         if models:
             spec = spec.checked(session_keys())
+            conditions = len(spec.conditions())
             checked_name(open_database(), name)
-            st.markdown(plain(spec.estimate().sentence))
+            crossed = crossing_words(spec.levels)
+            st.markdown(plain(f"Under {crossed}: " * bool(crossed) + spec.estimate().sentence))
             ready = confirm_downloads(models, key)
     except GeobiasError as error:
         st.warning(message(error))
+    if with_conditions:
+        with menu:
+            save_experiment(lambda: spec, "experiment", key, disabled=not conditions)
     cap = "" if options.max_cost is None else plain(f", capped at ${options.max_cost:,.10g}")
     started = st.button(
         f"Start the run{cap}",
@@ -106,6 +146,6 @@ def launch_run(
         disabled=not ready,
     )
     visitor_note("start a run")
-    if with_power and (power := _power(study, repeats, max(len(models), 1) * max(len(prompts), 1), key)):
+    if with_power and (power := _power(study, repeats, conditions or max(len(prompts), 1), key)):
         st.caption(plain(power))
     return start_once(spec) if started and ready else None

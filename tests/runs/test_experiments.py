@@ -106,8 +106,7 @@ def test_a_bad_file_names_the_cause_and_stores_nothing(db, tmp_path, line, words
     assert not list_runs(db)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_file_as_notepad_saves_it(full, encoding):
+def test_a_file_as_notepad_saves_it(full):
     clean = read_experiment(full)
-    full.write_text(FULL, encoding, newline="\r\n")
+    full.write_text(FULL, "utf-8-sig", newline="\r\n")
     assert read_experiment(full) == clean

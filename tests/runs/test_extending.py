@@ -47,7 +47,7 @@ def test_more_repeats_are_priced_by_the_runs_own_replies_and_kept_under_its_cap(
     assert extension.estimate.cost_usd == pytest.approx(10 * each)
     assert "likely to stop" in extension.sentence
     assert extend_run(extension).result().done == 5
-    with pytest.raises(GeobiasError, match="price of .* is unknown"):
+    with pytest.raises(GeobiasError, match=r"price of .* is unknown"):
         plan_extension(run, [provider.compat()])
     geobias.extend(run.id, repeats=13, max_cost=1)
     assert len(stored(db)) == 13

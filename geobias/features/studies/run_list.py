@@ -1,11 +1,17 @@
 """The runs as cards, the latest first."""
 
+from functools import partial
+
 import streamlit as st
 
+from geobias.features.studies.run_changes import edit_labels, offer_extension
 from geobias.runs.background import is_running_here
+from geobias.runs.experiment_writing import stored_spec
+from geobias.runs.managing import has_fixed_plan
 from geobias.store.runs import Run, run_conditions
 from geobias.widgets.file_panels import manage_run
 from geobias.widgets.model_picker import model_label
+from geobias.widgets.run_launcher import save_experiment
 from geobias.widgets.run_panel import show_run_panel
 from geobias.widgets.run_picker import visible_runs
 from geobias.widgets.shell import page_link
@@ -16,7 +22,7 @@ _MOST_NAMED = 4
 
 
 def _who(run: Run) -> str:
-    models = list(dict.fromkeys(model_label(c.model) for c in run_conditions(run).values()))
+    models = list(dict.fromkeys(c.label or model_label(c.model) for c in run_conditions(run).values()))
     more = f" and {len(models) - _MOST_NAMED} more" if len(models) > _MOST_NAMED else ""
     return ", ".join(models[:_MOST_NAMED]) + more
 
@@ -29,9 +35,16 @@ def _card(run: Run) -> None:
                 styled(_who(run), "note")
             page_link("results", "Results", run=run.ref)
             if not run.is_shipped:
+                with st.container(width="content"):  # Or its coming and going would close the other menu.
+                    if has_fixed_plan(run) and not is_running_here(run):
+                        offer_extension(run)
                 menu = st.popover("Manage", type="tertiary", key=f"run_menu_{run.ref}")
                 with menu:
                     manage_run(run)
+                    if run.origin != "class":
+                        edit_labels(run)
+                    if has_fixed_plan(run):
+                        save_experiment(partial(stored_spec, run), f"run-{run.ref}", f"run_{run.ref}")
         if not run.is_shipped:
             show_run_panel(run)
 

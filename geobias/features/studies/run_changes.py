@@ -1,0 +1,83 @@
+"""On a run's card: adding models or repeats, labelling its models, and saving its experiment file."""
+
+import streamlit as st
+
+from geobias.errors import GeobiasError
+from geobias.runs.extending import Extension, extend_run, plan_extension
+from geobias.runs.labelling import MAX_LABEL_LENGTH, label_models, run_labels
+from geobias.runs.options import RunOptions
+from geobias.runs.spec import MAX_REPEATS
+from geobias.store.runs import Run
+from geobias.widgets.access import host_input, is_host
+from geobias.widgets.keys import session_keys
+from geobias.widgets.model_picker import confirm_downloads, model_label, offered_models
+from geobias.widgets.once import is_first_press
+from geobias.widgets.refusals import refusable, show_refusal
+from geobias.widgets.run_launcher import pick_cost_cap
+from geobias.widgets.text import message, plain
+
+_MOST_LABELLED = 12
+
+
+def _pick_extension(run: Run, key: str, had: list[str]) -> Extension | None:
+    models = st.multiselect(
+        "Models to add",
+        [spec for spec in dict.fromkeys(offered_models()) if spec not in had],
+        format_func=model_label,
+        accept_new_options=True,
+        select_all=False,
+        placeholder="Choose, or type provider:model",
+        **host_input(f"{key}_models"),
+    )
+    with st.container(horizontal=True):
+        repeats = st.number_input("Repeats in all", run.repeats, MAX_REPEATS, **host_input(f"{key}_repeats"))
+        cap = RunOptions.of(run).max_cost
+        hint = "For the whole run, with what it has cost so far."
+        cap = pick_cost_cap(cap and float(cap), placeholder="No cap", help=hint, **host_input(f"{key}_cap"))
+    if not models and repeats == run.repeats:
+        st.caption("A new model is asked under every condition. New repeats pool with the old.")
+        return None
+    return plan_extension(run, models, repeats, None, session_keys(), max_cost=cap)
+
+
+def offer_extension(run: Run) -> None:
+    """A menu that prices and starts an addition to a run that is at rest."""
+    had = list(run_labels(run))
+    # Once the run has grown its keys change, which closes the menu and leaves a second click no button.
+    key = f"extend_{run.ref}_{len(had)}_{run.repeats}"
+    menu = st.popover("Extend", type="tertiary", key=key, on_change="rerun", disabled=not is_host())
+    if not menu.open:
+        return
+    with menu, st.container(width=380):
+        try:
+            extension = _pick_extension(run, key, had)
+            if extension:
+                st.markdown(message(extension.sentence))
+            ready = extension is not None and confirm_downloads(list(extension.estimate.by_model), key)
+            start = st.button("Add to the run", f"{key}_start", type="primary", disabled=not ready)
+            if extension and start and ready and is_first_press("extend"):
+                extend_run(extension, session_keys())
+                st.rerun()
+        except GeobiasError as error:
+            st.warning(message(error))
+
+
+def _label(run: Run, model: str, field: str) -> None:
+    label_models(run, {model: st.session_state[field]})
+
+
+def edit_labels(run: Run) -> None:
+    """A field for each model's short label."""
+    key, labels = f"labels_{run.ref}", run_labels(run)
+    for at, (model, label) in enumerate(list(labels.items())[:_MOST_LABELLED]):
+        field = f"{key}_{at}"
+        st.session_state[field] = label
+        st.text_input(
+            f"Label for {plain(model_label(model))}",
+            max_chars=MAX_LABEL_LENGTH,
+            key=field,
+            placeholder="A short name for tables",
+            on_change=refusable(key, _label, run, model, field),
+            disabled=not is_host(),
+        )
+    show_refusal(key)

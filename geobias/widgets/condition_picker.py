@@ -1,0 +1,117 @@
+"""The optional step of a run in which wordings, languages, cues, system prompts and settings are crossed."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import streamlit as st
+
+from geobias.errors import GeobiasError
+from geobias.models.base import REASONING_LEVELS
+from geobias.questions.framing import CUES, LANGUAGES, WORDINGS
+from geobias.runs.conditions import DEFAULT, levels_of
+from geobias.widgets.access import host_input, is_host
+
+_CUE_NAMES = {"region": "With its region", "alone": "City alone"}
+_NUMBERS = {"temperature": "Temperatures", "max_tokens": "Token caps", "seed": "Seeds"}
+_BETWEEN_PROMPTS = re.compile(r"^\s*---\s*$", re.MULTILINE)
+
+
+def _several(label: str, options: Sequence[str], key: str, unset: str, **more: Any) -> list[str]:
+    return st.multiselect(label, options, placeholder=unset, select_all=False, **more, **host_input(key))
+
+
+def _typed(label: str, options: Sequence[str], key: str) -> list[str]:
+    return _several(label, [DEFAULT, *options], key, "As in Settings", accept_new_options=True)
+
+
+def _number(label: str, text: str) -> float | str:
+    try:
+        return text if text == DEFAULT else float(text.replace(",", ".") if label == "Temperatures" else text)
+    except ValueError:
+        raise GeobiasError(f'{label} are numbers, and "{text}" is not one.') from None
+
+
+def _own_wordings(key: str) -> tuple[str, bytes] | None:
+    """The name and content of an uploaded file, kept when the page is left, as an uploader's own is not."""
+    slot, field = f"{key}_kept", f"{key}_{st.session_state.get(f'{key}_uploads', 0)}"
+
+    def keep(file: Any) -> None:
+        st.session_state[slot] = (Path(file.name).name, file.getvalue()) if file else None
+        st.session_state[f"{key}_uploads"] = st.session_state.get(f"{key}_uploads", 0) + 1
+
+    if kept := st.session_state.get(slot):
+        st.button(
+            "Remove your own wordings", f"{key}_remove", icon=":material/close:", on_click=keep, args=(None,)
+        )
+    else:
+        st.file_uploader(
+            "Your own wordings",
+            "toml",
+            key=field,
+            max_upload_size=1,
+            on_change=lambda: keep(st.session_state[field]),
+            disabled=not is_host(),
+        )
+    return kept
+
+
+def pick_conditions(key: str) -> tuple[dict[str, list[Any]], str]:
+    """The levels of each factor that the user set, and the planned contrast. Raises for a bad level."""
+    with st.expander("Conditions (optional)", icon=":material/grid_view:", key=f"{key}_conditions"):
+        st.caption("Every combination is asked, and reported on its own.")
+        left, right = st.columns(2)
+        given: dict[str, list[Any]] = {}
+        with left:
+            given["wording"] = _several("Wordings", [*WORDINGS, "all"], f"{key}_wording", "The first")
+            given["cue"] = _several(
+                "How a city is named",
+                list(CUES),
+                f"{key}_cue",
+                _CUE_NAMES["region"],
+                format_func=_CUE_NAMES.get,
+                help="If a bias shrinks when cities are named alone, the region's name caused it.",
+            )
+            given["reasoning"] = _several(
+                "Levels of reasoning", [DEFAULT, *REASONING_LEVELS], f"{key}_reasoning", "As in Settings"
+            )
+        with right:
+            given["language"] = _several(
+                "Languages",
+                list(LANGUAGES),
+                f"{key}_language",
+                "English",
+                format_func=LANGUAGES.get,
+                help="For prompts that list options. The translations are model-written.",
+            )
+            given["temperature"] = _typed(
+                _NUMBERS["temperature"], ["0", "0.5", "1", "1.5"], f"{key}_temperature"
+            )
+            given["seed"] = _typed(_NUMBERS["seed"], ["1", "2", "3"], f"{key}_seed")
+        given["max_tokens"] = _typed(_NUMBERS["max_tokens"], ["100", "1000", "10000"], f"{key}_max_tokens")
+        hint = "Put a line of three dashes (---) between two prompts."
+        system = st.text_area(
+            "System prompt", height=68, placeholder="None", help=hint, **host_input(f"{key}_system")
+        )
+        without = st.checkbox("Also ask with no system prompt", **host_input(f"{key}_no_system"))
+        own = _own_wordings(f"{key}_own")
+        contrast = st.text_input(
+            "Planned contrast",
+            placeholder="Optional, such as cue=alone vs cue=region",
+            help="One comparison, named before the run. It is tested alone, with no correction for others.",
+            **host_input(f"{key}_contrast"),
+        )
+    prompts = [prompt.strip() for prompt in _BETWEEN_PROMPTS.split(system or "") if prompt.strip()]
+    given["system"] = [*[None] * without, *prompts] if prompts else []
+    for factor, label in _NUMBERS.items():
+        given[factor] = [_number(label, text.strip()) for text in given[factor]]
+    with TemporaryDirectory() as folder:
+        if own:
+            Path(folder, own[0]).write_bytes(own[1])
+            given["wording"] = [*given["wording"], own[0]]
+        levels = {
+            factor: levels_of(factor, values, Path(folder)) for factor, values in given.items() if values
+        }
+    return levels, (contrast or "").strip()
