@@ -13,7 +13,7 @@ source = pick_source()
 wide = st.container()
 new, past = st.columns(2, gap="large")
 with new:
-    if (study := choose_study(source, wide)) and launch_run(study, "studies"):
+    if (study := choose_study(source, wide)) and launch_run(study, "studies", with_conditions=True):
         st.rerun()
 with past:
     with st.container():  # Or a new run would move the panel below, which closes it.

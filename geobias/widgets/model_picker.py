@@ -95,10 +95,11 @@ def _remember(key: str) -> None:
     specs = list(dict.fromkeys(spec.strip() for spec in st.session_state[key]))
     st.session_state["chosen_models"] = specs
     if is_host():
-        added_models().extend(s for s in specs if s not in _offered() and not model_problem(s))
+        added_models().extend(s for s in specs if s not in offered_models() and not model_problem(s))
 
 
-def _offered() -> list[str]:
+def offered_models() -> list[str]:
+    """The models that a picker lists."""
     return [*added_models(), *KNOWN_BYTES, *(f"sim:{name}" for name in SIMULATIONS)]
 
 
@@ -108,7 +109,7 @@ def pick_models(key: str) -> list[str]:
     st.session_state[key] = list(chosen)
     st.multiselect(
         "Models",
-        list(dict.fromkeys([*_offered(), *chosen])),
+        list(dict.fromkeys([*offered_models(), *chosen])),
         format_func=model_label,
         key=key,
         on_change=_remember,

@@ -49,7 +49,7 @@ def save_experiment(plan: Callable[[], RunSpec], stem: str, key: str, *, disable
         lambda: spec_toml(plan()),
         f"{key}_experiment",
         "Save the experiment",
-        help="One file with the study, models and conditions, which `geobias run FILE` runs. It holds no key.",
+        help="The study, models and conditions in one file, for `geobias run FILE`. It holds no key.",
         disabled=disabled or not is_host(),
     )
 
