@@ -5,9 +5,9 @@ the dashboard's own (`GEOBIAS_DB`), so a run made here shows there. Rates run fr
 """
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
@@ -18,6 +18,9 @@ from geobias.files.importing import import_answers as import_file
 from geobias.questions.describe import truth_record
 from geobias.questions.question import make_question
 from geobias.runs.background import Job
+from geobias.runs.experiments import load_plan, overridden
+from geobias.runs.extending import extend_run, plan_extension
+from geobias.runs.labelling import label_models
 from geobias.runs.listing import run_record
 from geobias.runs.meter import progress_meter
 from geobias.runs.recordings import RunName, find_run, find_runs
@@ -27,13 +30,35 @@ from geobias.runs.stored_names import moved_places_warning, renamed_places
 from geobias.store.database import open_database
 from geobias.store.runs import list_runs as stored_runs
 from geobias.studies import designer
-from geobias.studies.catalog import load_study
 from geobias.studies.file_places import renamed_note
 from geobias.studies.files import write_study
 from geobias.studies.roles import role_warning
 from geobias.studies.study import Study
 
-__all__ = ["answers", "ask", "design", "export", "import_answers", "list_runs", "resume", "run", "truth"]
+__all__ = [
+    "answers",
+    "ask",
+    "design",
+    "export",
+    "extend",
+    "import_answers",
+    "label",
+    "list_runs",
+    "resume",
+    "run",
+    "truth",
+]
+
+T = TypeVar("T")
+Crossed = T | Iterable[T | None] | None
+"""One value, or several to be crossed into conditions. None is the default."""
+
+
+class _Usual(int):
+    """A default that can be told from the same number given, so that it yields to an experiment's file."""
+
+
+_USUAL_REPEATS = _Usual(10)
 
 
 def _warn_of_renamed(renamed: Sequence[str]) -> None:
@@ -72,10 +97,15 @@ def ask(
     models: Names = (),
     repeats: int = 10,
     prompts: Names = (),
-    temperature: float | None = None,
-    reasoning: str | None = None,
-    max_tokens: int | None = None,
-    seed: int | None = None,
+    temperature: Crossed[float] = None,
+    reasoning: Crossed[str] = None,
+    max_tokens: Crossed[int] = None,
+    seed: Crossed[int] = None,
+    system: Crossed[str] = None,
+    wording: Crossed[str | int | Path] = None,
+    language: Crossed[str] = None,
+    cue: Crossed[str] = None,
+    labels: Mapping[str, str] | None = None,
     logprobs: bool = False,
     name: str = "",
     concurrency: int | None = None,
@@ -87,6 +117,7 @@ def ask(
     spec = RunSpec.of(
         make_question(kind, *places), models, prompts, repeats, name,
         temperature=temperature, reasoning=reasoning, max_tokens=max_tokens, seed=seed, logprobs=logprobs,
+        system=system, wording=wording, language=language, cue=cue, labels=labels,
         concurrency=concurrency, max_cost=max_cost, rpm=rpm, timeout=timeout,
     )  # fmt: skip
     return answers(finish(start_run(spec)))
@@ -96,30 +127,42 @@ def run(
     study: str | Path | Study | pd.DataFrame,
     models: Names = (),
     *,
-    repeats: int = 10,
+    repeats: int = _USUAL_REPEATS,
     prompts: Names = (),
     name: str = "",
-    temperature: float | None = None,
-    reasoning: str | None = None,
-    max_tokens: int | None = None,
-    seed: int | None = None,
+    temperature: Crossed[float] = None,
+    reasoning: Crossed[str] = None,
+    max_tokens: Crossed[int] = None,
+    seed: Crossed[int] = None,
+    system: Crossed[str] = None,
+    wording: Crossed[str | int | Path] = None,
+    language: Crossed[str] = None,
+    cue: Crossed[str] = None,
+    labels: Mapping[str, str] | None = None,
     logprobs: bool = False,
     concurrency: int | None = None,
     max_cost: float | None = None,
     rpm: float | None = None,
     timeout: float | None = None,
     batch: bool = False,
+    contrast: str = "",
 ) -> int:
     """Put a study (a built-in name, a file, a frame or from `design`) to models, and return the run's number.
+
+    `study` may also be an experiment's .toml file, whose keys the other arguments replace. Settings given as
+    lists are crossed.
 
     Raises `IncompleteRunError` if it stops short. With `batch` it returns once the batches are submitted.
     `max_cost` is in US dollars and `timeout` in seconds.
     """
-    spec = RunSpec.of(
-        study if isinstance(study, Study) else load_study(study), models, prompts, repeats, name,
+    questions, choices = load_plan(study)
+    spec = RunSpec.of(questions, **overridden(
+        choices, models=models, prompts=prompts, name=name, contrast=contrast,
+        repeats=None if repeats is _USUAL_REPEATS else repeats,
         temperature=temperature, reasoning=reasoning, max_tokens=max_tokens, seed=seed, logprobs=logprobs,
+        system=system, wording=wording, language=language, cue=cue, labels=labels,
         concurrency=concurrency, max_cost=max_cost, rpm=rpm, timeout=timeout, batch=batch,
-    )  # fmt: skip
+    ))  # fmt: skip
     _warn_of_renamed(spec.study.renamed)
     if warning := role_warning(spec.study.items):
         warnings.warn(warning, stacklevel=2)
@@ -138,6 +181,29 @@ def resume(
     """Ask what a run has missing or failed, and collect its batches. Options not given stay as they were."""
     options = {"concurrency": concurrency, "max_cost": max_cost, "rpm": rpm, "timeout": timeout}
     return finish(resume_run(find_run(run), None, abandon=False, batch=batch, **options))
+
+
+def extend(
+    run: RunName = None,
+    models: Names = (),
+    *,
+    repeats: int | None = None,
+    labels: Mapping[str, str] | None = None,
+    concurrency: int | None = None,
+    max_cost: float | None = None,
+    rpm: float | None = None,
+    timeout: float | None = None,
+    batch: bool | None = None,
+) -> int:
+    """Add models to a run, or raise its repeats to this total. New repeats pool with the old."""
+    options = {"concurrency": concurrency, "max_cost": max_cost, "rpm": rpm, "timeout": timeout}
+    planned = plan_extension(find_run(run), as_list(models), repeats, labels, None, batch=batch, **options)
+    return finish(extend_run(planned))
+
+
+def label(run: RunName, labels: Mapping[str, str]) -> None:
+    """Give a run's models short names for tables, as {"openai:gpt-5-mini": "Mini"}; "" takes one away."""
+    label_models(find_run(run), labels)
 
 
 def list_runs() -> pd.DataFrame:

@@ -52,6 +52,10 @@ def built_in_studies() -> dict[str, str]:
     return {name: _built_in(name).description for name in _names()}
 
 
+def is_built_in(name: str) -> bool:
+    return name.lower() in _names()
+
+
 def load_study(name_or_path: Table) -> Study:
     """The built-in study with this name, or else the study in this file or data frame."""
     if not isinstance(name_or_path, str | os.PathLike):
