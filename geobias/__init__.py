@@ -12,7 +12,19 @@ from geobias.feature import offered
 from geobias.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from geobias.api import answers, ask, design, export, import_answers, list_runs, resume, run, truth
+    from geobias.api import (
+        answers,
+        ask,
+        design,
+        export,
+        extend,
+        import_answers,
+        label,
+        list_runs,
+        resume,
+        run,
+        truth,
+    )
     from geobias.features.hunt.library import hunt, hunt_result
     from geobias.features.lines.library import line, line_study
     from geobias.features.mental_maps.library import mental_map
@@ -28,10 +40,12 @@ __all__ = [
     "compare",
     "design",
     "export",
+    "extend",
     "figure",
     "hunt",
     "hunt_result",
     "import_answers",
+    "label",
     "line",
     "line_study",
     "list_runs",
