@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from geobias.errors import GeobiasError
 from geobias.models.base import Settings
 from geobias.questions.framing import CUES, DEFAULT_FRAMING, FRAMING_KEYS, LANGUAGES, Framing, wording_name
+from geobias.questions.wordings import find_wordings
 from geobias.store.runs import settings_text
 
 MAX_VARIANTS = 1000
@@ -81,6 +82,8 @@ def levels_of(factor: str, given: Any, folder: Path = Path()) -> list[Any]:
     """One value, several or none, as a factor's distinct levels. Wordings' files are read and checked."""
     is_several = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
     levels = [_level(factor, value) for value in (given if is_several else [given])]
+    if factor == "wording" and any(levels):
+        return list(find_wordings((level or DEFAULT_FRAMING.wording for level in levels), folder))
     if "all" in levels and factor in _ALL:
         levels = [*_ALL[factor], *(level for level in levels if level != "all")]
     return list(dict.fromkeys(levels)) or [None]

@@ -4,7 +4,7 @@ import atexit
 import gc
 import os
 import signal
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -16,6 +16,7 @@ from geobias.terminal.shell import say
 if TYPE_CHECKING:
     from geobias.runs.background import Job
     from geobias.runs.progress import Progress
+    from geobias.runs.spec import RunSpec
     from geobias.store.runs import Run
 
 INCOMPLETE, INTERRUPTED = 3, 130
@@ -99,6 +100,15 @@ BatchChangeOption = Annotated[
 ]
 DryRunFlag = Annotated[bool, typer.Option("--dry-run", help="Print the size and estimate, and stop.")]
 NameOption = Annotated[str, typer.Option("--name", metavar="NAME", help="A name to find the run by.")]
+
+
+def introduce(spec: "RunSpec", tell: Callable[[str], None] = say) -> None:
+    """Say what a run will ask, and what it is likely to cost."""
+    from geobias.questions.languages import TRANSLATION_NOTE
+
+    tell(spec.sentence)
+    if any("language" in variant.stated() for variant in spec.variants):
+        say(TRANSLATION_NOTE)
 
 
 def spare_time_and_memory() -> None:

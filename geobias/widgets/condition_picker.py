@@ -3,16 +3,18 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import streamlit as st
 
 from geobias.errors import GeobiasError
 from geobias.models.base import REASONING_LEVELS
-from geobias.questions.framing import CUES, LANGUAGES, WORDINGS
-from geobias.runs.conditions import DEFAULT, levels_of
+from geobias.questions.framing import CUES, ENGLISH, LANGUAGES, WORDINGS
+from geobias.questions.languages import TRANSLATION_NOTE
+from geobias.questions.wordings import parse_wordings
+from geobias.runs.conditions import DEFAULT, FACTORS, levels_of
 from geobias.widgets.access import host_input, is_host
+from geobias.widgets.text import plain
 
 _CUE_NAMES = {"region": "With its region", "alone": "City alone"}
 _NUMBERS = {"temperature": "Temperatures", "max_tokens": "Token caps", "seed": "Seeds"}
@@ -27,11 +29,21 @@ def _typed(label: str, options: Sequence[str], key: str) -> list[str]:
     return _several(label, [DEFAULT, *options], key, "As in Settings", accept_new_options=True)
 
 
-def _number(label: str, text: str) -> float | str:
+def _number(factor: str, text: str) -> Any:
+    is_whole = FACTORS[factor] is int
     try:
-        return text if text == DEFAULT else float(text.replace(",", ".") if label == "Temperatures" else text)
+        return text if text == DEFAULT else int(text) if is_whole else float(text.replace(",", "."))
     except ValueError:
-        raise GeobiasError(f'{label} are numbers, and "{text}" is not one.') from None
+        raise GeobiasError(
+            f'{_NUMBERS[factor]} are {"whole " * is_whole}numbers, and "{text}" is not.'
+        ) from None
+
+
+def _parsed(name: str, content: bytes) -> list[str]:
+    try:
+        return parse_wordings(content.decode("utf-8-sig"), name)
+    except UnicodeError:
+        raise GeobiasError(f"Cannot read {name}: it is not UTF-8 text. Save it again as UTF-8.") from None
 
 
 def _own_wordings(key: str) -> tuple[str, bytes] | None:
@@ -44,7 +56,11 @@ def _own_wordings(key: str) -> tuple[str, bytes] | None:
 
     if kept := st.session_state.get(slot):
         st.button(
-            "Remove your own wordings", f"{key}_remove", icon=":material/close:", on_click=keep, args=(None,)
+            f"Remove the wordings in {plain(kept[0])}",
+            f"{key}_remove",
+            icon=":material/close:",
+            on_click=keep,
+            args=(None,),
         )
     else:
         st.file_uploader(
@@ -84,12 +100,14 @@ def pick_conditions(key: str) -> tuple[dict[str, list[Any]], str]:
                 f"{key}_language",
                 "English",
                 format_func=LANGUAGES.get,
-                help="For prompts that list options. The translations are model-written.",
+                help="For the prompts that list options.",
             )
             given["temperature"] = _typed(
                 _NUMBERS["temperature"], ["0", "0.5", "1", "1.5"], f"{key}_temperature"
             )
             given["seed"] = _typed(_NUMBERS["seed"], ["1", "2", "3"], f"{key}_seed")
+        if set(given["language"]) - {ENGLISH}:
+            st.caption(TRANSLATION_NOTE)
         given["max_tokens"] = _typed(_NUMBERS["max_tokens"], ["100", "1000", "10000"], f"{key}_max_tokens")
         hint = "Put a line of three dashes (---) between two prompts."
         system = st.text_area(
@@ -105,13 +123,9 @@ def pick_conditions(key: str) -> tuple[dict[str, list[Any]], str]:
         )
     prompts = [prompt.strip() for prompt in _BETWEEN_PROMPTS.split(system or "") if prompt.strip()]
     given["system"] = [*[None] * without, *prompts] if prompts else []
-    for factor, label in _NUMBERS.items():
-        given[factor] = [_number(label, text.strip()) for text in given[factor]]
-    with TemporaryDirectory() as folder:
-        if own:
-            Path(folder, own[0]).write_bytes(own[1])
-            given["wording"] = [*given["wording"], own[0]]
-        levels = {
-            factor: levels_of(factor, values, Path(folder)) for factor, values in given.items() if values
-        }
+    for factor in _NUMBERS:
+        given[factor] = [_number(factor, text.strip()) for text in given[factor]]
+    if own:
+        given["wording"] = [*given["wording"], *_parsed(*own)]
+    levels = {factor: levels_of(factor, values) for factor, values in given.items() if values}
     return levels, (contrast or "").strip()

@@ -6,6 +6,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+import geobias
 from geobias.errors import GeobiasError
 from geobias.questions.question import make_question
 from geobias.runs.runner import execute
@@ -137,3 +138,12 @@ def test_reasoning_is_stored_and_never_read_as_the_answer(db, provider, message,
     assert [(row.text, row.outcome, row.reasoning) for row in stored(db)] == [
         ("northeast", "correct", reasoning)
     ]
+
+
+def test_each_language_is_asked_and_read_in_its_own_words(db, provider):
+    provider.reply = lambda prompt: "NO"  # Nordost in German, noroeste in Spanish.
+    geobias.run(study_of(1), GPT, repeats=1, language=["de", "es"], wording="all")
+    assert len({seen.prompt for seen in provider.asked}) == 10
+    answers = geobias.answers()
+    outcomes = answers.groupby(answers["settings"].str.contains('"de"'))["outcome"].agg(set)
+    assert outcomes.to_dict() == {True: {"correct"}, False: {"partial"}}

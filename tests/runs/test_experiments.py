@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 import geobias
-from geobias.errors import FileError
+from geobias.errors import FileError, GeobiasError
 from geobias.runs.experiment_writing import experiment_toml
 from geobias.runs.experiments import read_experiment
 from geobias.runs.labelling import run_labels
@@ -110,3 +110,18 @@ def test_a_file_as_notepad_saves_it(full):
     clean = read_experiment(full)
     full.write_text(FULL, "utf-8-sig", newline="\r\n")
     assert read_experiment(full) == clean
+
+
+def test_own_wordings_are_found_beside_the_file_checked_and_saved_in_it(db, provider, full):
+    full.write_text(
+        f'study = "towns.csv"\nmodels = "{GPT}"\nrepeats = 1\nwording = [2, "mine.toml"]', "utf-8"
+    )
+    (mine := full.with_name("mine.toml")).write_text('[terse]\ndistance = "{a} to {b}?"', "utf-8")
+    with pytest.raises(GeobiasError, match="direction"):
+        geobias.run(full)
+    mine.write_text('[terse]\ndirection = "Way from {a} to {b}?"', "utf-8")
+    first = get_run(db, geobias.run(full))
+    assert sum(seen.prompt.startswith("Way from") for seen in provider.asked) == 2
+    mine.unlink()
+    full.write_text(experiment_toml(first), "utf-8")
+    assert plan_of(get_run(db, geobias.run(full))) == plan_of(first)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from geobias.terminal import running
-from geobias.terminal.shell import JsonFlag, KindArgument, PlacesArgument, app, say, show, show_json
+from geobias.terminal.shell import JsonFlag, KindArgument, PlacesArgument, app, show, show_json
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -92,7 +92,7 @@ def ask(
         concurrency=concurrency, max_cost=max_cost, rpm=rpm, timeout=timeout,
     )  # fmt: skip
     spec = replace(spec, labels=parse_labels(labels or (), spec.models)).checked()
-    say(spec.sentence)
+    running.introduce(spec)
     job = start_run(spec)
     run, progress = job.run, running.follow(job)
 

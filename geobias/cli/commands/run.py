@@ -88,7 +88,7 @@ def run(
     tell = show if dry_run else say
     if note := renamed_note(spec.study.renamed):
         say(note)
-    tell(spec.sentence)
+    running.introduce(spec, tell)
     if power := power_sentence(spec.study, spec.repeats, len(spec.conditions())):
         tell(power)
     if not dry_run:
