@@ -30,6 +30,13 @@ if TYPE_CHECKING:
     from geobias.features.mental_maps.library import mental_map
     from geobias.features.mitigation.library import mitigate
     from geobias.features.results.library import compare, figure, report
+    from geobias.features.surveys.library import (
+        import_survey,
+        questionnaire,
+        recode,
+        survey_mapping,
+        unreadable,
+    )
 
 __all__ = [
     "GeobiasError",
@@ -45,16 +52,21 @@ __all__ = [
     "hunt",
     "hunt_result",
     "import_answers",
+    "import_survey",
     "label",
     "line",
     "line_study",
     "list_runs",
     "mental_map",
     "mitigate",
+    "questionnaire",
+    "recode",
     "report",
     "resume",
     "run",
+    "survey_mapping",
     "truth",
+    "unreadable",
 ]
 
 

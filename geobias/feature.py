@@ -23,6 +23,11 @@ Offer = Literal[
     "exhibit",  # (Address) -> Exhibit: the map at an address of this feature's page.
     "exhibit_tool",  # (Item, ExhibitLink) -> None: a control under such a map and its telling question.
     "quiz_sources",  # () -> {label: () -> Study | None}: questions for a quiz.
+    "study_tool",  # (Study) -> None: a control under the study that is chosen on the Studies page.
+    "run_tool",  # (Run, key) -> None: a button among those that look after a run.
+    "is_survey",  # (Path) -> bool: whether a file could have a row a person.
+    "survey_import",  # What `geobias import --study` does.
+    "survey_upload",  # (upload, Study | None) -> what imports it, or else whether it has a row a person.
     "withholds",  # () -> str: why visitors must see no page or download now, for the host to read; or "".
     "withheld_notice",  # () -> None: meanwhile, what visitors see instead, and the host above every page.
 ]
@@ -35,13 +40,13 @@ class Feature:
     Pages are listed by `position`. `icon` names a Material symbol. Visitors to a shared server see the page
     only if `visitor_widgets` is set, and can work only the widgets whose keys match one of its regular
     expressions. Open only those that spend nothing and change nothing that is stored. A page that is not
-    `in_menu` is reached by links from other pages.
+    `in_menu` is reached by links from other pages. A feature without a `route` has no page, only offers.
     """
 
-    route: str
-    title: str
-    icon: str
-    position: int
+    route: str = ""
+    title: str = ""
+    icon: str = ""
+    position: int = 0
     section: str = ""
     visitor_widgets: tuple[str, ...] | None = None
     offers: Mapping[Offer, str] = field(default_factory=dict)
@@ -62,15 +67,19 @@ class ExhibitLink:
 
 
 @cache
-def features() -> dict[str, Feature]:
-    """Every feature by the name of its package, in the order of the menu."""
+def _declared() -> dict[str, Feature]:
     folders = pkgutil.iter_modules(pkgutil.resolve_name(_PACKAGE).__path__, f"{_PACKAGE}.")
     found = {folder.name: pkgutil.resolve_name(f"{folder.name}:FEATURE") for folder in folders}
     return dict(sorted(found.items(), key=lambda entry: entry[1].position))
 
 
+def features() -> dict[str, Feature]:
+    """Every feature that has a page, by the name of its package, in the order of the menu."""
+    return {package: feature for package, feature in _declared().items() if feature.route}
+
+
 def offered(offer: Offer, route: str = "") -> list[Any]:
     """Import and return what each feature, or the one with this route, offers under this name."""
-    offering = {package: f for package, f in features().items() if route in ("", f.route)}
+    offering = {package: f for package, f in _declared().items() if route in ("", f.route)}
     names = (f"{package}.{f.offers[offer]}" for package, f in offering.items() if offer in f.offers)
     return [pkgutil.resolve_name(name if ":" in name else f"{name}:") for name in names]

@@ -4,7 +4,7 @@ import streamlit as st
 
 from geobias.features.studies.run_list import show_runs
 from geobias.features.studies.study_chooser import choose_study, pick_source
-from geobias.widgets.file_panels import import_panel
+from geobias.widgets.file_panels import import_panel, study_tools
 from geobias.widgets.run_launcher import launch_run
 from geobias.widgets.text import styled
 
@@ -15,8 +15,10 @@ new, past = st.columns(2, gap="large")
 with new:
     if (study := choose_study(source, wide)) and launch_run(study, "studies", with_conditions=True):
         st.rerun()
+    if study:
+        study_tools(study)
 with past:
     with st.container():  # Or a new run would move the panel below, which closes it.
         show_runs()
     with st.expander("Import answers collected elsewhere", icon=":material/upload:"):
-        import_panel()
+        import_panel(study)

@@ -13,14 +13,22 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from geobias.errors import FileError, GeobiasError
+from geobias.feature import offered
 from geobias.files.exporting import export_run
-from geobias.files.importing import import_answers, import_summary, imported_role_warning
+from geobias.files.importing import (
+    coded_angles_warning,
+    import_answers,
+    import_summary,
+    imported_role_warning,
+)
 from geobias.files.templates import write_template
+from geobias.questions.kinds import Outcome
 from geobias.runs.managing import MAX_NAME_LENGTH, answer_count, read_again, remove_run, rename_run
 from geobias.runs.stored_names import moved_places_warning, renamed_places
 from geobias.store.database import open_database
 from geobias.store.freshness import is_deleted
 from geobias.store.runs import Run
+from geobias.store.streaming import outcome_counts
 from geobias.studies.file_places import renamed_heading
 from geobias.studies.files import read_study
 from geobias.studies.roles import role_warning
@@ -31,12 +39,14 @@ from geobias.widgets.access import is_host, visitor_note
 from geobias.widgets.refusals import refusable, show_error, show_refusal
 from geobias.widgets.saving import save_button, written_by
 from geobias.widgets.shell import page_link
-from geobias.widgets.text import plain
+from geobias.widgets.text import message, plain
 
 T = TypeVar("T")
+_Importer = Callable[[], tuple[Run, Sequence[str]]]
+"""Stores an upload, and gives its run with notes on what was kept."""
 
 _DELETION_CHECK_SECONDS = 2
-_UPLOAD_TYPES = ["csv", "tsv", "txt", "xlsx", "xls", "ods", "jsonl", "parquet", "geojson"]
+_UPLOAD_TYPES = ["csv", "tsv", "txt", "xlsx", "xls", "ods", "jsonl", "parquet", "geojson", "zip"]
 _EXPORTS = {
     ".csv": "Opens in Excel.",
     ".jsonl": "One JSON object a line.",
@@ -45,7 +55,8 @@ _EXPORTS = {
 }
 
 
-def _read_upload(upload: UploadedFile, read: Callable[[Path], T]) -> T:
+def read_upload(upload: UploadedFile, read: Callable[[Path], T]) -> T:
+    """What `read` makes of an upload, which is a file of its own name meanwhile."""
     with TemporaryDirectory() as folder:
         path = Path(folder, re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", upload.name))
         try:
@@ -55,11 +66,12 @@ def _read_upload(upload: UploadedFile, read: Callable[[Path], T]) -> T:
         return read(path)
 
 
-def _show_bad_file(error: GeobiasError) -> None:
+def show_bad_file(error: GeobiasError, advice: str = "Put them right and upload it again.") -> None:
+    """An error, with a table of the bad rows if it has any."""
     if not isinstance(error, BadRowsError):
         show_error(error)
         return
-    st.error(plain(f"{error.summary} Put them right and upload it again."), icon=":material/error:")
+    st.error(plain(f"{error.summary} {advice}"), icon=":material/error:")
     problems = [(plain(row_list(rows)), plain(cause)) for cause, rows in error.causes.items()]
     with st.container(height=320 if len(problems) > 6 else "content", border=False):
         st.table(pd.DataFrame(problems, columns=["Where", "What is wrong"]), hide_index=True)
@@ -95,7 +107,7 @@ class _UploadedStudy:
 def _read_uploaded_study(upload: UploadedFile) -> _UploadedStudy | GeobiasError:
     try:
         with st.spinner("Reading the study…"):
-            study = _read_upload(upload, read_study)
+            study = read_upload(upload, read_study)
             return _UploadedStudy(upload.name, study, role_warning(study.items))
     except GeobiasError as error:
         return error
@@ -118,7 +130,7 @@ def upload_study(key: str) -> Study | None:
     kept: _UploadedStudy | GeobiasError | None = st.session_state.get(slot)
     if not isinstance(kept, _UploadedStudy):
         if kept and upload:
-            _show_bad_file(kept)
+            show_bad_file(kept)
         return None
     if upload is None:
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -128,26 +140,66 @@ def upload_study(key: str) -> Study | None:
     return kept.study
 
 
-def import_panel() -> None:
-    """An upload of answers collected elsewhere, which become a run."""
+def study_tools(study: Study) -> None:
+    """What features offer to do with a study."""
+    for tool in offered("study_tool"):
+        tool(study)
+
+
+@dataclass(frozen=True)
+class _Imported:
+    run: Run
+    summary: str
+    notes: Sequence[str]
+    renamed: Sequence[str]
+    warning: str
+    has_unreadable: bool
+
+
+def _import(store: _Importer) -> _Imported:
+    run, notes = store()
+    warnings = moved_places_warning(run), imported_role_warning(run), coded_angles_warning(run)
+    warning, has_unreadable = " ".join(filter(None, warnings)), Outcome.UNREADABLE in outcome_counts(run)
+    return _Imported(run, import_summary(run), notes, renamed_places(run), warning, has_unreadable)
+
+
+def _show_imported(done: _Imported) -> None:
+    st.success(plain(done.summary), icon=":material/check:")
+    if done.notes:
+        st.caption("  \n".join(map(message, done.notes)))
+    _show_warnings(done.renamed, done.warning)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        page_link("results", "See the results", run=done.run.ref)
+        for tool in offered("run_tool") if done.has_unreadable else ():
+            tool(done.run, "imported")
+
+
+def _importer(upload: UploadedFile, study: Study | None) -> _Importer | None:
+    """What imports the upload, or None while a survey still needs something of the user."""
+    for preview in offered("survey_upload"):
+        if survey := preview(upload, study):
+            return survey if callable(survey) else None
+    return lambda: (read_upload(upload, partial(import_answers, open_database())), ())
+
+
+def import_panel(study: Study | None = None) -> None:
+    """An upload of answers collected elsewhere, which become a run. A survey is taken to answer `study`."""
     # Each import gets a new uploader, so that a second click cannot import the same file again.
-    done: list[tuple[str, str, list[str], str]] = st.session_state.setdefault("imports_done", [])
-    columns = "One row an answer: a study's columns, **model** and **text**. Optional: prompt, respondent."
+    done: list[_Imported] = st.session_state.setdefault("imports_done", [])
+    columns = (
+        "One row an answer: a study's columns, **model** and **text**. Or the chosen study's responses, as "
+        "Qualtrics or Google Forms saves them."
+    )
     upload = _uploader("Answers from a chat window or a survey", columns, "answers", f"import_{len(done)}")
     if upload is None:
-        if done:
-            ref, summary, renamed, warning = done[-1]
-            st.success(plain(summary), icon=":material/check:")
-            _show_warnings(renamed, warning)
-            page_link("results", "See the results", run=ref)
-    elif st.button("Import answers", type="primary", key="import_start"):
+        if done and not is_deleted(done[-1].run):
+            _show_imported(done[-1])
+    elif (store := _importer(upload, study)) and st.button("Import answers", "import_start", type="primary"):
         try:
             with st.spinner("Checking and storing every row…", show_time=True):
-                run = _read_upload(upload, partial(import_answers, open_database()))
-                warning = f"{moved_places_warning(run)} {imported_role_warning(run)}".strip()
-                done.append((run.ref, import_summary(run), renamed_places(run), warning))
+                done.append(_import(store))
         except GeobiasError as error:
-            _show_bad_file(error)
+            show_bad_file(error)
         else:
             st.rerun()
 
@@ -215,6 +267,8 @@ def manage_run(run: Run) -> None:
             on_click=refusable(key, lambda: st.toast(plain(read_again(run)))),
             disabled=locked,
         )
+        for tool in offered("run_tool"):
+            tool(run, key)
         if st.button("Delete…", key=f"{key}_delete", icon=":material/delete:", disabled=locked):
             _confirm_delete(run)
     visitor_note("rename or delete runs")

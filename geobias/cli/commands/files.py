@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from geobias.errors import FileError
+from geobias.feature import offered
 from geobias.terminal.shell import app, say, show
 
 
@@ -15,8 +16,23 @@ def import_(
         Path, typer.Argument(metavar="FILE", help="CSV, TSV, Excel or JSON Lines, or any export.")
     ],
     name: Annotated[str, typer.Option(help="A name for the new run.")] = "",
+    study: Annotated[
+        str,
+        typer.Option(metavar="NAME|FILE", help="For a survey, with a row a person: the study that it asked."),
+    ] = "",
+    mapping: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="What a survey's columns hold. Drafted if it is not there."),
+    ] = None,
+    group: Annotated[str, typer.Option(metavar="NAME", help="What results call a survey's people.")] = "",
+    finished_only: Annotated[
+        bool, typer.Option("--finished-only", help="Drop unfinished responses.")
+    ] = False,
+    preview: Annotated[
+        bool, typer.Option("--preview", help="Show a survey's columns; import nothing.")
+    ] = False,
 ) -> None:
-    """Make a run of answers collected elsewhere."""
+    """Make a run of answers collected elsewhere: a row an answer, or with --study a row a person."""
     from geobias.files.importing import (
         coded_angles_warning,
         import_answers,
@@ -27,7 +43,20 @@ def import_(
     from geobias.store.database import open_database
     from geobias.studies.file_places import renamed_note
 
-    run = import_answers(open_database(), file, name)
+    if study:
+        options = {"name": name, "group": group, "finished_only": finished_only, "preview": preview}
+        run = next((survey(file, study, mapping, **options) for survey in offered("survey_import")), None)
+        if run is None:
+            return
+    elif mapping or group or finished_only or preview:
+        raise FileError("Those options are for a survey. Name the study that it asked with --study.")
+    else:
+        try:
+            run = import_answers(open_database(), file, name)
+        except FileError as error:
+            if any(is_survey(file) for is_survey in offered("is_survey")):
+                raise FileError(f"{error} If it has a row a person, name its study with --study.") from None
+            raise
     show(import_summary(run))
     notes = renamed_note(renamed_places(run)), moved_places_warning(run), imported_role_warning(run)
     for note in filter(None, [*notes, coded_angles_warning(run)]):

@@ -1,0 +1,103 @@
+"""The library's functions for surveys."""
+
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from geobias.errors import FileError, GeobiasError
+from geobias.features.surveys.mapping import MAPPING_COLUMNS, mapping_rows, read_mapping
+from geobias.features.surveys.preview import survey_notes
+from geobias.features.surveys.questionnaire import questionnaire_table, study_entries, write_questionnaire
+from geobias.features.surveys.recoding import (
+    recode_replies,
+    recoded_sentence,
+    undo_recoding,
+    unreadable_replies,
+)
+from geobias.features.surveys.responses import DEFAULT_GROUP, Survey
+from geobias.features.surveys.sheets import read_sheet
+from geobias.runs.recordings import RunName, find_run
+from geobias.store.database import open_database
+from geobias.studies.catalog import load_study
+from geobias.studies.study import Study
+from geobias.terminal.shell import say
+
+__all__ = ["import_survey", "questionnaire", "recode", "survey_mapping", "unreadable"]
+
+
+def _study(study: str | Path | Study) -> Study:
+    return study if isinstance(study, Study) else load_study(study)
+
+
+def questionnaire(
+    study: str | Path | Study, output: str | Path | None = None, *, seed: int = 0, degrees: bool = False
+) -> pd.DataFrame:
+    """A study's questions for people, shuffled by `seed`, with their ids and options.
+
+    `output` also writes them to a table, or to a .txt file that Qualtrics imports. With `degrees`,
+    directions are asked as bearings.
+    """
+    found = _study(study)
+    if output is not None:
+        write_questionnaire(found, output, seed, degrees)
+    header, rows = questionnaire_table(found, seed, degrees)
+    return pd.DataFrame(rows, columns=header)
+
+
+def survey_mapping(file: str | Path | pd.DataFrame, study: str | Path | Study) -> pd.DataFrame:
+    """A draft of what each column of a survey's file holds, to correct and pass to `import_survey`."""
+    survey = Survey(read_sheet(file), _study(study))
+    return pd.DataFrame(mapping_rows(survey.sheet, survey.mapping, survey.entries), columns=MAPPING_COLUMNS)
+
+
+def import_survey(
+    file: str | Path | pd.DataFrame,
+    study: str | Path | Study,
+    *,
+    mapping: str | Path | pd.DataFrame | None = None,
+    group: str = DEFAULT_GROUP,
+    name: str = "",
+    finished_only: bool = False,
+) -> int:
+    """Make a run of responses with a row a person and a column a question, and return its number.
+
+    `group` is what results call these people. What was kept and left out is said on stderr.
+    """
+    found = _study(study)
+    given = None if mapping is None else read_mapping(mapping, study_entries(found))
+    survey = Survey(read_sheet(file), found, given, finished_only)
+    if survey.obstacle and given is None:
+        raise FileError(
+            f"{survey.obstacle} Check geobias.survey_mapping(file, study), and pass it as mapping."
+        )
+    run = survey.store(open_database(), name, group)
+    say("\n".join(survey_notes(survey)).replace("--finished-only", "finished_only=True"))
+    return run.id
+
+
+def unreadable(run: RunName = None) -> pd.DataFrame:
+    """A run's unreadable replies, the commonest first, with how many answers and questions have each."""
+    rows = [(r.reply, r.answers, r.questions, r.example.text) for r in unreadable_replies(find_run(run))]
+    return pd.DataFrame(rows, columns=["reply", "answers", "questions", "example"])
+
+
+def recode(run: RunName, meanings: Mapping[str, str | None]) -> float:
+    """Read unreadable replies as others, as in {"top right": "northeast"}. None takes a recoding back.
+
+    Returns how many answers changed, and warns of any whose question a meaning does not fit.
+    """
+    found = find_run(run)
+    undone = [str(reply) for reply, meaning in meanings.items() if meaning is None]
+    meant = {str(reply): str(meaning) for reply, meaning in meanings.items() if meaning is not None}
+    if undone and meant:
+        raise GeobiasError(
+            "Recode and take back in separate calls, so that each is done whole or not at all."
+        )
+    if undone:
+        return undo_recoding(found, undone)
+    done, left = recode_replies(found, meant)
+    if left:
+        warnings.warn(recoded_sentence(done, left), stacklevel=2)
+    return done

@@ -1,0 +1,131 @@
+"""A study as a questionnaire for people, which shows neither a question's truth nor its role."""
+
+import hashlib
+import html
+from dataclasses import dataclass
+from pathlib import Path
+
+from geobias.errors import FileError
+from geobias.questions.forms import position_reading
+from geobias.questions.ids import question_id
+from geobias.questions.prompts import find_prompt
+from geobias.questions.question import Question
+from geobias.studies.study import Item, Study
+from geobias.tabular.reading import file_format
+from geobias.tabular.writing import WRITERS, replacing, write_rows
+
+MAX_QUESTIONS = 5000
+FIRST_CODE = 901
+"""Qualtrics' number for a first option. No bearing or hand-made code is this large, so none is mistaken."""
+_QUESTIONS_A_PAGE = 10
+_DEGREES = "a bearing in degrees, clockwise from north (0 to 360)"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One question of a questionnaire. It stands for all the study's `items` that have its id."""
+
+    id: str
+    items: tuple[Item, ...]
+
+    @property
+    def question(self) -> Question:
+        return self.items[0].question
+
+    @property
+    def turn(self) -> int:
+        """1 if two places are shown as b, a. A hash decides, since a study may list the right one first."""
+        if not self.question.kind.form.names_options:
+            return 0
+        a, b = (_lot(self.id, position_reading(*self.question.place(slot).point)) for slot in "ab")
+        return int(b < a)
+
+    def wording(self, turn: int) -> str:
+        """The question, with its places in the study's order if `turn` is 0."""
+        return self.question.for_people(find_prompt("paper").word(self.question, turn).text)
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        """The options as shown."""
+        return find_prompt("choice").word(self.question, self.turn).choices
+
+    def as_asked(self, degrees: bool) -> tuple[str, tuple[str, ...]]:
+        """The whole text and the options. With `degrees`, a direction is typed as a bearing."""
+        text, form = self.wording(self.turn), self.question.kind.form
+        if degrees and form.bearing:
+            return f"{_without_quadrants(text)} Answer with {_DEGREES}.", ()
+        return (text, self.options) if self.options else (f"{text} Answer with {form.unit}.", ())
+
+    def wordings(self) -> dict[str, int]:
+        """Each text by which a heading may ask this question, with its `turn`."""
+        turns = range(2 if self.question.kind.form.names_options else 1)
+        texts = {self.wording(turn): turn for turn in turns}
+        return texts | {_without_quadrants(text): turn for text, turn in texts.items()}
+
+
+def _without_quadrants(text: str) -> str:
+    return text.replace("intercardinal ", "", 1)
+
+
+def _lot(*parts: object) -> bytes:
+    """A number drawn by lot that is the same on every machine and in every release."""
+    return hashlib.sha256(" ".join(map(str, parts)).encode()).digest()
+
+
+def study_entries(study: Study) -> dict[str, Entry]:
+    """A study's distinct questions by their ids, in the study's order."""
+    if len(study.items) > MAX_QUESTIONS:
+        raise FileError(
+            f"A survey can have at most {MAX_QUESTIONS:,} questions, and {study.name} has "
+            f"{len(study.items):,}. Split the study."
+        )
+    alike: dict[str, list[Item]] = {}
+    for item in study.items:
+        alike.setdefault(question_id(item.question.key), []).append(item)
+    return {id_: Entry(id_, tuple(items)) for id_, items in alike.items()}
+
+
+def _shuffled(study: Study, seed: int) -> list[Entry]:
+    return sorted(study_entries(study).values(), key=lambda entry: _lot(seed, entry.id))
+
+
+def questionnaire_table(study: Study, seed: int, degrees: bool) -> tuple[list[str], list[list[str]]]:
+    """The header and the rows of a questionnaire, in an order that depends only on `seed` and the ids."""
+    asked = [(entry.id, *entry.as_asked(degrees)) for entry in _shuffled(study, seed)]
+    most = max(len(options) for *_, options in asked)
+    header = ["question_id", "question", *(f"option_{n + 1}" for n in range(most))]
+    return header, [[id_, text, *options, *[""] * (most - len(options))] for id_, text, options in asked]
+
+
+def _qualtrics_text(text: str) -> str:
+    """One line of HTML in ASCII, in which Qualtrics finds no [[tag]] and no ${piped text}."""
+    escaped = html.escape(" ".join(text.split()), quote=False).replace("[", "&#91;").replace("$", "&#36;")
+    return escaped.encode("ascii", "xmlcharrefreplace").decode()
+
+
+def _qualtrics(rows: list[list[str]]) -> str:
+    """Qualtrics' advanced format for importing a survey from a text file."""
+    lines = ["[[AdvancedFormat]]", "", "[[Block:Geography]]", ""]
+    for at, (id_, text, *cells) in enumerate(rows):
+        if at and at % _QUESTIONS_A_PAGE == 0:
+            lines += ["[[PageBreak]]", ""]
+        options = list(filter(None, cells))
+        kind = "MC:SingleAnswer:Vertical" if options else "TE:SingleLine"
+        lines += [f"[[Question:{kind}]]", f"[[ID:{id_}]]", _qualtrics_text(text)]
+        lines += ["[[AdvancedChoices]]"] * bool(options)
+        for code, option in enumerate(options, FIRST_CODE):
+            lines += [f"[[Choice:{code}]]", _qualtrics_text(option)]
+        lines.append("")
+    return "\n".join(lines)
+
+
+def write_questionnaire(study: Study, path: str | Path, seed: int = 0, degrees: bool = False) -> int:
+    """Write a table, or for a .txt file Qualtrics' format. Returns the number of questions."""
+    path = Path(path).expanduser()
+    header, rows = questionnaire_table(study, seed, degrees)
+    if file_format(path, (*WRITERS, ".txt")) == ".txt":
+        with replacing(path) as scratch:
+            scratch.write_text(_qualtrics(rows), "ascii")
+    else:
+        write_rows(path, dict.fromkeys(header, str), rows)
+    return len(rows)

@@ -1,0 +1,140 @@
+"""Recoding: the user says once what an unreadable reply means, and every answer like it is corrected."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from geobias.errors import GeobiasError
+from geobias.questions.kinds import Outcome
+from geobias.questions.question import Question
+from geobias.questions.scoring import score_reply
+from geobias.runs.managing import require_own
+from geobias.stats.counts import whole
+from geobias.store import tables
+from geobias.store.answers import correct_readings
+from geobias.store.runs import Run, run_items
+from geobias.tabular.cells import quoted
+from geobias.words.numbers import how_many
+
+_answers = tables.answers
+_UNREADABLE = (_answers.c.outcome == Outcome.UNREADABLE.value) & ~_answers.c.corrected
+
+
+@dataclass(frozen=True)
+class Replies:
+    """Answers whose texts differ only in letter case and spacing. `reply` is the commonest spelling."""
+
+    reply: str
+    answers: float
+    questions: int
+    example: Question
+    readings: tuple[str, ...]
+
+
+def _key(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def _by_reply(run: Run, where: sa.ColumnElement[bool]) -> dict[str, list[sa.Row[Any]]]:
+    columns = (_answers.c[name] for name in ("id", "question_id", "text", "order", "reading"))
+    query = sa.select(*columns, _answers.c["count"].label("times")).join(tables.conditions)
+    query = query.where(tables.conditions.c.run_id == run.id, where).order_by(_answers.c.id)
+    alike: dict[str, list[sa.Row[Any]]] = {}
+    with run.db.connect() as connection:
+        for row in connection.execute(query):
+            alike.setdefault(_key(row.text), []).append(row)
+    alike.pop("", None)
+    return alike
+
+
+def _total(rows: Sequence[sa.Row[Any]]) -> float:
+    return whole(sum(row.times for row in rows))
+
+
+def _commonest(run: Run, where: sa.ColumnElement[bool]) -> list[Replies]:
+    alike = sorted(_by_reply(run, where).values(), key=_total, reverse=True)
+    items = run_items(run) if alike else {}
+    return [
+        Replies(
+            Counter(" ".join(row.text.split()) for row in rows).most_common(1)[0][0],
+            _total(rows),
+            len({row.question_id for row in rows}),
+            items[rows[0].question_id].question,
+            tuple(dict.fromkeys(items[r.question_id].question.words(r.reading) for r in rows if r.reading)),
+        )
+        for rows in alike
+    ]
+
+
+def unreadable_replies(run: Run) -> list[Replies]:
+    """The replies that nobody has been able to read, the commonest first. Empty ones are left out."""
+    return _commonest(run, _UNREADABLE)
+
+
+def corrected_replies(run: Run) -> list[Replies]:
+    """The replies whose reading a user set, the commonest first."""
+    return _commonest(run, _answers.c.corrected.is_(True))
+
+
+def unreadable_note(run: Run) -> str:
+    """A sentence on the commonest unreadable replies, or "" if there are none."""
+    if not (replies := unreadable_replies(run)):
+        return ""
+    commonest = ", ".join(f"{quoted(r.reply)} ({r.answers:,})" for r in replies[:3])
+    return f"The commonest unreadable replies are {commonest}."
+
+
+def _example(question: Question) -> str:
+    options = question.kind.options
+    return " or ".join(quoted(question.words(o)) for o in options[:2]) if options else question.kind.form.unit
+
+
+def recode_replies(run: Run, meanings: Mapping[str, str]) -> tuple[float, float]:
+    """Read each unreadable reply among the keys as if it had been its value: all of them, or none.
+
+    Returns how many answers were corrected, and how many stay unreadable since the meaning does not fit
+    their question.
+    """
+    require_own(run)
+    alike, items = _by_reply(run, _UNREADABLE), run_items(run)
+    readings: dict[int, str | None] = {}
+    done, left = [], []
+    if len(set(map(_key, meanings))) < len(meanings):
+        raise GeobiasError("A reply is given twice. Letter case and spacing do not make another reply.")
+    for reply, meaning in meanings.items():
+        if not (rows := alike.get(_key(reply))):
+            raise GeobiasError(f"Run {run.ref} has no unreadable reply {quoted(reply)}. Nothing was changed.")
+        for row in rows:
+            question = items[row.question_id].question
+            score = score_reply(question, meaning, "", row.order)
+            if score.reading:
+                readings[row.id] = (
+                    question.to_cell(score.reading) if score.angle is None else f"{score.angle:g}"
+                )
+            (done if score.reading else left).append(row)
+        if not any(row.id in readings for row in rows):
+            raise GeobiasError(
+                f"{quoted(meaning)} is no answer to the questions that got {quoted(reply)}. Give one such as "
+                f"{_example(items[rows[0].question_id].question)}. Nothing was changed."
+            )
+    correct_readings(run.db, readings)
+    return _total(done), _total(left)
+
+
+def recoded_sentence(done: float, left: float) -> str:
+    rest = f" Left unreadable, since the meaning does not fit their question: {left:,}." if left else ""
+    return f"Recoded {how_many(done, 'answer')}.{rest}"
+
+
+def undo_recoding(run: Run, replies: Collection[str]) -> float:
+    """Take back the corrections of these replies. Returns how many answers that was."""
+    require_own(run)
+    alike = _by_reply(run, _answers.c.corrected.is_(True))
+    if unknown := [reply for reply in replies if _key(reply) not in alike]:
+        raise GeobiasError(f"Run {run.ref} has no corrected reply {quoted(unknown[0])}. Nothing was changed.")
+    rows = [row for key in set(map(_key, replies)) for row in alike[key]]
+    correct_readings(run.db, dict.fromkeys(row.id for row in rows))
+    return _total(rows)

@@ -1,0 +1,1 @@
+"""Surveys on the Studies page."""

@@ -1,0 +1,172 @@
+"""An uploaded file of responses: what it would import, and mapping its columns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from geobias.errors import GeobiasError
+from geobias.features.surveys.mapping import (
+    ANSWER,
+    MAPPING_COLUMNS,
+    USES,
+    ColumnMapping,
+    mapping_rows,
+    question_cell,
+    read_mapping,
+)
+from geobias.features.surveys.preview import PREVIEW_COLUMNS, preview_rows, survey_notes
+from geobias.features.surveys.responses import DEFAULT_GROUP, Survey
+from geobias.features.surveys.sheets import MAX_BYTES, SUFFIXES, NotASurveyError, Sheet, read_sheet
+from geobias.files.name_limits import NAME_LIMITS
+from geobias.store.database import open_database
+from geobias.store.runs import Run
+from geobias.studies.study import Study
+from geobias.widgets.file_panels import read_upload, show_bad_file
+from geobias.widgets.saving import save_button, written_by
+from geobias.widgets.text import message, styled
+
+_SLOT = "survey_upload"
+
+
+@dataclass
+class _Upload:
+    """What is known of the file with this id. `edition` counts the times that the editor starts afresh."""
+
+    file_id: str
+    sheet: Sheet | GeobiasError
+    survey: Survey | None = None
+    edition: int = 0
+
+
+def _read(upload: UploadedFile) -> _Upload:
+    known: _Upload | None = st.session_state.get(_SLOT)
+    if known is None or known.file_id != upload.file_id:
+        try:
+            known = _Upload(upload.file_id, read_upload(upload, read_sheet))
+        except GeobiasError as error:
+            known = _Upload(upload.file_id, error)
+        st.session_state[_SLOT] = known
+    return known
+
+
+def _edited(survey: Survey, key: str) -> ColumnMapping:
+    """The mapping as it stands in a table that the user can change."""
+    before = pd.DataFrame(mapping_rows(survey.sheet, survey.mapping, survey.entries), columns=MAPPING_COLUMNS)
+    config = st.column_config
+    columns = {
+        "column": config.TextColumn("Column", width=190, disabled=True),
+        "text": config.TextColumn("Its text", width=170, disabled=True) if before["text"].any() else None,
+        "examples": config.TextColumn("Commonest cells", width=150, disabled=True),
+        "use": config.SelectboxColumn("Use", width=90, options=USES, required=True),
+        "question": config.SelectboxColumn(
+            "Question",
+            width=250,
+            options=["", *map(question_cell, survey.entries.values())],
+            format_func=lambda cell: str(cell).partition(" ")[2],
+        ),
+        "codes": config.TextColumn("Codes", width=110, help="Such as 1=northeast; 2=southeast"),
+        "name": config.TextColumn("Keep as", width=80),
+        "note": config.TextColumn("Why", disabled=True),
+    }
+    after = st.data_editor(
+        before, height=250, hide_index=True, column_order=list(columns), column_config=columns, key=key
+    ).fillna("")
+    # To choose a question for a column is to say that it holds the answers, unless the user says otherwise.
+    touched = [int(row) for row, edits in st.session_state[key]["edited_rows"].items() if "use" in edits]
+    chosen = (after["question"] != "") & (before["question"] == "") & ~after.index.isin(touched)
+    after.loc[chosen, "use"] = ANSWER
+    after.loc[(after["question"] != before["question"]) | (after["use"] != before["use"]), "note"] = ""
+    return read_mapping(after, survey.entries, "The mapping")
+
+
+def _show_preview(survey: Survey) -> None:
+    table, notes = st.columns([3, 2])
+    if survey.answer_columns:
+        table.dataframe(
+            pd.DataFrame(preview_rows(survey), columns=PREVIEW_COLUMNS), height=145, hide_index=True
+        )
+    with notes.container(height=145, border=False):
+        if survey.obstacle:
+            st.warning(message(survey.obstacle))
+        st.caption("  \n".join(map(message, survey_notes(survey))))
+
+
+@st.dialog("What does each column hold?", width="large")
+def _map_columns(known: _Upload, survey: Survey) -> None:
+    key = f"survey_map_{known.file_id}_{known.edition}"
+    editor, buttons = st.container(), st.container(horizontal=True)
+    with buttons.popover("Load a saved mapping", icon=":material/upload:"):
+        saved = st.file_uploader("Mapping", ["csv", "tsv", "xlsx"], key=f"{key}_file")
+    try:
+        with editor:
+            if saved:
+                survey = replace(
+                    survey, given=read_upload(saved, partial(read_mapping, entries=survey.entries))
+                )
+            survey = replace(survey, given=_edited(survey, f"{key}_{saved.file_id if saved else ''}"))
+            _show_preview(survey)
+    except GeobiasError as error:
+        with editor:
+            show_bad_file(error, "Put them right.")
+        return
+    with buttons:
+        save_button(
+            "mapping.csv", partial(written_by, survey.save_mapping, "mapping.csv"), "survey_save", "Save it"
+        )
+        if st.button("Use this mapping", "survey_use", type="primary", disabled=bool(survey.obstacle)):
+            known.survey = survey
+            st.rerun()
+
+
+def _store(survey: Survey, group: str) -> tuple[Run, list[str]]:
+    return survey.store(open_database(), group=group), survey_notes(survey)
+
+
+def survey_upload(upload: UploadedFile, study: Study | None) -> Callable[[], tuple[Run, list[str]]] | bool:
+    """Preview an upload that has a row a person. Gives what imports it, or else whether it is such a file."""
+    if upload.size > MAX_BYTES or Path(upload.name).suffix.lower() not in SUFFIXES:
+        return False
+    known = _read(upload)
+    if isinstance(known.sheet, NotASurveyError):
+        return False
+    if isinstance(known.sheet, GeobiasError):
+        show_bad_file(known.sheet)
+        return True
+    if study is None:
+        st.info("This file has a row for each person. Choose or upload the study that they answered.")
+        return True
+    if known.survey is None or known.survey.study != study:
+        known.survey = Survey(known.sheet, study)
+    survey = known.survey
+    try:
+        obstacle = survey.obstacle
+    except GeobiasError as error:
+        show_bad_file(error)
+        return True
+    if obstacle:
+        advice = (
+            "Check the columns" if survey.answer_columns else "Choose the study that it answers, or map them"
+        )
+        st.warning(message(f"{obstacle} {advice}."), icon=":material/view_column:")
+    else:
+        first, *others = survey_notes(survey)
+        styled(first, "score")
+        st.caption("  \n".join(map(message, others)))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        group = st.text_input(
+            "Call them",
+            DEFAULT_GROUP,
+            NAME_LIMITS["model"],
+            "survey_group",
+            width=160,
+            persist_state="session",
+        )
+        if st.button("Check the columns…", "survey_check", type="primary" if obstacle else "secondary"):
+            known.edition += 1
+            _map_columns(known, survey)
+    return True if obstacle else partial(_store, survey, group)

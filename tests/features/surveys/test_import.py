@@ -1,0 +1,167 @@
+import zipfile
+
+import pandas as pd
+import pytest
+
+import geobias
+
+EXPECTED = [
+    ("R_1", "west", "San Diego, California", "wrong"),
+    ("R_2", "west", "Reno, Nevada", "correct"),
+    ("R_1", "direction", "SE", "correct"),
+    ("R_1", "distance", "1100.0", "measured"),
+]
+
+
+def imported(*args, **options):
+    return geobias.answers(geobias.import_survey(*args, **options))
+
+
+def readings(answers):
+    return list(answers[["respondent", "kind", "reading", "outcome"]].itertuples(index=False, name=None))
+
+
+def test_qualtrics_keeps_what_people_said_and_nothing_that_names_them(
+    qualtrics, save, study, entries, capsys
+):
+    answers = imported(save(qualtrics), study, group="students")
+    assert readings(answers) == EXPECTED
+    assert {*answers["model"], *answers["source"], *answers["prompt"]} == {"students", "people", "choice"}
+    assert list(answers["role"][:3]) == ["trap"] * 3
+    assert answers["order"][0] == ("a,b" if entries[0].options[0] == "Reno, Nevada" else "b,a")
+    kept = (
+        answers[["home_town", "survey_role", "confidence", "duration_seconds", "tag"]].fillna("").astype(str)
+    )
+    assert list(kept.iloc[0]) == ["Köln", "student", "4", "120", "famous"]
+    assert list(kept.iloc[2]) == ["Köln", "student", "", "120", ""]
+    assert not any(
+        secret in answers.to_csv().lower() for secret in ("secret", "192.0.2.7", "52.1234", "4.3456")
+    )
+    said = capsys.readouterr().err
+    assert "1 without an answer, 1 marked as preview" in said
+    assert "(may identify a person): IPAddress, RecipientLastName, RecipientEmail, LocationLatitude" in said
+    assert "secret" not in geobias.survey_mapping(save(qualtrics), study).to_csv().lower()
+
+
+@pytest.mark.parametrize(
+    "form", ["utf-16", "excel", "legacy", "zip", "joined", "semicolons", "frame", "codes"]
+)
+def test_every_form_of_the_download_reads_alike(form, qualtrics, save, study, entries, tmp_path):
+    two_rows = qualtrics[:2] + qualtrics[3:]
+    if form == "utf-16":
+        file = save(qualtrics, "r.tsv", "utf-16", delimiter="\t")
+    elif form == "excel":
+        pd.DataFrame(two_rows).to_excel(file := tmp_path / "r.xlsx", header=False, index=False)
+    elif form == "legacy":
+        names = [f"V{n}" for n in range(1, 11)] + qualtrics[0][10:]
+        file = save([names, qualtrics[0][:10] + qualtrics[1][10:], *qualtrics[3:]])
+    elif form == "zip":
+        with zipfile.ZipFile(file := tmp_path / "r.zip", "w") as archive:
+            archive.write(save(qualtrics), "r.csv")
+    elif form == "joined":
+        file = save(qualtrics[:5] + qualtrics)
+    elif form == "semicolons":
+        file = save([["My survey"], [], *two_rows], delimiter=";")
+    elif form == "frame":
+        file = pd.read_csv(save(qualtrics))
+    else:
+        codes = {option: str(code) for e in entries for code, option in enumerate(e.options, 901)}
+        codes |= {"Survey Preview": "1", "IP Address": "0", "True": "1", "False": "0"}
+        file = save(qualtrics[:3] + [[codes.get(cell, cell) for cell in row] for row in qualtrics[3:]])
+    answers = imported(file, study)
+    assert readings(answers) == EXPECTED
+    assert "secret" not in answers.to_csv().lower()
+
+
+def test_unfinished_responses_can_be_left_out(qualtrics, save, study):
+    assert set(imported(save(qualtrics), study, finished_only=True)["respondent"]) == {"R_1"}
+
+
+def test_google_forms_is_matched_by_text_and_a_repeated_heading_follows_its_question(save, study, entries):
+    west = "1. Which city is further west, San Diego, California or Reno, Nevada?"
+    direction = entries[1].as_asked(True)[0]
+    header = ["Timestamp", "Kontakt", "Your name", west, f"{west} [Score]", "Sure?", direction, "Sure?"]
+    rows = [
+        [
+            "2026/01/02 9:00:00 AM GMT+1",
+            "secret@example.org",
+            "Secret",
+            "the first",
+            "0 / 1",
+            "3",
+            "162",
+            "5",
+        ],
+        ["2026/01/02 9:05:00 AM GMT+1", "", "Secret", "", "", "", "5", "1"],
+    ]
+    answers = imported(save([header, *rows]), study)
+    assert list(answers["reading"]) == ["San Diego, California", "SSE", "NNE"]
+    assert list(answers["angle"][1:]) == [162, 5]
+    assert list(answers["sure"].astype(str)) == ["3", "5", "1"]
+    assert list(answers["respondent"]) == ["response-1", "response-1", "response-2"]
+    assert not any(left in answers.to_csv().lower() for left in ("secret", "0 / 1"))
+
+
+def test_small_codes_are_never_taken_for_bearings_or_guessed(save, study, entries):
+    file = save([[entries[1].id], ["2"], ["1.0"], ["2"]])
+    with pytest.raises(geobias.GeobiasError, match=r"(?i)numbers stand for options"):
+        geobias.import_survey(file, study)
+    mapping = geobias.survey_mapping(file, study)
+    assert list(imported(file, study, mapping=mapping)["reading"]) == ["SE", "NE", "SE"]
+    assert list(imported(file, study, mapping=mapping.assign(codes="degrees"))["angle"]) == [2, 1, 2]
+    for codes in ("", "2=southeast"):
+        with pytest.raises(geobias.GeobiasError, match="such as 1 in"):
+            geobias.import_survey(file, study, mapping=mapping.assign(codes=codes))
+
+
+def test_the_command_drafts_a_mapping_and_uses_it_once_checked(cli, save, study, entries, tmp_path):
+    header = ["participant", "Reno or San Diego: westerly?", "Q3", "Q3_confidence"]
+    file = save([header, ["p1", "Reno", "SE", "4"], ["p2", "San Diego", "oben rechts", "1"]])
+    assert "name its study with --study" in cli("import", file).stderr
+    command = ("import", file, "--study", study, "--mapping", "columns.csv")
+    drafted = cli(*command)
+    assert drafted.returncode == 1 and "matched only by the places named" in drafted.stderr
+    assert "Further west: Reno or San Diego" in drafted.stdout
+    assert geobias.list_runs().empty
+    mapping = pd.read_csv(tmp_path / "columns.csv", dtype=str)
+    mapping.loc[mapping["column"] == "Q3", ["use", "question"]] = ["answer", entries[1].id]
+    mapping.to_csv(tmp_path / "columns.csv", index=False)
+    done = cli(*command)
+    assert "Imported 4 answers" in done.stdout and '"oben rechts" (1)' in done.stderr
+    answers = geobias.answers()
+    assert list(answers["confidence"].fillna("").astype(str)) == ["", "", "4", "1"]
+    assert set(answers["prompt"]) == {"survey"}
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"use": "perhaps"}, "use must be answer"),
+        ({"question": "qaaaaaaaaaa"}, "no question with the id"),
+        ({"question": ""}, "needs its question"),
+        ({"codes": "1 north"}, "codes must be like"),
+        ({"use": "ignore"}, "No column of responses.csv is mapped"),
+    ],
+)
+def test_a_bad_mapping_is_refused(change, cause, save, study, entries):
+    file = save([[entries[1].id], ["southeast"]])
+    with pytest.raises(geobias.GeobiasError, match=cause):
+        geobias.import_survey(file, study, mapping=geobias.survey_mapping(file, study).assign(**change))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "no responses"),
+        (b"x,y\n", "no responses"),
+        (b"x,y\n1,2\n", "No column of r.csv has the id"),
+        (b"x,y\n1,2\n1,2,3\n", "row 3: It has more cells"),
+        (b'x,y\n"1,2\n', "quotation marks in row 2"),
+        (b"x,y\nK\xf6ln,2\n", "not UTF-8"),
+        (b"kind,a,model,text\nlocate,Rome,m,x\n", "a row for each answer"),
+    ],
+)
+def test_a_bad_file_is_refused(content, cause, study, tmp_path):
+    (path := tmp_path / "r.csv").write_bytes(content)
+    with pytest.raises(geobias.GeobiasError, match=cause):
+        geobias.import_survey(path, study)
