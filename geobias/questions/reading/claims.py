@@ -47,9 +47,14 @@ class Claim(NamedTuple):
     is_bare: bool = False
 
 
+def has_places(text: str) -> bool:
+    """Whether marked text mentions any of the question's places."""
+    return "A" in text or "B" in text or "X" in text
+
+
 def subjects(text: str) -> list[str]:
     """The places in marked text that are not the object of a preposition."""
-    return [place for place in _OBJECT_OR_SUBJECT.findall(text) if place]
+    return [place for place in _OBJECT_OR_SUBJECT.findall(text) if place] if has_places(text) else []
 
 
 def standing(claims: Sequence[Claim], clauses: Sequence[Clause]) -> list[Claim]:

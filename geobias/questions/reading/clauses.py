@@ -140,7 +140,8 @@ _OPEN = re.compile(
 
 
 def _sentences(text: str) -> Iterator[str]:
-    text = _LABEL_LINE.sub(lambda match: f"{match[1]}: " if match[1] else f"{match[2]} ", text)
+    if "\n" in text:
+        text = _LABEL_LINE.sub(lambda match: f"{match[1]}: " if match[1] else f"{match[2]} ", text)
     for match in _SENTENCE.finditer(_PARENTHESIS.sub("", _ABBREVIATION_DOT.sub(r"\1", text))):
         if (sentence := match[0].strip()).strip(".!?"):
             yield sentence
@@ -174,7 +175,7 @@ def split_clauses(text: str) -> list[Clause]:
     """The clauses in order. A question has no weight, but a guess has: "Reno?"."""
     clauses: list[Clause] = []
     for number, sentence in enumerate(_sentences(text)):
-        is_open = _OPEN.search(sentence)
+        is_open = ("?" in sentence or "if " in sentence) and _OPEN.search(sentence)
         parts, follows_reason, ceiling = list(_parts(sentence)), False, Weight.FINAL
         for part in parts:
             opener = _OPENER.match(part)

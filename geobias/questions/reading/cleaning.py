@@ -76,10 +76,15 @@ _LINE_BREAKS = re.compile(r" ?\n[ \n]*")
 
 def without_thinking(text: str) -> str:
     """What follows the thinking. A block that was never closed leaves nothing."""
-    text = _UNOPENED_THOUGHT.split(_THOUGHT.sub("\n", _FINAL_CHANNEL.split(text)[-1]))[-1]
+    if "<" in text or "[" in text or "analysis" in text or "assistantfinal" in text:
+        text = _UNOPENED_THOUGHT.split(_THOUGHT.sub("\n", _FINAL_CHANNEL.split(text)[-1]))[-1]
     if len(text) > 2 * READ_AT_EACH_END:
         return f"{text[:READ_AT_EACH_END]}\n{text[-READ_AT_EACH_END:]}"
     return text
+
+
+def _single_spaced(text: str) -> str:
+    return _SPACES.sub(" ", text) if "  " in text or "\t" in text else text
 
 
 def plain_text(text: str) -> str:
@@ -88,8 +93,10 @@ def plain_text(text: str) -> str:
         text = _TICK.sub(lambda match: " is the answer." if match[1] else " is wrong.", text)
         text = _PICTURES.sub(" ", text.translate(_SYMBOLS))
         text = "°".join(part if part.isascii() else anyascii(part) for part in text.split("°"))
-    text = _SPACES.sub(" ", text.replace("\r", ""))
+    text = _single_spaced(text.replace("\r", ""))
+    characters = set(text)
     for triggers, pattern, replacement in _REWRITES:
-        if any(character in text for character in triggers):
-            text = pattern.sub(replacement, text)
-    return _LINE_BREAKS.sub("\n", _SPACES.sub(" ", text.translate(_MARKUP))).strip()
+        if not characters.isdisjoint(triggers) and (rewritten := pattern.sub(replacement, text)) != text:
+            text, characters = rewritten, set(rewritten)
+    text = _single_spaced(text.translate(_MARKUP))
+    return (_LINE_BREAKS.sub("\n", text) if "\n" in text else text).strip()

@@ -86,13 +86,17 @@ _FROM_B = re.compile(r"^if .*\b(?:from|start\w* (?:in|at)) B\b[^<]*$")
 
 
 class _Phrase(NamedTuple):
-    """`point` is empty where the phrase holds alternatives or opposed points."""
+    """`point` is empty where the phrase holds alternatives or opposed points.
+
+    `is_announced` is set if the words before it call it the direction or the answer.
+    """
 
     point: str
     is_bearing: bool
     is_list: bool
     before: str
     after: str
+    is_announced: bool
 
 
 def _unless_options(listed: re.Match[str]) -> str:
@@ -110,12 +114,13 @@ def _phrases(text: str) -> Iterator[_Phrase]:
         inner = re.search(r" of [AB]", match[0])
         after = (inner[0] if inner else "") + text[match.end() :][:_REACH]
         before = text[max(0, match.start() - _REACH) : match.start()]
-        yield _Phrase(point, all(d for _, d in found), not point and len(set(points)) > 2, before, after)
+        is_list, is_announced = not point and len(set(points)) > 2, bool(_NAMES_DIRECTION.search(before))
+        yield _Phrase(point, all(d for _, d in found), is_list, before, after, is_announced)
 
 
 def _is_named(phrase: _Phrase, topic: str) -> bool:
     """Whether the phrase is called the direction. In "it is south", "it" is the place last spoken of."""
-    if _NAMES_DIRECTION.search(phrase.before) or _IS_THE_DIRECTION.match(phrase.after):
+    if phrase.is_announced or _IS_THE_DIRECTION.match(phrase.after):
         return True
     return bool(_IT_IS.search(phrase.before)) and (len(phrase.point) != 1 or not topic)
 
@@ -128,7 +133,7 @@ def _origin(phrase: _Phrase, topic: str) -> str:
     if routes := _ROUTE.findall(phrase.before) or _ROUTE.findall(phrase.after)[:1]:
         start, left, reached = routes[-1]
         return str(start or left or {"A": "B", "B": "A"}[reached])
-    if _NAMES_DIRECTION.search(phrase.before) or _MOVEMENT.search(re.split("[AB]", phrase.before)[-1]):
+    if phrase.is_announced or _MOVEMENT.search(re.split("[AB]", phrase.before)[-1]):
         return ""
     if not named and _CONTINUES.search(phrase.before) and not _is_named(phrase, topic):
         named = [topic]
@@ -189,7 +194,10 @@ def _concluded(top: list[Claim], claims: list[Claim], clauses: list[Clause]) -> 
 
 def read_compass(text: str) -> str:
     """One of the 16 points or "", from text with its places marked."""
-    clauses = split_clauses(_LISTED.sub(_unless_options, mark_points(text)))
+    marked = mark_points(text)
+    clauses = split_clauses(
+        _LISTED.sub(_unless_options, marked) if "\n" in marked or ";" in marked else marked
+    )
     claims = standing(list(_claims(clauses)), clauses)
     top = firmest(claims)
     if not top or not top[-1].reading:

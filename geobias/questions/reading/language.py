@@ -61,14 +61,21 @@ def respelled(text: str) -> str:
     return _WORD.sub(lambda match: _mended(match[0]), text)
 
 
+@lru_cache(maxsize=16_384)
+def _evidence(word: str) -> int:
+    """1 for an English word, -1 for any other, and 0 for one that is no sign of a language."""
+    return 0 if _NEUTRAL.fullmatch(word) else 1 if is_word(word) and word not in _FALSE_FRIENDS else -1
+
+
 def is_english(text: str) -> bool:
     """Whether most lower-case words of plain text are English. Names and figures alone pass."""
-    words = [word for word in _WORD.findall(text) if not _NEUTRAL.fullmatch(word)]
-    known = sum(is_word(word) and word not in _FALSE_FRIENDS for word in words)
-    return not words or 2 * known > len(words)
+    signs = list(map(_evidence, _WORD.findall(text)))
+    return sum(signs) > 0 or not any(signs)
 
 
 def english_part(text: str) -> str:
     """Plain text if it is English. Of any other, only a final answer in English, as a prompt may ask for."""
-    starts = [0, *[cue.start() for cue in FINAL_CUE.finditer(text)][-1:]]
-    return next((text[start:] for start in starts if is_english(text[start:])), "")
+    if is_english(text):
+        return text
+    cues = list(FINAL_CUE.finditer(text))
+    return final if cues and is_english(final := text[cues[-1].start() :]) else ""

@@ -7,11 +7,13 @@ capital: "Reno, NV is west of LA" becomes "A is west of B". Any other name with 
 
 import re
 from collections.abc import Iterator, Sequence
+from operator import add
 
 from rapidfuzz.distance import OSA, LCSseq
 
 from geobias.geo.names import name_words
 from geobias.questions.question import Question
+from geobias.questions.reading.claims import has_places
 from geobias.questions.reading.cleaning import plain_text
 from geobias.questions.reading.language import is_word
 from geobias.questions.reading.names import NAME_PREFIXES, Names, names_in
@@ -134,10 +136,24 @@ class _Words:
         if is_abbreviation and end < len(self.words) and self.words[end].islower():
             self.gaps[end] = re.sub(r"^\.(?=,? $)", "", self.gaps[end])
 
+    def may_be_garbled(self, key: str) -> bool:
+        return len(self.words) <= _TERSE_WORDS and len(key) >= 3 and not is_word(key)
+
+    def starts(self) -> list[int]:
+        """The indices of the words at which a mention could start."""
+        begun = self.names.starts
+        return [
+            i for i, k in enumerate(self.keys) if k in begun or k in _SPELLED_OUT or self.may_be_garbled(k)
+        ]
+
+    def prose(self, start: int, end: int) -> str:
+        """The words from `start` to before `end`, with the gaps around them."""
+        return "".join(map(add, self.gaps[start:end], self.words[start:end])) + self.gaps[end]
+
     def garbled_at(self, start: int) -> set[str]:
         """In a terse reply, the slots whose own name the word misspells or clips: "pittsburg", "phx"."""
         key = self.keys[start]
-        if len(self.words) > _TERSE_WORDS or len(key) < 3 or is_word(key):
+        if not self.may_be_garbled(key):
             return set()
         return {s for name in self.names.proper if _is_garbled(key, name) for s in self.names.places[name]}
 
@@ -162,19 +178,13 @@ def _lower(prose: str) -> str:
 
 
 def _marked(words: _Words) -> str:
-    pieces, prose, i = [], [], 0
-    while i < len(words.words):
-        prose.append(words.gaps[i])
-        could_start = words.is_casual or words.keys[i] in words.names.starts or words.keys[i] in _SPELLED_OUT
-        mark, end = words.mention_at(i) if could_start else ("", i + 1)
+    pieces, done = [], 0
+    for start in words.starts():
+        mark, end = words.mention_at(start) if start >= done else ("", done)
         if mark:
-            pieces += [_lower("".join(prose)), mark]
-            prose = []
-            words.drop_abbreviation_dot(end)
-        else:
-            prose.append(words.words[i])
-        i = end
-    return "".join([*pieces, _lower("".join(prose) + words.gaps[-1])])
+            pieces += [_lower(words.prose(done, start)), mark]
+            words.drop_abbreviation_dot(done := end)
+    return "".join([*pieces, _lower(words.prose(done, len(words.words)))])
 
 
 def _by_order(match: re.Match[str], shown: Sequence[str]) -> str:
@@ -191,6 +201,8 @@ def mark_places(question: Question, reply: str, shown: Sequence[str] = ("a", "b"
     names = names_in(question)
     for label, stand_in in names.verbatim:
         reply = reply.replace(label, f" {stand_in} ")
-    text = _ONE_IN.sub(r"\1\2", _PADDING.sub("", _marked(_Words(plain_text(reply), names))))
+    text = _marked(_Words(plain_text(reply), names))
+    if has_places(text):
+        text = _ONE_IN.sub(r"\1\2", _PADDING.sub("", text))
     text = _BY_ORDER.sub(lambda match: _by_order(match, shown), text)
-    return _COMMA_BEFORE_VERB.sub("", _SAID_TWICE.sub(r"\1\2", text))
+    return _COMMA_BEFORE_VERB.sub("", _SAID_TWICE.sub(r"\1\2", text)) if has_places(text) else text

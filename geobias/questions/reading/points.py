@@ -88,4 +88,4 @@ def mark_points(text: str) -> str:
         lambda match: " and ".join(_PAGE_SIDES.get(w, w) for w in match.groups() if w), text
     )
     text = _POINT.sub(_mark_point, _REGIONAL.sub("region", text))
-    return _BEARING.sub(_mark_bearing, text)
+    return _BEARING.sub(_mark_bearing, text) if "°" in text or "deg" in text else text
