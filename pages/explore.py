@@ -9,7 +9,7 @@ from geobias.widgets.asking import ask_form
 from geobias.widgets.shell import page_link
 
 controls, stage = st.columns([1, 3.9], gap="medium")
-with controls, st.container(gap="xsmall"):
+with controls, st.container(key="side-form", gap="xsmall"):
     places, question = question_form()
     ask_form(None if isinstance(question, str) else question)
     if is_host():

@@ -8,17 +8,26 @@ from typing import Any
 
 import streamlit as st
 
+from geobias.plotting.fitting import fitted
 from geobias.plotting.palette import chart_text
+from geobias.widgets.screen import known_screen, watch_screen
 
 _CAPTION_COLUMNS = 72
 
 
 def show_chart(
-    figure: Any, name: str, *, key: str | None = None, caption: Sequence[str] = (), **options: Any
+    figure: Any,
+    name: str,
+    *,
+    key: str | None = None,
+    caption: Sequence[str] = (),
+    least_width: int = 0,
+    **options: Any,
 ) -> Any:
     """A Plotly figure with buttons that save it as `name`.png and .svg. Options go to `st.plotly_chart`.
 
-    `caption` is the paragraphs that head the saved file, for a chart that the page explains.
+    `caption` is the paragraphs that head the saved file, for a chart that the page explains. A chart
+    that needs `least_width` pixels scrolls sideways on a phone.
     """
     lines = "\n".join(chart_text(line) for text in caption for line in wrap(text, _CAPTION_COLUMNS))
     buttons = "".join(
@@ -26,10 +35,15 @@ def show_chart(
         f'aria-label="Save this chart as {extension.upper()}">↓ {extension.upper()}</button>'
         for extension in ("png", "svg")
     )
+    key, screen = key or f"chart_{name}", known_screen()
+    details = f'data-caption="{html.escape(lines)}" data-scale="{screen.scale}"'
     with st.container(gap=None):
         config = {"displayModeBar": False}
-        state = st.plotly_chart(figure, theme=None, config=config, key=key or f"chart_{name}", **options)
-        st.html(f'<div class="gb-saves" data-caption="{html.escape(lines)}">{buttons}</div>')
+        state = st.plotly_chart(fitted(figure, screen), theme=None, config=config, key=key, **options)
+        if screen.is_phone and least_width:
+            st.html(f"<style>.st-key-{key} {{ overflow: auto; >* {{ min-width: {least_width}px }} }}</style>")
+        st.html(f'<div class="gb-saves" {details}>{buttons}</div>')
+        watch_screen(f"screen_of_{key}")
     return state
 
 

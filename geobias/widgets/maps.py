@@ -31,8 +31,8 @@ def show_map(
     """Draw a scene. The map stays loaded between reruns, and moves to the scene only when `view` changes.
 
     `view` defaults to the scene's bounds. With `fill_below`, the map is as tall as the window less that many
-    rem. With `on_pick`, a click snaps to a city and calls it before the next run, and the bounds in view are
-    returned.
+    rem, and never upright. With `on_pick`, a click snaps to a city and calls it before the next run, and the
+    bounds in view are returned.
     """
     # Imported here: before the server has started, the import leaves the component unregistered.
     from streamlit_folium import st_folium
@@ -53,7 +53,7 @@ def show_map(
     ]
     settings = web_map.map_settings(levels, snap=on_pick is not None, text_scale=text_scale)
     if fill_below is not None:
-        size = f"height: max(20rem, 100vh - {fill_below}rem) !important"
+        size = f"height: clamp(20rem, 100vh - {fill_below}rem, 85vw) !important"
         st.html(f"<style>.st-key-map-{key} iframe {{ {size}; display: block; }}</style>")
     with st.container(key=f"map-{key}"):
         state = st_folium(

@@ -17,6 +17,7 @@ from geobias.studies.paper import CITATION, CREDIT, PAPER_REPEATS, PaperRow, pap
 from geobias.widgets.charts import show_chart
 from geobias.widgets.maps import map_downloads, show_map
 from geobias.widgets.replies import show_replies
+from geobias.widgets.screen import known_screen
 from geobias.widgets.text import plain, styled
 from geobias.words.headline import AnswerCount, count_answers
 from geobias.words.lead import chance_note, lead, leading_paper_row
@@ -86,7 +87,7 @@ def show_counts(
                 alt="; ".join(count_lines(counts)),
             )
         else:
-            st.space(height + _SAVE_BUTTONS_PX)
+            st.space(round((height + _SAVE_BUTTONS_PX) * known_screen().scale))
         if not names_each(question, counts):
             for line in count_lines(counts):
                 styled(line, "score")

@@ -9,14 +9,14 @@ if (!window.geobiasPage) {
     const { format, name } = target.dataset;
     // An image cannot use the page's web font, and labels measured in that font would be cut off.
     const font = { ...chart.layout.font, family: "Helvetica, Arial, sans-serif" };
-    const layout = { ...chart.layout, font }, { caption } = target.parentElement.dataset;
+    const layout = { ...chart.layout, font }, { caption, scale } = target.parentElement.dataset;
     let size = { width: chart.clientWidth, height: chart.clientHeight };
     if (caption) {
-      const lines = caption.split("\n"), room = 30 + 20 * lines.length;
+      const lines = caption.split("\n"), room = scale * (30 + 20 * lines.length);
       // Streamlit drops a script that holds anything like a tag, so the line break is spelled out.
-      layout.title = { text: lines.join("\u003cbr>"), font: { size: 15 }, x: 0.03, y: 0.95, yanchor: "top" };
+      layout.title = { text: lines.join("\u003cbr>"), font: { size: 15 * scale }, x: 0.03, y: 0.95, yanchor: "top" };
       layout.margin = { ...layout.margin, t: layout.margin.t + room };
-      size = { width: 600, height: 340 + room };
+      size = { width: 600 * scale, height: 340 * scale + room };
     }
     window.Plotly.downloadImage({ data: chart.data, layout }, {
       format, filename: `geobias-${name}`, scale: format === "png" ? 3 : 1, ...size,

@@ -138,7 +138,7 @@ def show_page() -> None:
         return
     design = _design_of(here, lines)
     controls, stage = st.columns([1, 3.9], gap="medium")
-    with controls, st.container(gap="xsmall"):
+    with controls, st.container(key="side-form", gap="xsmall"):
         show_design(design)
         with st.container():
             if problem:

@@ -22,6 +22,7 @@ from geobias.widgets.text import plain, styled
 _FRAME = """<style>
 .st-key-morph [data-testid="stElementContainer"] { height: auto; flex: none; }
 .st-key-morph iframe { height: max(26rem, 100vh - 16.5rem) !important; display: block; }
+@media (max-width: 640px) { .st-key-morph iframe { height: calc(MAPS * (80vw + 5rem) + 7rem) !important; } }
 </style>"""
 _PLACE_COLUMNS: dict[str, Any] = {
     "label": "City",
@@ -70,7 +71,7 @@ def show_maps(findings: Sequence[Finding], sheets: Sequence[Sheet]) -> None:
         return
     mapped = [sheet.finding for sheet in sheets]
     styled(wording.headline(mapped), "headline", "h1")
-    st.html(_FRAME)
+    st.html(_FRAME.replace("MAPS", str(len(sheets))))
     with st.container(key="morph"):
         st.iframe(
             morph_html(sheets, titled=False), height=520, alt="The real map morphing into the believed one"

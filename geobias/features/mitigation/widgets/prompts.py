@@ -164,7 +164,9 @@ def _show_findings() -> None:
     else:
         styled(headline(topic), "headline", "h2")
         styled(f"{label}. The gap is accuracy on controls minus accuracy on traps.", "standfirst")
-        show_chart(change_chart(topic, baseline, costs["tokens"][baseline]), "prompt-remedies")
+        show_chart(
+            change_chart(topic, baseline, costs["tokens"][baseline]), "prompt-remedies", least_width=900
+        )
     for note in prompt_notes(rows["model"].iloc[0], baseline, prompts):
         styled(note, "note")
     for prompt, share in costs["unscored"][costs["unscored"] >= _OFTEN_UNSCORED].items():

@@ -116,7 +116,7 @@ def psychometric_chart(points: CurvePoints, label: str, bias: str) -> Any:
     figure.update_xaxes(gaps, automargin=True).update_yaxes(shares, automargin=True)
     names = {False: f"{cue} agree", True: f"{cue} mislead"}
     if not points.by_reversal:
-        names[True] += ":<br>they shrink the gap by a fifth or more"
+        names[True] += ":<br>they shrink the gap<br>by a fifth or more"
     for misleads in points.lines["misleads"].unique():
         _add_side(figure, points, bool(misleads), names[misleads])
     return figure

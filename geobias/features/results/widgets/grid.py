@@ -118,6 +118,7 @@ def show_grid(findings: Findings) -> None:
         grid_chart(grid, labels),
         "questions",
         key=chart_key,
+        least_width=min(180 * len(labels), 900),
         on_select=lambda: _open_clicked(chart_key),
         selection_mode="points",
         alt="Right answers to each question, by model",
