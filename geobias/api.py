@@ -11,8 +11,9 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from geobias.errors import IncompleteRunError, PlaceWarning
-from geobias.files.exporting import answers_table, export_run
+from geobias.errors import FileError, IncompleteRunError, PlaceWarning
+from geobias.files import packages
+from geobias.files.exporting import answers_table
 from geobias.files.importing import coded_angles_warning, imported_role_warning
 from geobias.files.importing import import_answers as import_file
 from geobias.questions.describe import truth_record
@@ -42,6 +43,7 @@ __all__ = [
     "export",
     "extend",
     "import_answers",
+    "import_package",
     "label",
     "list_runs",
     "resume",
@@ -217,8 +219,18 @@ def answers(run: RunName | Sequence[RunName] = None) -> pd.DataFrame:
 
 
 def export(run: RunName | Sequence[RunName], output: str | Path) -> None:
-    """Write the answers of a run, or a list of runs, to a .csv, .tsv, .jsonl, .parquet or .geojson file."""
-    export_run(find_runs(run), output)
+    """Write the answers of a run, or a list of runs, to a .csv, .tsv, .jsonl, .parquet or .geojson file.
+
+    A .zip is a package for a paper's supplement, with the study, the report and a script too.
+    """
+    packages.export_file(runs := find_runs(run), output)
+    if packages.is_zip(output) and (warning := packages.publishing_warning(runs)):
+        warnings.warn(warning, stacklevel=2)
+
+
+def import_package(file: str | Path, *, name: str = "") -> list[int]:
+    """Store the runs of a .zip that `export` wrote, and return their numbers. `name` is for the first."""
+    return [run.id for run in packages.import_package(open_database(), file, name)]
 
 
 def import_answers(file: str | Path | pd.DataFrame, *, name: str = "") -> int:
@@ -226,6 +238,8 @@ def import_answers(file: str | Path | pd.DataFrame, *, name: str = "") -> int:
 
     A `PlaceWarning` lists the names that were taken for cities of other names.
     """
+    if packages.is_zip(file):
+        raise FileError("A .zip package may hold several runs, so it is read by geobias.import_package.")
     imported = import_file(open_database(), file, name)
     _warn_of_renamed(renamed_places(imported))
     if moved := moved_places_warning(imported):

@@ -21,6 +21,7 @@ from geobias.files.importing import (
     import_summary,
     imported_role_warning,
 )
+from geobias.files.packages import holds_package, import_package, is_zip
 from geobias.files.templates import write_template
 from geobias.questions.kinds import Outcome
 from geobias.runs.managing import MAX_NAME_LENGTH, answer_count, read_again, remove_run, rename_run
@@ -42,8 +43,8 @@ from geobias.widgets.shell import page_link
 from geobias.widgets.text import message, plain
 
 T = TypeVar("T")
-_Importer = Callable[[], tuple[Run, Sequence[str]]]
-"""Stores an upload, and gives its run with notes on what was kept."""
+_Importer = Callable[[], tuple[Run | list[Run], Sequence[str]]]
+"""Stores an upload, and gives its run, or a package's runs, with notes on what was kept."""
 
 _DELETION_CHECK_SECONDS = 2
 _UPLOAD_TYPES = ["csv", "tsv", "txt", "xlsx", "xls", "ods", "jsonl", "parquet", "geojson", "zip"]
@@ -154,13 +155,16 @@ class _Imported:
     renamed: Sequence[str]
     warning: str
     has_unreadable: bool
+    others: Sequence[Run]
 
 
 def _import(store: _Importer) -> _Imported:
-    run, notes = store()
+    stored, notes = store()
+    run, *others = stored if isinstance(stored, list) else [stored]
     warnings = moved_places_warning(run), imported_role_warning(run), coded_angles_warning(run)
     warning, has_unreadable = " ".join(filter(None, warnings)), Outcome.UNREADABLE in outcome_counts(run)
-    return _Imported(run, import_summary(run), notes, renamed_places(run), warning, has_unreadable)
+    summary = " ".join(map(import_summary, [run, *others]))
+    return _Imported(run, summary, notes, renamed_places(run), warning, has_unreadable, others)
 
 
 def _show_imported(done: _Imported) -> None:
@@ -169,13 +173,17 @@ def _show_imported(done: _Imported) -> None:
         st.caption("  \n".join(map(message, done.notes)))
     _show_warnings(done.renamed, done.warning)
     with st.container(horizontal=True, vertical_alignment="center"):
-        page_link("results", "See the results", run=done.run.ref)
+        page_link(
+            "results", "See the results", run=done.run.ref, **{"with": [run.ref for run in done.others]}
+        )
         for tool in offered("run_tool") if done.has_unreadable else ():
             tool(done.run, "imported")
 
 
 def _importer(upload: UploadedFile, study: Study | None) -> _Importer | None:
     """What imports the upload, or None while a survey still needs something of the user."""
+    if is_zip(upload.name) and holds_package(upload):
+        return lambda: (read_upload(upload, partial(import_package, open_database())), ())
     for preview in offered("survey_upload"):
         if survey := preview(upload, study):
             return survey if callable(survey) else None
@@ -188,7 +196,7 @@ def import_panel(study: Study | None = None) -> None:
     done: list[_Imported] = st.session_state.setdefault("imports_done", [])
     columns = (
         "One row an answer: a study's columns, **model** and **text**. Or the chosen study's responses, as "
-        "Qualtrics or Google Forms saves them."
+        "Qualtrics or Google Forms saves them. Or a package (.zip) from Results."
     )
     upload = _uploader("Answers from a chat window or a survey", columns, "answers", f"import_{len(done)}")
     if upload is None:

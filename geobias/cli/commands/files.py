@@ -10,6 +10,17 @@ from geobias.feature import offered
 from geobias.terminal.shell import app, say, show
 
 
+def _import_package(file: Path, name: str) -> None:
+    from geobias.files.importing import import_summary
+    from geobias.files.packages import import_package
+    from geobias.store.database import open_database
+
+    runs = import_package(open_database(), file, name)
+    for run in runs:
+        show(import_summary(run))
+    say(f"See the results with `geobias report {' '.join(run.ref for run in runs)}`.")
+
+
 @app.command("import")
 def import_(
     file: Annotated[
@@ -39,6 +50,7 @@ def import_(
         import_summary,
         imported_role_warning,
     )
+    from geobias.files.packages import is_zip
     from geobias.runs.stored_names import moved_places_warning, renamed_places
     from geobias.store.database import open_database
     from geobias.studies.file_places import renamed_note
@@ -52,6 +64,9 @@ def import_(
         raise FileError("Those options are for a survey. Name the study that it asked with --study.")
     else:
         try:
+            if is_zip(file):
+                _import_package(file, name)
+                return
             run = import_answers(open_database(), file, name)
         except FileError as error:
             if any(is_survey(file) for is_survey in offered("is_survey")):
@@ -67,22 +82,27 @@ def import_(
 @app.command()
 def export(
     output: Annotated[
-        Path, typer.Option("-o", "--output", metavar="FILE", help=".csv .tsv .jsonl .parquet or .geojson")
+        Path,
+        typer.Option(
+            "-o", "--output", metavar="FILE", help=".csv .tsv .jsonl .parquet .geojson, or a .zip package."
+        ),
     ],
     runs: Annotated[
         list[str] | None, typer.Argument(metavar="[RUN]...", help="Numbers or names; by default the latest.")
     ] = None,
 ) -> None:
-    """Write the answers of one or more runs to a file, one row each."""
-    from geobias.files.exporting import export_run
+    """Write the answers of one or more runs to a file, one row each; in a .zip, with their report."""
+    from geobias.files.packages import export_file, is_zip, publishing_warning
     from geobias.runs.archives import archive_of, archives
     from geobias.runs.managing import answer_count
     from geobias.runs.recordings import find_runs
     from geobias.store.runs import run_conditions
 
     found = find_runs(runs)
-    export_run(found, output)
+    export_file(found, output)
     say(f"Wrote {' and '.join(f'{answer_count(run)} of run {run.ref}' for run in found)} to {output}.")
+    if is_zip(output) and (warning := publishing_warning(found)):
+        say(warning)
     sources = [archive_of(c.model, c.prompt, c.source) for run in found for c in run_conditions(run).values()]
     for archive in filter(sources.__contains__, archives()):
         say(f"{archive.credit} Pass on the licences in {archive.folder} with any copy.")

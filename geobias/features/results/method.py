@@ -10,10 +10,12 @@ import pandas as pd
 import sqlalchemy as sa
 
 from geobias.features.results.findings import Findings
+from geobias.questions.framing import ENGLISH
+from geobias.questions.languages import TRANSLATION_NOTE
 from geobias.stats.accuracy import WHO
 from geobias.stats.sample import complete_pairs
 from geobias.store import tables
-from geobias.store.runs import Run
+from geobias.store.runs import Run, settings_language
 from geobias.words.labels import listed, settings_words, short_prompt
 from geobias.words.numbers import counted, how_many
 
@@ -147,14 +149,11 @@ class Method:
             return ""
         asked = self._replies[self._replies["source"] != "people"]
         prompts = [f"“{short_prompt(prompt)}”" for prompt in asked["prompt"].unique()]
-        settings = list(dict.fromkeys(_settings(text) or "the defaults" for text in asked["settings"]))
-        how = (
-            f"The prompt{'s were' if len(prompts) > 1 else ' was'} {_every(prompts)}, and the settings were "
-        )
-        return " ".join(
-            [
-                *map(self._study, answered),
-                f"The answers are those of {_every(list(self._respondents()))}.",
-                *([f"{how}{'; '.join(settings)}."] if prompts else []),
-            ]
-        )
+        settings = list(dict.fromkeys(_settings(text) or "default settings" for text in asked["settings"]))
+        sets = f"{len(settings)} sets of settings: " * (len(settings) > 1) + "; ".join(settings)
+        how = f"The {'prompts were' if len(prompts) > 1 else 'prompt was'} {_every(prompts)}, with {sets}."
+        ours = asked.loc[asked["source"].isin(("live", "recorded", "simulated")), "settings"]
+        is_translated = any(settings_language(text) != ENGLISH for text in ours)
+        whose = f"The answers are those of {_every(list(self._respondents()))}."
+        parts = [*map(self._study, answered), whose, how * bool(prompts), TRANSLATION_NOTE * is_translated]
+        return " ".join(filter(None, parts))

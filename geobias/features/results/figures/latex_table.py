@@ -19,6 +19,7 @@ _ESCAPES = str.maketrans(
     | {"[": "{[}", "]": "{]}", "*": "{*}"}
     | {"−": "$-$", "–": "--", "“": "``", "”": "''", "…": r"\dots{}", "·": r"$\cdot$"}
 )
+_LONGEST_UNWRAPPED = 28
 _MEANINGS = {
     "gap": "The gap is accuracy on controls minus accuracy on traps, in percentage points.",
     "pull": "The pull is the per cent of the way from the true map to the shortcut's.",
@@ -61,6 +62,8 @@ def latex_table(findings: Findings) -> str:
     rows = shown_rows(findings)
     measures = measures_in(rows)
     columns = [_QUESTIONS] * ("gap" not in measures) + [c for name in measures for c in _COLUMNS[name]]
+    is_long = rows["label"].str.len().max() > _LONGEST_UNWRAPPED
+    first, start = ("p{12em}", r"\raggedright\hangindent=1em ") if is_long else ("l", "")
     body = []
     for heading, group in rows.groupby("heading", sort=False):
         body += [
@@ -68,7 +71,7 @@ def latex_table(findings: Findings) -> str:
             _line(rf"\multicolumn{{{len(columns) + 2}}}{{l}}{{\emph{{{escaped(heading)}}}}}"),
         ]
         body += [
-            _line(*map(escaped, [row.label, *(cell(row) for _, cell in columns), row.verdict_text]))
+            start + _line(*map(escaped, [row.label, *(cell(row) for _, cell in columns), row.verdict_text]))
             for row in group.itertuples()
         ]
     rates = ["Controls and traps give the per cent answered right."] * ("gap" in measures)
@@ -76,11 +79,11 @@ def latex_table(findings: Findings) -> str:
     lines = [
         r"% Needs \usepackage{booktabs,graphicx} and \usepackage[T1]{fontenc}.",
         r"\begin{table}",
-        r"\centering\small",
+        r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
         rf"\caption{{{escaped(' '.join([*caption, *run_caveats(findings.runs)]))}}}",
-        r"\label{tab:geobias}",
+        r"\label{tab:geobias}\smallskip",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{l{'r' * len(columns)}l}}",
+        rf"\begin{{tabular}}{{{first}{'r' * len(columns)}l}}",
         r"\toprule",
         _line("Answers of", *(title for title, _ in columns), "Verdict"),
         *body,

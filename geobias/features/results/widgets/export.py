@@ -6,8 +6,9 @@ import streamlit as st
 
 from geobias.features.results.findings import Findings
 from geobias.features.results.report_files import FIGURE_FORMATS, MAKERS, TABLE_FORMATS
-from geobias.widgets.saving import save_button, save_menu
-from geobias.widgets.text import styled
+from geobias.files.packages import export_file, publishing_warning
+from geobias.widgets.saving import save_button, save_menu, written_by
+from geobias.widgets.text import plain, styled
 
 
 def show_export(findings: Findings) -> None:
@@ -25,7 +26,15 @@ def show_export(findings: Findings) -> None:
             save_menu(
                 part.title(), f"geobias-{part}-{ref}", makers, f"results_{part}", findings.conclusions.empty
             )
-    st.caption("The report is one file that opens offline. The table and the figure are for a paper.")
+        name = f"geobias-package-{ref}.zip"
+        package = partial(written_by, partial(export_file, findings.runs), name)
+        save_button(
+            name, package, "results_package", "Package", help=plain(publishing_warning(findings.runs)) or None
+        )
+    st.caption(
+        "The report opens offline. The package is a paper's supplement: all of these, the answers, a methods "
+        "paragraph and a script."
+    )
     for run in findings.runs:
         styled(run.title, "score", "h2")
         export_panel(run)

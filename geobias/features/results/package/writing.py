@@ -1,0 +1,118 @@
+"""Writing a package."""
+
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from geobias.errors import FileError, GeobiasError
+from geobias.features.results import explanations
+from geobias.features.results.caveats import run_caveats
+from geobias.features.results.figures.main_figure import MOST_ROWS
+from geobias.features.results.findings import Findings
+from geobias.features.results.method import Method
+from geobias.features.results.package import analysis_tables, manifest
+from geobias.features.results.package.public_copy import public_copies
+from geobias.features.results.report_files import write_report
+from geobias.features.results.summary import basis, main_finding
+from geobias.files.exporting import export_run
+from geobias.runs.experiment_writing import experiment_toml
+from geobias.store.freshness import require_stored
+from geobias.store.runs import Run, run_items
+from geobias.store.streaming import outcome_counts
+from geobias.studies.files import write_study
+from geobias.studies.study import Study
+from geobias.tabular.writing import replacing, write_rows
+from geobias.version import VERSION
+
+_HERE = Path(__file__).parent
+_CONTENTS = {
+    "report.html": "the report, which opens offline",
+    "table.*": "the main table, for LaTeX and unrounded",
+    "figure.pdf": "the main figure",
+    "methods.txt": "a methods paragraph, to edit",
+    "run-*/experiment.toml": "the experiment of a run that asked models, for `geobias run FILE`",
+    f"run-*/{manifest.STUDY}": "the questions",
+    f"run-*/{manifest.ANSWERS}": "every answer, with its prompt, raw reply, reading and outcome",
+    "reproduce.py": "gets the estimates again with pandas and statsmodels, but not the intervals",
+    "design.csv": "each trap's and control's `scope`, and for a direction the axis `at_stake`",
+    "choices.csv": "the two-way choices behind each pull: the true gap and the shortcut's, signed toward the "
+    "truth, and the share `right` (by option probabilities, where a model gave them)",
+    manifest.NAME: "the versions of the software, and each run's conditions",
+    "licences.txt": "the licences of the published answers, which must go with any copy",
+}
+
+
+def _write_run(run: Run, folder: Path) -> None:
+    write_study(Study(run.study, tuple(run_items(run).values())), folder / manifest.STUDY)
+    export_run(run, folder / manifest.ANSWERS)
+    try:
+        experiment = experiment_toml(run)
+    except GeobiasError:  # Answers collected elsewhere, or a hunt: no file could ask them again.
+        return
+    (folder / "experiment.toml").write_text(experiment, "utf-8")
+
+
+def _write_analysis(findings: Findings, folder: Path) -> None:
+    names = ["table.csv", "table.tex", *["figure.pdf"] * (len(findings.conclusions) <= MOST_ROWS)]
+    write_report(findings, [folder / name for name in names])
+    write_rows(folder / "design.csv", analysis_tables.DESIGN_COLUMNS, analysis_tables.design_rows(findings))
+    write_rows(folder / "choices.csv", analysis_tables.CHOICE_COLUMNS, analysis_tables.choice_rows(findings))
+    (folder / "reproduce.py").write_bytes((_HERE / "reproduce.py").read_bytes())
+
+
+def _write_texts(findings: Findings, folder: Path) -> None:
+    software = ", ".join(f"{name} {version}" for name, version in manifest.versions().items())
+    collection = " ".join([Method(findings).collection, *run_caveats(findings.runs)])
+    texts = {
+        manifest.NAME: manifest.manifest_text(findings.runs),
+        "methods.txt": f"{collection}\n\n{explanations.METHOD} The analysis was made with {software}.\n",
+        "licences.txt": "\n\n".join(archive.licences for archive in findings.archives),
+    }
+    for name in filter(texts.get, texts):
+        (folder / name).write_text(texts[name], "utf-8")
+    readme = (
+        (_HERE / "README.md")
+        .read_text("utf-8")
+        .format(
+            headline=main_finding(findings),
+            basis=basis(findings),
+            version=VERSION,
+            contents="\n".join(
+                f"| `{name}` | {what} |" for name, what in _CONTENTS.items() if any(folder.glob(name))
+            ),
+            credits="".join(f"\n{archive.credit}" for archive in findings.archives),
+        )
+    )
+    (folder / "README.md").write_text(readme, "utf-8")
+
+
+def _check(runs: Sequence[Run]) -> None:
+    if not 0 < len(runs) <= manifest.MAX_RUNS:
+        raise FileError(f"A package holds from 1 to {manifest.MAX_RUNS} runs, not {len(runs):,}.")
+    for run in runs:
+        require_stored(run)
+        if not outcome_counts(run):
+            raise FileError(f"Run {run.ref} has no answers to put in a package.")
+
+
+def write_package(runs: Sequence[Run], path: Path) -> None:
+    """Write the runs, judged together, with their report, as a zip."""
+    _check(runs)
+    with replacing(path) as scratch, TemporaryDirectory() as temporary:
+        findings, folder = (
+            Findings(public_copies(runs, Path(temporary, "runs.sqlite"))),
+            Path(temporary, "zip"),
+        )
+        for run in findings.runs:
+            _write_run(run, folder / manifest.folder_of(run))
+        write_report(findings, [folder / "report.html"])
+        if len(findings.conclusions):
+            _write_analysis(findings, folder)
+        _write_texts(findings, folder)
+        files = sorted(file for file in folder.rglob("*") if file.is_file())
+        if sum(file.stat().st_size for file in files) > (most := manifest.MAX_UNPACKED_BYTES):
+            raise FileError(f"A package holds at most {most / 1e6:,.0f} MB. Export the answers as .parquet.")
+        with zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED) as package:
+            for file in files:
+                package.write(file, file.relative_to(folder).as_posix())
