@@ -146,4 +146,4 @@ def test_each_language_is_asked_and_read_in_its_own_words(db, provider):
     assert len({seen.prompt for seen in provider.asked}) == 10
     answers = geobias.answers()
     outcomes = answers.groupby(answers["settings"].str.contains('"de"'))["outcome"].agg(set)
-    assert outcomes.to_dict() == {True: {"correct"}, False: {"partial"}}
+    assert outcomes.to_dict() == {True: {"correct"}, False: {"wrong"}}
