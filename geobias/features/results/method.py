@@ -50,12 +50,16 @@ def _replies(run: Run) -> pd.DataFrame:
     ]
     query = sa.select(*group, *found).join(_questions).group_by(*group)
     query = query.where(_questions.c.run_id == run.id, _answers.c.outcome != "failed")
-    table = pd.read_sql_query(query, run.db).sort_values(["condition_id", "id"])
+    table = pd.read_sql_query(query, run.db, dtype={"first": "str", "last": "str"}).sort_values(
+        ["condition_id", "id"]
+    )
     first = sa.select(_answers.c.id, _answers.c.prompt_text).where(
         _answers.c.id.in_(table.drop_duplicates(["condition_id", "kind"])["id"].tolist())
     )
     with run.db.connect() as connection:
         texts = dict(connection.execute(first).all())
+    if run.origin == "import":  # Answers that came without a time were given the import's.
+        table.loc[table["first"].str.startswith(run.created_at[:10]), ["first", "last"]] = None
     return table.assign(run=run.ref, prompt_text=[texts.get(number, "") for number in table["id"]])
 
 
