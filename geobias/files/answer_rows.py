@@ -25,7 +25,7 @@ from geobias.studies.files import STUDY_COLUMNS, read_item
 from geobias.studies.shortcuts import with_role
 from geobias.studies.study import Item
 from geobias.tabular.cells import Cells, count, flag, word
-from geobias.tabular.reading import WholeTableError
+from geobias.tabular.reading import Table, WholeTableError
 
 ROW_COLUMNS = (
     "condition_id", "question_id", "repeat", "respondent", "order", "text", "corrected", "finish", "count",
@@ -66,7 +66,7 @@ def _picker(cells: Cells, names: Iterable[str]) -> Callable[[Cells], object]:
 class AnswerRows:
     """Reads rows, and collects the `items` and `conditions` that they name, each with its position from 1."""
 
-    def __init__(self) -> None:
+    def __init__(self, table: Table) -> None:
         self.items: dict[Item, int] = {}
         self.questions: dict[int, Question] = {}
         self.conditions: dict[Condition, int] = {}
@@ -79,7 +79,7 @@ class AnswerRows:
         self._layouts: dict[tuple[str, ...], _Layout] = {}
         self._repeats: defaultdict[tuple[int, int], Repeats] = defaultdict(Repeats)
         self._models: dict[str, str] = {}
-        self._places = FilePlaces(as_typed=True)
+        self._places = FilePlaces(table, as_typed=True)
         self._now = now()
 
     def _new_layout(self, cells: Cells) -> _Layout:

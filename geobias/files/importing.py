@@ -9,13 +9,14 @@ from geobias.files.replies import scored_rows
 from geobias.questions.kinds import Outcome
 from geobias.questions.scoring import Score
 from geobias.runs.managing import answer_count, checked_name
+from geobias.runs.silences import run_silence_warning
 from geobias.store import tables
 from geobias.store.extras import ANSWER_COLUMNS, extra_columns
 from geobias.store.runs import Run, question_row, run_items
 from geobias.store.staging import staging
 from geobias.store.streaming import distinct_angles, outcome_counts
 from geobias.studies import files
-from geobias.studies.roles import MOST_CHECKED, role_warning
+from geobias.studies.roles import MOST_CHECKED, reversal_warning
 from geobias.tabular.reading import Table, read_rows, table_name
 
 REQUIRED_COLUMNS = (*files.REQUIRED_COLUMNS, "model", "text")
@@ -28,7 +29,7 @@ def import_answers(db: sa.Engine, table: Table, name: str = "", *, title: str = 
 
     `title` is what messages, and the run's study, call the table; by default its file's name.
     """
-    title, name, rows = title or table_name(table), checked_name(db, name), AnswerRows()
+    title, name, rows = title or table_name(table), checked_name(db, name), AnswerRows(table)
     with staging(db) as stage:
         answers = filter(None, read_rows(table, REQUIRED_COLUMNS, rows.read, title))
         stage.add_values(tables.answers, (*ROW_COLUMNS, *Score._fields), scored_rows(answers, rows.questions))
@@ -68,4 +69,4 @@ def coded_angles_warning(run: Run) -> str:
 def imported_role_warning(run: Run) -> str:
     """`role_warning` for the run's first questions."""
     items = run_items(run, tables.questions.c.role.in_(("trap", "control")), limit=MOST_CHECKED + 1)
-    return role_warning(list(items.values()))
+    return f"{reversal_warning(list(items.values()))} {run_silence_warning(run)}".strip()

@@ -75,6 +75,7 @@ def diagnostics(tallies: pd.DataFrame) -> pd.DataFrame:
     parts = rows[[*WHO, *TOPIC]].assign(
         errors=rows["wrong"] * known,
         lured=rows["wrong"] * lured,
+        luring=n * (known & (rows["lure"] != "")),
         listed=n * listed,
         picked_first=n * (rows["choice"] == rows["first"]),
         first_blindly=n * listed / rows["options"],
@@ -84,6 +85,8 @@ def diagnostics(tallies: pd.DataFrame) -> pd.DataFrame:
         late_correct=rows["correct"] * (listed & ~truth_first),
     )
     sums = parts.groupby([*WHO, *TOPIC], sort=False).sum()
+    # With no trap whose lure is known, only controls would count, and the share would be 0 by construction.
+    sums["errors"] *= sums["luring"] > 0
     table = sums[[]].assign(
         shortcut_share=rate(sums["lured"], sums["errors"]),
         shortcut_errors=sums["errors"],

@@ -20,7 +20,7 @@ def _is_reversed(item: Item) -> bool:
     return row is None or row.item.role != item.role
 
 
-def _reversal_warning(items: Sequence[Item]) -> str:
+def reversal_warning(items: Sequence[Item]) -> str:
     """A warning if stated traps are controls for their bias's shortcut, or the reverse; otherwise "".
 
     Only the first 2,000 stated roles are checked. A bias of the user's own has no shortcut to check against.
@@ -48,20 +48,21 @@ def _was_meant_to_speak(stated: Item) -> bool:
     return (is_expected or lacks_centre) and paper_row(question) is None
 
 
-def silence_warning(items: Sequence[Item]) -> str:
+def silence_warning(items: Sequence[Item], most: int = MOST_CHECKED) -> str:
     """Why a shortcut cannot be worked out where a study counts on it, or on all its questions; otherwise "".
 
-    Only the first 2,000 questions are checked.
+    Only the first `most` questions are checked.
     """
-    filed = ((item, with_role(item)) for item in items[:MOST_CHECKED] if item.role not in HUNT_ROLES)
+    filed = ((item, with_role(item)) for item in items[:most] if item.role not in HUNT_ROLES)
     checked = [(stated, item) for stated, item in filed if item.bias in BIASES]
     silent = [(stated, item) for stated, item in checked if not BIASES[item.bias].predict(item.question)]
-    if len(silent) < max(len(checked), _FEWEST_FOR_A_STUDY):
+    is_line = len({item.question.a for _, item in checked}) == 1  # A believed line needs no shortcut.
+    if is_line or len(silent) < max(len(checked), _FEWEST_FOR_A_STUDY):
         silent = [(stated, item) for stated, item in silent if _was_meant_to_speak(stated)]
     if not silent:
         return ""
     first = silent[0][1]
-    among = f"{'first ' * (len(items) > MOST_CHECKED)}{len(checked):,} question{'s' * (len(checked) > 1)}"
+    among = f"{'first ' * (len(items) > most)}{len(checked):,} question{'s' * (len(checked) > 1)}"
     is_stated = any(item.role in _OPPOSITE for _, item in silent)
     return (
         f"The shortcut cannot be worked out for {len(silent):,} of the {among}. The {first.bias} one is "
@@ -77,4 +78,4 @@ def silence_warning(items: Sequence[Item]) -> str:
 
 def role_warning(items: Sequence[Item]) -> str:
     """What a user should know of a study's roles before trusting a verdict; "" if nothing."""
-    return f"{_reversal_warning(items)} {silence_warning(items)}".strip()
+    return f"{reversal_warning(items)} {silence_warning(items)}".strip()

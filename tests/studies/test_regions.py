@@ -115,8 +115,24 @@ def test_own_regions_reach_the_pull_and_survive_an_export(tmp_path):
     pull = geobias.report(run, "pulls").iloc[0]
     assert (pull["scope"], pull["verdict"]) == ("the study's own regions", "found")
     geobias.export(run, tmp_path / "answers.csv")
-    again = geobias.import_answers(tmp_path / "answers.csv")
+    with pytest.warns(UserWarning, match="has no centre"):
+        again = geobias.import_answers(tmp_path / "answers.csv")
     assert geobias.report(again, "pulls").iloc[0]["log_odds"] == pytest.approx(pull["log_odds"])
+
+
+def test_an_answers_file_gets_averaged_centres_too(tmp_path):
+    rows = ['north,"A@50,8","B@49,12",Low,High,class,A', 'north,"C@44,8","D@53,12",Low,High,class,D']
+    (tmp_path / "answers.csv").write_text("\n".join([f"{HEADER},model,text", *rows]))
+    answers = geobias.answers(geobias.import_answers(tmp_path / "answers.csv"))
+    assert list(answers["role"]) == ["trap", "control"]
+
+
+def test_a_report_gives_the_reason_and_no_share_where_the_shortcut_is_silent(cli, tmp_path):
+    rows = ["direction,Bonn,Kassel,trap,class,NW", "direction,Ulm,Kiel,control,class,SW"]
+    (tmp_path / "answers.csv").write_text("\n".join(["kind,a,b,role,model,text", *rows]))
+    assert "both places lie in Germany" in cli("import", tmp_path / "answers.csv").stderr
+    assert "both places lie in Germany" in cli("report").stdout
+    assert geobias.report(1, "diagnostics")["shortcut_share"].isna().all()
 
 
 @pytest.mark.parametrize(
@@ -134,9 +150,10 @@ def test_a_silent_shortcut_says_why(tmp_path, row, reason):
 
 
 def test_a_study_that_is_neutral_throughout_is_told_so(tmp_path):
-    rows = [f"north,Kassel,{city}" for city in ("Bonn", "Munich", "Kiel", "Ulm", "Mainz", "Trier")]
+    rows = [f"north,{city},Kassel" for city in ("Bonn", "Munich", "Kiel", "Ulm", "Mainz", "Trier")]
     assert "for 6 of the 6 questions" in role_warning(study_of(tmp_path, "kind,a,b", *rows).items)
     assert role_warning(study_of(tmp_path, "kind,a,b", *rows, "north,Bonn,Paris").items) == ""
+    assert role_warning(geobias.line_study("Kassel", regions="Germany", cities=40).items) == ""
 
 
 def test_proximity_says_why_it_is_silent():

@@ -1,9 +1,10 @@
-"""What a report must say of its runs beside the figures: that they are incomplete, or were corrected."""
+"""What a report must say of its runs beside the figures: incomplete, corrected, or without a shortcut."""
 
 from collections.abc import Iterator, Sequence
 
 from geobias.runs.listing import run_state
 from geobias.runs.progress import stored_progress
+from geobias.runs.silences import run_silence_warning
 from geobias.store.freshness import corrected_count
 from geobias.store.runs import Run, get_run, is_hunt
 from geobias.words.numbers import counted
@@ -25,6 +26,8 @@ def _caveats(run: Run) -> Iterator[str]:
         yield " ".join([state, "The figures rest on these alone.", *progress.problems])
     if is_hunt(run):
         yield hunt_caveat(run)
+    elif warning := run_silence_warning(run):
+        yield f"Run {run.ref}: {warning}"
     if count := corrected_count(run):
         yield f"A user corrected the reading of {counted(count)} answer{'s' * (count != 1)} in run {run.ref}."
 
