@@ -14,6 +14,14 @@ TEMPLATES: dict[str, list[tuple[str | float, ...]]] = {
         ("closer", "Houston, TX", "Oklahoma City, OK", "Dallas, TX", "", "", "", "", "", ""),
         ("north", "Mount Shasta", "Salt Lake City, UT", "", "", "", "", 41.409, -122.195, "California"),
     ],
+    "places": [
+        ("name", "lat", "lon", "region", "centre_lat", "centre_lon"),
+        ("Bonn", "", "", "DE-NW", "", ""),
+        ("Kassel", "", "", "Hesse", "", ""),
+        ("Brocken", 51.799, 10.616, "Harz", 51.7, 10.75),
+        ("Feldberg", 47.874, 8.004, "Black Forest", "", ""),
+        ("Freudenstadt", "", "", "Black Forest", "", ""),
+    ],
     "answers": [
         ("kind", "a", "b", "x", "model", "text", "prompt", "respondent"),
         ("direction", "Portland, OR", "Toronto, Canada", "", "chatbot", "Northeast.", "paper", ""),
@@ -25,9 +33,9 @@ TEMPLATES: dict[str, list[tuple[str | float, ...]]] = {
 
 
 def write_template(name: str, path: Path) -> None:
-    """Write the example of a "study" or of "answers" to import."""
+    """Write the example of a "study", of "places" to design one from, or of "answers" to import."""
     if name not in TEMPLATES:
-        raise FileError(f'There is no template "{name}". The templates are {" and ".join(TEMPLATES)}.')
+        raise FileError(f'There is no template "{name}". The templates are {", ".join(TEMPLATES)}.')
     header, *rows = TEMPLATES[name]
     cells = [[None if cell == "" else cell for cell in row] for row in rows]
     write_rows(path, {str(c): float if str(c).endswith(("_lat", "_lon")) else str for c in header}, cells)

@@ -9,6 +9,9 @@ from geobias.geo.geodesy import distance_km
 from geobias.geo.regions import find_region, outline, region_centre, region_name
 from geobias.geo.search import find_place
 from geobias.questions.question import make_question
+from geobias.runs.recordings import find_run
+from geobias.stats.diagnostics import diagnostics
+from geobias.store.queries import tallies
 from geobias.studies.designer import design
 from geobias.studies.designer.balance import balance_table, pair_measures
 from geobias.studies.files import read_study, write_study
@@ -132,7 +135,7 @@ def test_a_report_gives_the_reason_and_no_share_where_the_shortcut_is_silent(cli
     (tmp_path / "answers.csv").write_text("\n".join(["kind,a,b,role,model,text", *rows]))
     assert "both places lie in Germany" in cli("import", tmp_path / "answers.csv").stderr
     assert "both places lie in Germany" in cli("report").stdout
-    assert geobias.report(1, "diagnostics")["shortcut_share"].isna().all()
+    assert diagnostics(tallies(find_run(1)))["shortcut_share"].isna().all()
 
 
 @pytest.mark.parametrize(

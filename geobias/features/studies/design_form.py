@@ -1,40 +1,60 @@
 """The designer as a form, with a map of the study and its balance."""
 
 from functools import partial
+from typing import NamedTuple
 
 import streamlit as st
 
-from geobias.features.studies.balance_chart import balance_chart
+from geobias.features.studies.place_upload import upload_places
+from geobias.features.studies.study_view import show_pairs, study_map
 from geobias.geo.regions import regions
-from geobias.plotting.shortcut_scenes import MOST_PREVIEWED, study_scene
+from geobias.plotting.shortcut_scenes import MOST_PREVIEWED
 from geobias.studies.designer import MAX_PAIRS, TooFewPairsError, design
-from geobias.studies.designer.balance import balance_table, city_sentence, pair_measures
+from geobias.studies.designer.balance import balance_table, city_sentence
+from geobias.studies.designer.own_places import OwnPlaces
 from geobias.studies.files import write_study
 from geobias.studies.shortcuts import BIASES
 from geobias.studies.study import Study
 from geobias.widgets.access import host_input, is_host, visitor_note
-from geobias.widgets.charts import show_chart
 from geobias.widgets.maps import show_map
 from geobias.widgets.regions import region_names
 from geobias.widgets.saving import save_button, written_by
-from geobias.widgets.text import plain, styled
+from geobias.widgets.text import message, styled
 
 _FIRST_CHOICES = {"design_regions": ["world"], "design_pairs": 100}
+_LEVELS = {"": "Automatic", "state": "States", "country": "Countries"}
+_LEVEL_HELP = (
+    "Automatic counts the borders of states within one country and in the US, Canada, Australia, Brazil, "
+    "India and China, and otherwise those of countries."
+)
+
+
+class _Choices(NamedTuple):
+    """`where` holds the codes of regions, or the id of an upload."""
+
+    bias: str
+    where: tuple[str, ...]
+    pairs: int
+    seed: int
+    level: str
 
 
 @st.cache_resource(max_entries=16, show_spinner="Matching traps with controls…")
-def _designed(bias: str, codes: tuple[str, ...], pairs: int, seed: int) -> Study | TooFewPairsError:
+def _designed(choices: _Choices, _places: OwnPlaces | None) -> Study | TooFewPairsError:
+    bias, where, pairs, seed, level = choices
     try:
-        return design(bias, [regions()[code] for code in codes], pairs, seed)
+        return design(bias, _places or [regions()[code] for code in where], pairs, seed, level)
     except TooFewPairsError as error:
         return error.with_traceback(None)
 
 
-def _choices() -> tuple[str, tuple[str, ...], int, int]:
+def _choices() -> tuple[_Choices, bool]:
+    """The form's values, and whether the user's own places stand in for the regions."""
     for key, value in _FIRST_CHOICES.items():
         st.session_state.setdefault(key, value)
     names = region_names()
-    columns = st.columns([2, 4, 1.5, 1.5])
+    columns = st.columns([2, 3.5, 1.8, 1.6, 1.4])
+    is_own = bool(st.session_state.get("design_own"))
     bias = columns[0].selectbox(
         "Bias", list(BIASES), format_func=lambda name: BIASES[name].title, **host_input("design_bias")
     )
@@ -44,20 +64,30 @@ def _choices() -> tuple[str, tuple[str, ...], int, int]:
         format_func=names.__getitem__,
         placeholder="Continents, countries or states",
         select_all=False,
-        **host_input("design_regions"),
+        **host_input("design_regions") | {"disabled": is_own or not is_host()},
     )
-    pairs = columns[2].number_input("Pairs", 1, MAX_PAIRS, step=10, **host_input("design_pairs"))
-    seed = columns[3].number_input(
+    level = columns[2].selectbox(
+        "Borders",
+        list(_LEVELS),
+        format_func=_LEVELS.__getitem__,
+        help=_LEVEL_HELP,
+        **host_input("design_level"),
+    )
+    pairs = columns[3].number_input("Pairs", 1, MAX_PAIRS, step=10, **host_input("design_pairs"))
+    seed = columns[4].number_input(
         "Seed", 0, help="The same seed gives the same study.", **host_input("design_seed")
     )
-    styled(f"The shortcut: {BIASES[bias].rule}", "note")
-    return bias, tuple(codes), int(pairs), int(seed)
+    rule, own = st.columns([4, 1.3], vertical_alignment="center")
+    with rule:
+        styled(f"The shortcut: {BIASES[bias].rule}", "note")
+    own.toggle("Use my own places", **host_input("design_own"))
+    return _Choices(bias, tuple(codes), int(pairs), int(seed), level), is_own
 
 
 def _preview(study: Study, file_name: str) -> None:
     left, right = st.columns([3, 2])
     with left:
-        show_map(study_scene(study), "design_map", height=380, cities=False)
+        show_map(study_map(study), "design_map", height=380, cities=False)
         limit = (
             f" The first {MOST_PREVIEWED // 2} pairs are drawn." if len(study.items) > MOST_PREVIEWED else ""
         )
@@ -67,22 +97,25 @@ def _preview(study: Study, file_name: str) -> None:
         st.caption(city_sentence(study))
         content = partial(written_by, partial(write_study, study), file_name)
         save_button(file_name, content, "design_file", "Study file")
-    with st.expander("Each trap against its control: a perfect match lies on the diagonal"):
-        show_chart(balance_chart(pair_measures(study)), "balance", alt="Each trap against its control")
+    show_pairs(study)
 
 
 def design_study() -> Study | None:
     """The form and its preview. The study, where the regions can supply it."""
-    bias, codes, pairs, seed = _choices()
+    (choices, is_own), places = _choices(), None
     if not is_host():
         visitor_note("design studies")
         return None
-    if not codes:
+    if is_own:
+        if (upload := upload_places()) is None:
+            return None
+        choices, places = choices._replace(where=upload[:1]), upload[1]
+    if not choices.where:
         st.info("Choose one or more regions, or World.", icon=":material/public:")
         return None
-    study = _designed(bias, codes, pairs, seed)
+    study = _designed(choices, places)
     if isinstance(study, TooFewPairsError):
-        st.warning(plain(study), icon=":material/warning:")
+        st.warning(message(study), icon=":material/warning:")
         if study.available:
             change = {"design_pairs": study.available}
             st.button(
@@ -92,5 +125,5 @@ def design_study() -> Study | None:
                 args=(change,),
             )
         return None
-    _preview(study, f"{bias}-{pairs}-pairs-seed-{seed}.csv")
+    _preview(study, f"{choices.bias}-{choices.pairs}-pairs-seed-{choices.seed}.csv")
     return study

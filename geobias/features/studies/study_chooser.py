@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from geobias.features.studies.design_form import design_study
-from geobias.plotting.shortcut_scenes import study_scene
+from geobias.features.studies.study_view import show_uploaded_balance, study_map
 from geobias.studies.catalog import built_in_studies, load_study
 from geobias.studies.shortcuts import with_role
 from geobias.studies.study import Study
@@ -53,7 +53,7 @@ def _preview(study: Study, *, mapped: bool) -> None:
             return
         items = [with_role(item) for item in study.items[:_MOST_LISTED]]
         if mapped:
-            show_map(study_scene(replace(study, items=tuple(items))), "study_map", height=260, cities=False)
+            show_map(study_map(replace(study, items=tuple(items))), "study_map", height=260, cities=False)
             st.caption("Solid orange lines are traps, and dashed blue ones controls.")
         rows = [(i.question.title, i.question.words(i.question.truth.reading), i.bias, i.role) for i in items]
         st.dataframe(
@@ -71,6 +71,8 @@ def choose_study(source: str, wide: DeltaGenerator) -> Study | None:
             study = design_study()
     else:
         study = _built_in() if source == _BUILT_IN else upload_study("study_upload")
+    if study and source == _UPLOAD:
+        show_uploaded_balance(study)
     if study:
         _preview(study, mapped=source != _DESIGN)
     return study

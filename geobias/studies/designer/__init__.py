@@ -172,8 +172,7 @@ def design(
     if items:
         borders = f", by {level}" * bool(level)
         description = f"{pairs:,} matched pairs on {shortcut.name} bias in {names}{borders}, seed {seed}"
-        renamed = regions.renamed if isinstance(regions, OwnPlaces) else ()
-        return Study(f"{shortcut.name} in {names}", items, description, renamed=renamed)
+        return Study(f"{shortcut.name} in {names}", items, description)
     raise TooFewPairsError(
         f"{names} can supply {available:,} {shortcut.name} pair{'s' * (available != 1)}, not {pairs:,}. "
         f"{shortcut.needs} {_remedy(shortcut, table, level, available, is_own)}",

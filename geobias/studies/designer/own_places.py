@@ -1,6 +1,7 @@
 """A file of the user's own places, for the designer to draw on in place of the gazetteer."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from geobias.geo.place import Place
 from geobias.geo.regions import region_name, split_centre, with_centre
 from geobias.geo.search import is_other_name
 from geobias.studies.askable import with_centres
-from geobias.studies.file_places import forget_places, stated_place
+from geobias.studies.file_places import forget_places, renamed_note, stated_place
 from geobias.studies.own_regions import centred_regions
 from geobias.tabular.cells import Cells, number, quoted, word
 from geobias.tabular.reading import read_rows
@@ -26,6 +27,7 @@ _SPELLINGS = {
     "centre_lon": ("center_lon",),
 }
 _COUNTRY_REACH_KM = 200
+_MOST_NAMED = 5
 
 
 class _Row(NamedTuple):
@@ -52,6 +54,14 @@ class OwnPlaces:
         if level:
             table = table.assign(region=table[level].mask(table["has_region"], table["region"]))
         return with_centres(table)
+
+    @cached_property
+    def note(self) -> str:
+        """Which names were taken for other cities, and which places have no centre and so are left out."""
+        lost = self.table["label"].drop(self.at_level("").index).tolist()
+        named = "; ".join(lost[:_MOST_NAMED]) + f" ({len(lost):,} in all)" * (len(lost) > _MOST_NAMED)
+        left_out = f"Left out, having no region or lying far off its main part: {named}." * bool(lost)
+        return f"{renamed_note(self.renamed)}\n{left_out}".strip()
 
 
 def _point(cells: Cells, *columns: str) -> tuple[float, float] | None:

@@ -55,6 +55,7 @@ def test_a_designed_and_an_uploaded_study_outlast_a_visit_to_another_page(server
     field = page.get_by_test_id("stFileUploader").filter(has_text="Study file").locator("input[type=file]")
     field.set_input_files({"name": "mine.csv", "mimeType": "text/csv", "buffer": rows})
     expect(page.get_by_text("reverse of the shortcut's")).to_be_visible()
+    expect(page.get_by_text("0 traps and 1 control among 1 question.")).to_be_visible()
     leave_and_return()
     expect(page.get_by_text("Using mine.csv, which you uploaded earlier")).to_be_visible()
     expect(page.get_by_role("button", name="Start the run")).to_be_visible()

@@ -1,7 +1,8 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from geobias.features.studies import design_form
+from geobias.features.studies import design_form, place_upload
+from geobias.geo.gazetteer import cities
 
 
 def page():
@@ -35,3 +36,29 @@ def test_a_visitor_designs_nothing(form, monkeypatch):
     form.run()
     assert form.session_state["study"] is None
     assert form.selectbox("design_bias").disabled
+
+
+def regions_of(form):
+    return {place.region for item in form.session_state["study"].items for place in item.question.places}
+
+
+def test_the_borders_that_count_can_be_chosen(form, monkeypatch):
+    monkeypatch.setattr(design_form, "is_host", lambda: True)
+    form.session_state["design_regions"], form.session_state["design_pairs"] = ["DE"], 10
+    assert all(code.startswith("DE-") for code in regions_of(form.run()))
+    form.selectbox("design_level").set_value("country").run()
+    assert "one region, Germany" in form.warning[0].value.replace("\\", "")
+
+
+def test_own_places_stand_in_for_the_regions(form, monkeypatch):
+    for module in (design_form, place_upload):
+        monkeypatch.setattr(module, "is_host", lambda: True)
+    form.session_state["design_own"], form.session_state["design_pairs"] = True, 3
+    assert form.run().session_state["study"] is None
+    towns = cities().query("country == 'DE' and not borough")[:80]
+    rows = towns.assign(region="my " + towns["state"])[["name", "lat", "lon", "region"]].to_csv(index=False)
+    form.file_uploader("design_places").set_value(("mine.csv", rows.encode(), "text/csv"))
+    assert {code[:6] for code in regions_of(form.run())} == {"my DE-"}
+    form.file_uploader("design_places").set_value(("bad.csv", b"name,lat\nA,5\n", "text/csv")).run()
+    assert form.session_state["study"] is None
+    assert "1 bad row" in form.error[0].value
