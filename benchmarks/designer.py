@@ -60,7 +60,7 @@ def row(bias: str, pairs: int) -> list[str]:
 
 def main(pairs: int = 200) -> None:
     find_trap(VIEWS[0], 0)  # Loads the geodata.
-    show(f"Seconds, worldwide. Targets: 200 pairs in under {TARGET_SECONDS} s, and a ratio up to about 10.")
+    show(f"Seconds, worldwide. Targets: 200 pairs in under {TARGET_SECONDS} s, and a ratio of at most 12.")
     show_table(
         [
             "bias",
