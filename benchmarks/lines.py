@@ -13,6 +13,7 @@ from geobias.geo import geodesy
 from geobias.geo.place import Place
 from geobias.geo.search import find_place
 from geobias.models.simulated import BLUR_KM, Simulation
+from geobias.questions.framing import DEFAULT_FRAMING, Framing
 
 SHIFT_KM, WITHIN_KM = 300, 100
 BLURRED = [
@@ -35,8 +36,8 @@ class MovedCountry(Simulation):
     country: str = ""
     bearing: float = 0
 
-    def believed(self, place: Place, seeds: np.ndarray) -> geodesy.Point:
-        point = super().believed(place, seeds)
+    def believed(self, place: Place, seeds: np.ndarray, framing: Framing = DEFAULT_FRAMING) -> geodesy.Point:
+        point = super().believed(place, seeds, framing)
         return geodesy.destination(point, self.bearing, SHIFT_KM) if place.region == self.country else point
 
 

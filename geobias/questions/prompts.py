@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any
 
 from geobias.errors import QuestionError
 from geobias.questions.forms import position_words
@@ -13,7 +12,7 @@ from geobias.questions.place_names import called
 from geobias.questions.question import Question
 from geobias.questions.templates import placeholders
 from geobias.questions.translation import words_in
-from geobias.questions.wordings import YES_NO, sentences_of
+from geobias.questions.wordings import YES_NO, check_wording, sentence_for, yes_no_sentences_for
 from geobias.questions.yes_no import YES_NO_ORDERS
 
 DEFAULT_PROMPT = "choice"
@@ -55,13 +54,9 @@ class Prompt:
     mitigation: bool = False
     framing: Framing = DEFAULT_FRAMING
 
-    def sentence(self, kind: Kind) -> Any:
-        """How this prompt's framing asks the kind, or None if it does not."""
-        return sentences_of(self.framing).get(kind.name)
-
     def can_ask(self, kind: Kind) -> bool:
         """Whether this prompt has a wording for the kind."""
-        return self.sentence(kind) is not None
+        return bool(sentence_for(kind, self.framing))
 
     def check(self, kind: Kind) -> None:
         """Raise `QuestionError` if this prompt has no wording for the kind."""
@@ -90,7 +85,7 @@ class Prompt:
         names.update(zip(kind.options, choices, strict=True))  # Places that are options take turns too.
         listed = language.asking["one_of"].format(choices=language.asking["separator"].join(choices))
         text = self.template.format(
-            question=self.sentence(kind).format(**names),
+            question=sentence_for(kind, self.framing).format(**names),
             options=listed if choices else language.asking.get(kind.name, kind.form.unit),
             coordinates=_coordinates(question, self.framing) if "{coordinates}" in self.template else "",
         )
@@ -111,8 +106,8 @@ def _coordinates(question: Question, framing: Framing) -> str:
 class YesNoPrompt(Prompt):
     """Puts a choice between two places as a question about one of them: "Is A north of B?"."""
 
-    def sentence(self, kind: Kind) -> Any:
-        return sentences_of(self.framing).get(kind.name + YES_NO)
+    def can_ask(self, kind: Kind) -> bool:
+        return bool(yes_no_sentences_for(kind, self.framing))
 
     def word(self, question: Question, repeat: int) -> Wording:
         """Repeats, counted from 0, go through `YES_NO_ORDERS`."""
@@ -120,7 +115,8 @@ class YesNoPrompt(Prompt):
         asked, language = YES_NO_ORDERS[repeat % len(YES_NO_ORDERS)], load_language(self.framing.language)
         names = called(question, self.framing)
         names["a"], names["b"] = names[asked.subject], names[asked.other]
-        text = self.template.format(question=self.sentence(question.kind)[asked.is_opposite].format(**names))
+        sentence = yes_no_sentences_for(question.kind, self.framing)[asked.is_opposite]
+        text = self.template.format(question=sentence.format(**names))
         return Wording(text, (str(asked),), (language.yes[0], language.no[0]), self.framing)
 
 
@@ -223,5 +219,5 @@ def find_prompt(name: str, framing: Framing = DEFAULT_FRAMING) -> Prompt:
             f"The prompt {name} has only the paper's wording. For a free reply to another, use "
             f"{TEMPLATE_PREFIX}{{question}}."
         )
-    sentences_of(framing)
+    check_wording(framing)
     return replace(prompt, template=template, framing=replace(prompt.framing, **framing.stated()))

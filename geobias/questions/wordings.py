@@ -175,11 +175,25 @@ def _written(wording: str, language: str) -> Sentences:
     return sentences
 
 
-def sentences_of(framing: Framing) -> Sentences:
-    """The framing's sentences. Raises `QuestionError` for a user's wording that is unsound."""
-    if (framing.wording, framing.language) != (WORDINGS[0], ENGLISH):
-        return _written(framing.wording, framing.language)
-    return {
-        key: kind.yes_no_wordings if key.endswith(YES_NO) else kind.wording
-        for key, kind in _kinds_by_key().items()
-    }
+def check_wording(framing: Framing) -> None:
+    """Raise `QuestionError` for a user's wording that is unsound, or is in another language."""
+    if framing.wording not in WORDINGS:
+        _written(framing.wording, framing.language)
+
+
+def sentence_for(kind: Kind, framing: Framing) -> str:
+    """The template that asks a kind in this framing, or "" if there is none."""
+    if _is_kinds_own(framing):
+        return kind.wording
+    return str(_written(framing.wording, framing.language).get(kind.name, ""))
+
+
+def yes_no_sentences_for(kind: Kind, framing: Framing) -> tuple[str, ...]:
+    """`Kind.yes_no_wordings` in this framing."""
+    if _is_kinds_own(framing):
+        return kind.yes_no_wordings
+    return tuple(_written(framing.wording, framing.language).get(kind.name + YES_NO, ()))
+
+
+def _is_kinds_own(framing: Framing) -> bool:
+    return framing.wording == WORDINGS[0] and framing.language == ENGLISH

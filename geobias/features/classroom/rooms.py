@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
@@ -252,19 +252,3 @@ def turnout(room: Room) -> tuple[int, int]:
     with room.db.connect() as connection:
         votes, joined = connection.scalar(voted) or 0, connection.scalar(_seats_taken(room)) or 0
     return len(round_outcomes(room)) if room.quiz.exhibit else votes, joined
-
-
-def latest_runs(db: sa.Engine, keys: Collection[str]) -> dict[tuple[Condition, str], int]:
-    """For each condition and question key, the latest run that holds a reply."""
-    conditions, questions = tables.conditions, tables.questions
-    who = conditions.c.model, conditions.c.prompt, conditions.c.settings, conditions.c.source
-    replied = sa.exists().where(
-        _answers.c.question_id == questions.c.id,
-        _answers.c.condition_id == conditions.c.id,
-        _answers.c.outcome != "failed",
-    )
-    query = sa.select(*who, questions.c.key, sa.func.max(conditions.c.run_id))
-    query = query.where(questions.c.run_id == conditions.c.run_id, questions.c.key.in_(keys), replied)
-    with db.connect() as connection:
-        rows = connection.execute(query.group_by(*who, questions.c.key))
-        return {(Condition(*condition), key): run_id for *condition, key, run_id in rows}

@@ -14,12 +14,13 @@ from typing import NamedTuple
 from geobias.geo.geodesy import point_words
 from geobias.questions.forms import position_reading
 from geobias.questions.framing import ENGLISH, WORDINGS, Framing
+from geobias.questions.kinds import Kind
 from geobias.questions.languages import Language, fold
 from geobias.questions.place_names import names_in
 from geobias.questions.question import Question
 from geobias.questions.reading.cleaning import without_thinking
 from geobias.questions.reading.translated_numbers import read_kilometres, read_point
-from geobias.questions.wordings import YES_NO, sentences_of
+from geobias.questions.wordings import yes_no_sentences_for
 from geobias.questions.yes_no import YesNoOrder
 
 _LONGEST_REPLY = 1000
@@ -44,10 +45,10 @@ def _one(readings: Iterable[str]) -> str:
 
 
 @cache
-def _restating(language: Language, kind: str, is_opposite: bool) -> frozenset[str]:
+def _restating(language: Language, kind: Kind, is_opposite: bool) -> frozenset[str]:
     """The words in which a yes-or-no question, asked in one direction, can be said again."""
     framings = (Framing(wording, language.code) for wording in WORDINGS)
-    asked = [sentences_of(framing).get(kind + YES_NO, ("", ""))[is_opposite] for framing in framings]
+    asked = [pair[is_opposite] for framing in framings if (pair := yes_no_sentences_for(kind, framing))]
     words = _words(" ".join([*asked, *language.reading["restating"]])).split()
     answers = _words(" ".join([*language.yes, *language.no, *language.reading["negations"]])).split()
     return frozenset(filter(str.isalpha, words)).difference(answers).union(",.()")
@@ -110,7 +111,7 @@ class TranslatedReply(NamedTuple):
 
     def verdict(self, asked: YesNoOrder) -> str:
         """The slot that a yes or a no implies. Only the question, as a statement, may follow it."""
-        language, kind = self.language, self.question.kind.name
+        language, kind = self.language, self.question.kind
         names = " ".join(names_in(place, language.code).label for place in self.question.places)
         after_yes = _restating(language, kind, asked.is_opposite).union(_words(names).split())
         after_no = after_yes.union(
