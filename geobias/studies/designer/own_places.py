@@ -15,8 +15,8 @@ from geobias.geo.regions import region_name, split_centre, with_centre
 from geobias.geo.search import is_other_name
 from geobias.studies.askable import with_centres
 from geobias.studies.file_places import forget_places, renamed_note, stated_place
-from geobias.studies.own_regions import centred_regions
-from geobias.tabular.cells import Cells, number, quoted, word
+from geobias.studies.own_regions import centred_regions, spelling_key
+from geobias.tabular.cells import Cells, count, number, quoted, word
 from geobias.tabular.reading import read_rows
 
 MAX_PLACES = 10_000
@@ -33,7 +33,7 @@ _MOST_NAMED = 5
 class _Row(NamedTuple):
     place: Place
     has_region: bool
-    population: float | None
+    population: int | None
     renamed: str
 
 
@@ -86,10 +86,8 @@ def _read_row(cells: Cells) -> _Row:
     place = stated_place(name, *(point or (None, None)), region, False)
     if isinstance(place, str):
         raise FileError(place)
-    if (population := number(cells, "population")) is not None and population <= 0:
-        raise FileError("population must be above 0, or empty.")
     is_renamed = point is None and "@" not in name and is_other_name(name)
-    return _Row(place, bool(region), population, f"{name} → {place.label}" * is_renamed)
+    return _Row(place, bool(region), count(cells, "population"), f"{name} → {place.label}" * is_renamed)
 
 
 def _distinct_rows(path: Path) -> list[_Row]:
@@ -100,19 +98,20 @@ def _distinct_rows(path: Path) -> list[_Row]:
 
     def add(cells: Cells) -> None:
         row = _read_row(cells)
-        place, (region, centre) = row.place, split_centre(row.place.region)
+        place = row.place
+        region, centre = spelling_key(place.region), split_centre(place.region)[1]
         first = by_label.setdefault(" ".join(place.label.casefold().split()), row).place
-        if (first.point, split_centre(first.region)[0]) != (place.point, region):
+        if (first.point, spelling_key(first.region)) != (place.point, region):
             raise FileError(f"{quoted(place.label)} is listed twice, with different positions or regions.")
         if (
             other := by_point.setdefault((round(place.lat, 4), round(place.lon, 4)), first.label)
         ) != first.label:
             raise FileError(f"{quoted(place.label)} and {quoted(other)} are the same place.")
         if centre and centres.setdefault(region, centre) != centre:
-            raise FileError(f"The region {quoted(region_name(region))} is given two centres.")
+            raise FileError(f"The region {quoted(region_name(place.region))} is given two centres.")
 
-    for count, _ in enumerate(read_rows(path, ("name",), add), 1):
-        if count > MAX_PLACES:
+    for rows, _ in enumerate(read_rows(path, ("name",), add), 1):
+        if rows > MAX_PLACES:
             raise FileError(f"{path.name} has more than the limit of {MAX_PLACES:,} places.")
     forget_places()
     return list(by_label.values())
@@ -127,7 +126,7 @@ def _surroundings(place: Place) -> tuple[str, str, str]:
 def _populations(rows: list[_Row]) -> np.ndarray:
     """As stated, or else the gazetteer's. Unless every place has one, all count as equally large."""
     known = cities().set_index("label")["population"].reindex([row.place.label for row in rows])
-    people = np.array([row.population or count for row, count in zip(rows, known, strict=True)])
+    people = np.array([row.population or listed for row, listed in zip(rows, known, strict=True)])
     return people if (people > 0).all() else np.ones(len(rows))
 
 
