@@ -110,13 +110,13 @@ def export(
 
 @app.command()
 def template(
-    which: Annotated[str, typer.Argument(metavar="[study|answers]", help="Which example.")] = "study",
+    which: Annotated[str, typer.Argument(metavar="[study|places|answers]", help="Which example.")] = "study",
     output: Annotated[
         Path | None,
-        typer.Option("-o", "--output", metavar="FILE", help="By default study.csv or answers.csv."),
+        typer.Option("-o", "--output", metavar="FILE", help="By default its name, with .csv."),
     ] = None,
 ) -> None:
-    """Write an example file to fill in: a study, or answers to import."""
+    """Write an example file to fill in: a study, places to design one from, or answers to import."""
     from geobias.files.templates import write_template
 
     path = output or Path(f"{which}.csv")

@@ -55,6 +55,8 @@ def _choices() -> tuple[_Choices, bool]:
     names = region_names()
     columns = st.columns([2, 3.5, 1.8, 1.6, 1.4])
     is_own = bool(st.session_state.get("design_own"))
+    regions_input = host_input("design_regions")
+    regions_input["disabled"] |= is_own
     bias = columns[0].selectbox(
         "Bias", list(BIASES), format_func=lambda name: BIASES[name].title, **host_input("design_bias")
     )
@@ -64,7 +66,7 @@ def _choices() -> tuple[_Choices, bool]:
         format_func=names.__getitem__,
         placeholder="Continents, countries or states",
         select_all=False,
-        **host_input("design_regions") | {"disabled": is_own or not is_host()},
+        **regions_input,
     )
     level = columns[2].selectbox(
         "Borders",
