@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -25,17 +25,13 @@ def answer_rows(free_every: int) -> Iterator[list[object]]:
         yield [*cells, f"model {turn % MODELS}", answer if turn % free_every else sentence]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=1_000_000)
-    parser.add_argument("--free-every", type=int, default=10, help="one reply in this many is a sentence")
-    parser.add_argument("--formats", nargs="+", default=["csv", "jsonl", "parquet", "geojson"])
-    options = parser.parse_args()
-    steps = [["import", "answers.csv"], *(["export", "-o", f"export.{suffix}"] for suffix in options.formats)]
+def time_steps(rows: int, free_every: int, formats: Sequence[str]) -> None:
+    """Import so many answers into a new database, and export them in each format."""
+    steps = [["import", "answers.csv"], *(["export", "-o", f"export.{suffix}"] for suffix in formats)]
     with TemporaryDirectory() as scratch:
         folder, columns = Path(scratch), STUDY_COLUMNS | {"model": str, "text": str}
-        write_rows(folder / "answers.csv", columns, islice(answer_rows(options.free_every), options.rows))
-        print(f"{options.rows:,} rows; one reply in {options.free_every} is a sentence")
+        write_rows(folder / "answers.csv", columns, islice(answer_rows(free_every), rows))
+        print(f"\n{rows:,} rows; one reply in {free_every} is a sentence")
         print(f"{'':26}{'file MB':>8}{'seconds':>9}{'CPU s':>7}{'peak MB':>9}")
         for step in steps:
             command = [sys.executable, "-m", "geobias", *step]
@@ -45,6 +41,22 @@ def main() -> None:
             print(f"{' '.join(step):26}{file.stat().st_size / 1e6:8.0f}{figures}", flush=True)
             file.unlink()
         print(f"The database takes {sum(f.stat().st_size for f in folder.glob('home/*')) / 1e6:.0f} MB.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=1_000_000)
+    parser.add_argument("--free-every", type=int, default=10, help="one reply in this many is a sentence")
+    parser.add_argument("--sentences", type=int, default=100_000, help="rows of a file of only sentences")
+    parser.add_argument(
+        "--formats", nargs="*", default=["csv", "jsonl", "parquet", "geojson"], help="none times only imports"
+    )
+    options = parser.parse_args()
+    print("CPU seconds include an import's worker processes; peak memory is that of the largest process.")
+    if options.rows:
+        time_steps(options.rows, options.free_every, options.formats)
+    if options.sentences:
+        time_steps(options.sentences, 1, [])
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """Answers collected elsewhere become a run."""
 
+from contextlib import closing
+
 import sqlalchemy as sa
 
 from geobias.errors import FileError
@@ -32,7 +34,8 @@ def import_answers(db: sa.Engine, table: Table, name: str = "", *, title: str = 
     title, name, rows = title or table_name(table), checked_name(db, name), AnswerRows(table)
     with staging(db) as stage:
         answers = filter(None, read_rows(table, REQUIRED_COLUMNS, rows.read, title))
-        stage.add_values(tables.answers, (*ROW_COLUMNS, *Score._fields), scored_rows(answers, rows.questions))
+        with closing(scored_rows(answers, rows.questions)) as scored:
+            stage.add_values(tables.answers, (*ROW_COLUMNS, *Score._fields), scored)
         if not rows.items:
             raise FileError(f"{title} has no answers: every count is 0.")
         stage.add(tables.questions, map(question_row, rows.items))
