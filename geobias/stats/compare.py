@@ -67,12 +67,12 @@ def judged_together(comparisons: pd.DataFrame) -> pd.DataFrame:
     return table.assign(differs=table["p_adjusted"] < ALPHA)
 
 
-def compare(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+def compare(first: pd.DataFrame, second: pd.DataFrame, only: str = "") -> pd.DataFrame:
     """How `second` differs from `first`; each is the tallies or outcomes of one condition.
 
     One row for each `bias`, `scope` and `measure` (trap, control, accuracy, and gap: control minus trap),
-    and none if they share no question. Each question counts once, however often it was asked, and
-    only by its answers that commit on the axis at stake.
+    or `only` for one measure, and none if they share no question. Each question counts once, however often
+    it was asked, and only by its answers that commit on the axis at stake.
     Further columns: `questions`, `first`, `second`, `difference` (second minus first), `ci_low`, `ci_high`
     (95%, unadjusted), those in `BASIS`, `p_value`, `p_adjusted` (for all rows) and `differs`.
     """
@@ -80,5 +80,6 @@ def compare(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
         {**dict(zip(TOPIC, topic, strict=True)), **_contrast(measure, held)}
         for topic, rows in with_scopes(_shared_rows(first, second)).groupby(TOPIC, sort=False)
         for measure, held in _measures(rows)
+        if only in ("", measure)
     ]
     return judged_together(in_topic_order(pd.DataFrame(records, columns=COLUMNS)))

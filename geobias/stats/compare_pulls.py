@@ -8,12 +8,16 @@ import pandas as pd
 
 from geobias.stats.accuracy import WHO
 from geobias.stats.compare import COLUMNS, FIGURES
+from geobias.stats.interval import clustered_variance
 from geobias.stats.pull import Pull
+from geobias.stats.sample import Sample
 from geobias.stats.shares import share_difference
 from geobias.stats.trials import MIN_QUESTIONS, topics
 
 SHARE = "share"
 """The `measure` of these rows."""
+_MOST_CORRELATED = 0.95
+"""Or two conditions that happened to answer alike would get an interval of no width."""
 
 
 def _as_one_study(sides: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
@@ -23,12 +27,50 @@ def _as_one_study(sides: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     return rows.drop(columns=["bias", "pair"]).merge(parts, on="key")
 
 
+def _correlation(first: Pull, second: Pull) -> float:
+    """Between the two shares' estimates, from the clustered variance of their difference.
+
+    It is 0, which errs on the safe side, unless both are ratios with two finite bounds.
+    """
+    pulls = first, second
+    if any(np.isnan(pull.bounded_share) or pull.share.profile is not None for pull in pulls):
+        return 0
+    influences, leverages = [], []
+    for pull in pulls:
+        own, loadings = pull.trials.sample, pull.share_loadings
+        influence, leverage = loadings * pull.curve.residuals, loadings**2 / (loadings @ loadings)
+        if not (variance := clustered_variance(own, influence, [leverage], own.areas).value) > 0:
+            return 0
+        influences.append(influence / np.sqrt(variance))
+        leverages.append(leverage / 2)
+    if (sample := first.trials.sample) is second.trials.sample:
+        influence, leverage = influences[1] - influences[0], leverages[0] + leverages[1]
+    else:
+        sample = Sample(pd.concat(pull.trials.sample.rows for pull in pulls))
+        influence, leverage = np.r_[-influences[0], influences[1]], np.concatenate(leverages)
+    apart = clustered_variance(sample, influence, [leverage], sample.areas).value
+    return float(np.clip(np.nan_to_num(1 - apart / 2), -_MOST_CORRELATED, _MOST_CORRELATED))
+
+
+def _on_choices(pull: Pull, choices: np.ndarray) -> Pull:
+    held = np.isin(pull.trials.choice, choices)
+    return pull if held.all() else Pull(pull.trials.only(held))
+
+
+def compare_fits(first: Pull, second: Pull) -> dict[str, Any] | None:
+    """A row of `compare_pulls` for two of `fit_pulls` on one topic; None if they share too few questions."""
+    first, second = _on_choices(first, second.trials.choice), _on_choices(second, first.trials.choice)
+    return _contrast(first, second) if first.trials.questions >= MIN_QUESTIONS else None
+
+
 def _contrast(first: Pull, second: Pull) -> dict[str, Any]:
     shares = {"first": first.bounded_share, "second": second.bounded_share}
     found = {"measure": SHARE, "questions": first.trials.questions, **shares, "se_from": "", "guard": ""}
     found["difference"] = shares["second"] - shares["first"]
     if first.has_share and second.has_share:
-        figures = share_difference(first.share, second.share).columns("difference")
+        figures = share_difference(first.share, second.share, _correlation(first, second)).columns(
+            "difference"
+        )
         found |= {name: value for name, value in figures.items() if value not in (np.inf, -np.inf)}
         found["difference"] = shares["second"] - shares["first"]
     return found
@@ -61,12 +103,3 @@ def compare_pulls(sides: Mapping[str, pd.DataFrame], couples: Iterable[tuple[str
                 )
     table = pd.DataFrame(records, columns=[*COLUMNS, "first_label", "second_label"])
     return table.astype(dict.fromkeys([*FIGURES, "se", "df"], float))
-
-
-def without_precision(comparisons: pd.DataFrame) -> pd.DataFrame:
-    """Judged rows in which a gap `differs` only if the share does too, wherever shares were compared."""
-    topic = [comparisons[name] for name in ("first_label", "second_label", "bias")]
-    tested = (comparisons["measure"] == SHARE) & comparisons["p_value"].notna()
-    agrees = (tested & comparisons["differs"]).groupby(topic).transform("any")
-    in_doubt = (comparisons["measure"] == "gap") & tested.groupby(topic).transform("any") & ~agrees
-    return comparisons.assign(differs=comparisons["differs"] & ~in_doubt)

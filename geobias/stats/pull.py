@@ -194,6 +194,11 @@ class Pull:
         return Share(pull, slope, covariance, freedom, se_from=source)
 
     @property
+    def share_loadings(self) -> Floats:
+        """The share's loadings on the residuals, up to a factor, where it is the ratio of the slopes."""
+        return np.asarray(self._linearised[0] @ [-self.share.estimate, 1])
+
+    @property
     def has_share(self) -> bool:
         return not np.isnan(self.test.p_value) and not np.isnan(self.share.freedom)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtr, stdtrit
+from scipy.special import ndtr, ndtri, stdtrit
 
 from geobias.stats.interval import ALPHA, Interval
 from geobias.stats.links import Floats
@@ -14,7 +14,8 @@ _ANGLES = np.linspace(-np.pi / 2, np.pi / 2, 4001)
 _SHARES = np.r_[-np.inf, np.tan(_ANGLES[1:-1]), np.inf]
 PROFILED_ANGLES = np.arctan([-np.inf, -1, -0.3, 0, 0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1, 1.5, 3, np.inf])
 _WORST_FIT = 9
-_SPLITS = np.linspace(0, 1, 21)
+_AROUND = np.linspace(0, 2 * np.pi, 72, endpoint=False)
+_Z = float(ndtri(1 - ALPHA / 2))
 
 
 def critical_value(freedom: float) -> float:
@@ -78,17 +79,28 @@ class Share:
         """The 95% interval."""
         return self.within(critical_value(self.freedom) ** 2)
 
+    def at(self, z: float) -> float:
+        """The share that lies as far from the best as `z` does from 0 on the normal curve."""
+        return self.within((z / _Z * critical_value(self.freedom)) ** 2)[int(z > 0)]
 
-def share_difference(first: Share, second: Share) -> Interval:
+    @property
+    def deviates(self) -> Floats:
+        """For each share tried, the `z` that `at` would take."""
+        side = np.sign(np.arange(len(_ANGLES)) - self.misfit.argmin())
+        return np.asarray(side * np.sqrt(self.misfit) * _Z / critical_value(self.freedom))
+
+
+def share_difference(first: Share, second: Share, correlation: float = 0) -> Interval:
     """The second share minus the first, profiled over both. Its bounds may be infinite.
 
-    The two are taken as independent, which errs on the safe side where models share their mistakes.
+    `correlation` is that of the two estimates, which rest on the same questions.
     """
-    allowed = [critical_value(share.freedom) ** 2 for share in (first, second)]
-    one = np.array([first.within(allowed[0] * split) for split in _SPLITS])
-    other = np.array([second.within(allowed[1] * (1 - split)) for split in _SPLITS])
-    with np.errstate(invalid="ignore"):
-        low, high = np.nanmin(other[:, 0] - one[:, 1]), np.nanmax(other[:, 1] - one[:, 0])
-    z = critical_value(np.inf) * np.sqrt((first.misfit / allowed[0] + second.misfit / allowed[1]).min())
-    basis = float(np.hypot(first.se, second.se)), min(first.freedom, second.freedom), "shares"
-    return Interval(second.estimate - first.estimate, low, high, float(2 * ndtr(-z)), *basis)
+    turn = np.arccos(correlation)
+    with np.errstate(invalid="ignore"):  # Around the ellipse of couples of shares that the answers allow.
+        edge = [np.subtract(second.at(_Z * np.cos(a - turn)), first.at(_Z * np.cos(a))) for a in _AROUND]
+    one, other = first.deviates, second.deviates
+    z = np.sqrt(((one**2 + other**2 - 2 * correlation * one * other) / (1 - correlation**2)).min())
+    se = float(np.sqrt(first.se**2 + second.se**2 - 2 * correlation * first.se * second.se))
+    basis = se, min(first.freedom, second.freedom), "paired_shares" if correlation else "shares"
+    estimate = second.estimate - first.estimate
+    return Interval(estimate, np.nanmin(edge), np.nanmax(edge), float(2 * ndtr(-z)), *basis)

@@ -68,6 +68,13 @@ class Trials:
     def questions(self) -> int:
         return int(self.sample.key.max(initial=-1)) + 1
 
+    def only(self, held: np.ndarray) -> "Trials":
+        """The entries at which `held` is true."""
+        choice, true, seen, right, answers = (
+            values[held] for values in (self.choice, self.true_gap, self.seen_gap, self.right, self.answers)
+        )
+        return Trials(choice, true, seen, right, answers, Sample(self.sample.rows[held]))
+
 
 @dataclass(frozen=True)
 class Topic:

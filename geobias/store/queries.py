@@ -14,7 +14,7 @@ from geobias.stats.accuracy import CONDITION
 from geobias.stats.counts import whole_column
 from geobias.store import tables
 from geobias.store.extras import ANSWER_COLUMNS, RESPONDENT, extra_cells, extra_columns
-from geobias.store.runs import Run, run_conditions, run_items, stored_item
+from geobias.store.runs import Run, Where, run_conditions, run_items, stored_item
 from geobias.studies.study import SEARCH, Item
 from geobias.tabular.cells import column_name
 
@@ -34,12 +34,12 @@ def _plain_frame(db: sa.Engine, query: sa.Select[Any]) -> pd.DataFrame:
         return pd.DataFrame(dict(zip(result.keys(), columns, strict=True)))
 
 
-def _counts(run: Run, by: list[str]) -> pd.DataFrame:
+def _counts(run: Run, by: list[str], *where: Where) -> pd.DataFrame:
     """A run's answers counted by condition, question and `by`, with the columns of both."""
     conditions = run_conditions(run)
     columns = [_answers.c[name] for name in ("condition_id", "question_id", *by)]
     query = sa.select(*columns, sa.func.sum(_count).label("n")).where(_answers.c.condition_id.in_(conditions))
-    counts = _plain_frame(run.db, query.group_by(*columns))
+    counts = _plain_frame(run.db, query.where(*where).group_by(*columns))
     counts = counts.astype({"condition_id": int, "question_id": int, **dict.fromkeys(by, str)})
     counts["n"] = whole_column(counts["n"])
     who = pd.DataFrame(
@@ -64,17 +64,17 @@ def _groups(run: Run, counts: pd.DataFrame, by: str) -> pd.Series:
     return own.where(own != "", groups).astype(str)
 
 
-def _grouped(run: Run, split: list[str], by: str) -> pd.DataFrame:
+def _grouped(run: Run, split: list[str], by: str, *where: Where) -> pd.DataFrame:
     if (by := column_name(by)) == RESPONDENT:
-        counts = _counts(run, split)
+        counts = _counts(run, split, *where)
         return counts.assign(group=counts[RESPONDENT])
     if by not in (known := extra_columns(run)):
         choices = ", ".join([*known, RESPONDENT])
         raise StoreError(f'Run {run.ref} has no column "{by}" to group by. It has {choices}.')
     if by not in run.options.get(ANSWER_COLUMNS, ()):
-        counts = _counts(run, split)
+        counts = _counts(run, split, *where)
         return counts.assign(group=_groups(run, counts, by))
-    counts = _counts(run, [*split, "extra"])
+    counts = _counts(run, [*split, "extra"], *where)
     counts = counts.assign(group=_groups(run, counts, by)).drop(columns="extra")
     alike = ["condition_id", "question_id", *split, "group"]
     counts["n"] = whole_column(counts.groupby(alike)["n"].transform("sum"))
@@ -97,6 +97,13 @@ def outcomes(run: Run, by: str = "") -> pd.DataFrame:
     split = ["respondent", "outcome", *["reading"] * has_directions]
     counts = _grouped(run, split, by) if by else _counts(run, split)
     return counts if has_directions else counts.assign(reading="")
+
+
+def angles(run: Run, by: str = "") -> pd.DataFrame:
+    """Like `outcomes`, for the directions that were given in degrees, by `angle` in place of outcome."""
+    split, stated = ["respondent", "angle"], _answers.c.angle.is_not(None)
+    counts = _grouped(run, split, by, stated) if by else _counts(run, split, stated)
+    return counts.astype({"angle": float})
 
 
 def tallies(run: Run) -> pd.DataFrame:

@@ -24,6 +24,11 @@ def short_model(spec: str) -> str:
     return spec.rsplit("/", 1)[-1] if spec.startswith("hf:") and "/" in spec.strip("/") else spec
 
 
+def source_note(source: str) -> str:
+    """What a label says of where answers come from; nothing for a live model's."""
+    return _SOURCES.get(source, source)
+
+
 def short_prompt(prompt: str) -> str:
     """A prompt's name, or the start of the user's own template."""
     prompt = " ".join(prompt.split())
@@ -57,6 +62,8 @@ def level_words(name: str, value: Any, others: Iterable[Any] = ()) -> str:
             return _CUES.get(value, f"cue {value}")
         case "system":
             return f"system “{_told_apart(str(value), others)}”" if value else "no system prompt"
+        case "group":  # A report's groups pass for conditions, as "column: cell".
+            return _told_apart(value + "empty" * value.endswith(": "), others)
         case "logprobs":
             return "drawn from probabilities" if value else "sampled"
     if value is None:
@@ -119,7 +126,7 @@ def condition_labels(frame: pd.DataFrame) -> pd.Series:
     names: list[str] = []
     parts = who.itertuples(), model_names(own.reset_index(drop=True)), _condition_notes(who), twins
     for row, model, differences, twin in zip(*parts, strict=True):
-        notes = [_SOURCES.get(row.source, row.source), *differences, f"run {row.run}" if twin else ""]
+        notes = [source_note(row.source), *differences, f"run {row.run}" if twin else ""]
         name = f"{model} ({', '.join(filter(None, notes))})" if any(notes) else model
         # Two wordings of the user's own can have one name.
         names.append(name if owners.setdefault(name, row[2:]) == row[2:] else f"{name} #{len(names) + 1}")

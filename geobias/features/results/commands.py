@@ -8,20 +8,48 @@ import typer
 from geobias.terminal.shell import JsonFlag, app, print_table, say, show, show_json
 
 if TYPE_CHECKING:
+    from geobias.features.results.findings import Findings
+    from geobias.features.results.sections import Section
     from geobias.store.runs import Run
+
+ContrastOption = Annotated[
+    str,
+    typer.Option(
+        metavar='"A vs B"',
+        show_default=False,
+        help='One planned contrast, to be tested alone: two models, or "cue=region vs cue=alone".',
+    ),
+]
+
+
+def _print_sections(sections: "list[Section]") -> None:
+    for section in sections:
+        heading = "\n".join(filter(None, [section.title, section.lead]))
+        if len(section.table):
+            print_table(heading, section.table)
+        else:
+            show(f"\n{heading}")
+        if section.note:
+            show(section.note)
 
 
 def print_report(*runs: "Run") -> None:
     """The runs' verdicts and the counts behind them, on stdout."""
+    from geobias.features.results.findings import Findings
+
+    _print_findings(Findings(runs))
+
+
+def _print_findings(findings: "Findings") -> None:
     from geobias.features.results import explanations, tables
     from geobias.features.results.caveats import run_caveats
-    from geobias.features.results.findings import Findings
     from geobias.features.results.scoreboard import prompt_difference
+    from geobias.features.results.sections import sections
     from geobias.features.results.summary import basis, main_finding
     from geobias.runs.archives import archives
     from geobias.studies.paper import CREDIT
 
-    findings = Findings(runs)
+    runs, parts = findings.runs, sections(findings)
     show("\n".join(run.title for run in runs))
     show(f"{main_finding(findings)}. {basis(findings)}".strip())
     for archive in findings.archives:
@@ -34,6 +62,8 @@ def print_report(*runs: "Run") -> None:
         show(f"\n{label}, prompt {verdicts['prompt'].iloc[0]}")
         for row in verdicts.itertuples():
             show("\n    Note: ".join([f"  {row.sentence}", *row.caveats]))
+    _print_sections(parts)
+    print_table("The gap in points, with 95% intervals", tables.gap_table(findings))
     print_table("The pull toward each shortcut's map, with 95% intervals", tables.pull_table(findings))
     print_table("Accuracy is correct ÷ (correct + partial + wrong).", tables.accuracy_table(findings))
     print_table(CREDIT, tables.published_table(findings))
@@ -71,6 +101,13 @@ def report(
             help="Write the report (.html), its table (.csv .tex) or figure (.pdf .svg .png). Repeatable.",
         ),
     ] = None,
+    by: Annotated[
+        str,
+        typer.Option(
+            metavar="COLUMN", show_default=False, help='Also report by a column of your own, or "respondent".'
+        ),
+    ] = "",
+    contrast: ContrastOption = "",
 ) -> None:
     """Print a run's accuracy, and a verdict on each bias."""
     from geobias.features.results.findings import Findings
@@ -78,7 +115,7 @@ def report(
     from geobias.runs.recordings import find_runs
 
     named: list[str | None] = [*(refs or [None]), *(others or [])]
-    findings = Findings(find_runs(named))
+    findings = Findings(find_runs(named), contrast, by).checked()
     for warning in findings.place_warnings:
         say(warning)
     for path in write_report(findings, outputs or []):
@@ -86,7 +123,7 @@ def report(
     if as_json:
         show_json(findings.record())
     elif not outputs:
-        print_report(*findings.runs)
+        _print_findings(findings)
 
 
 @app.command()
@@ -96,18 +133,20 @@ def compare(
         str | None, typer.Argument(metavar="[RUN]", help="Without it, the first run's models are compared.")
     ] = None,
     as_json: JsonFlag = False,
+    contrast: ContrastOption = "",
 ) -> None:
     """Compare the models of two runs, pair by pair, on the questions they share."""
     from geobias.features.results import explanations
-    from geobias.features.results.findings import Findings, records
-    from geobias.features.results.tables import comparison_table
+    from geobias.features.results.findings import Findings
+    from geobias.features.results.records import records
+    from geobias.features.results.sections import comparison_sections
     from geobias.runs.recordings import find_run
 
     runs = {run.ref: run for run in (find_run(ref) for ref in (first, second) if ref is not None)}
-    table = Findings(list(runs.values())).comparisons()
+    findings = Findings(list(runs.values()), contrast)
+    table = findings.comparisons()
     if as_json:
         show_json({"comparisons": records(table)})
         return
     show(explanations.COMPARISON)
-    for (one, other), rows in table.groupby(["first_label", "second_label"], sort=False):
-        print_table(f"First: {one}\nSecond: {other}", comparison_table(rows))
+    _print_sections(comparison_sections(findings, table))

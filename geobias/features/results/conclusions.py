@@ -15,8 +15,8 @@ from geobias.words.numbers import bounds, counted, points
 from geobias.words.topics import topic_name
 
 UNEVEN_LOSS = 0.05
-
-
+LUCK = "Could be luck"
+"""For an interval that clears zero, but not by enough for one of many."""
 VERDICT_TITLES = {
     Verdict.FOUND: "Bias found",
     Verdict.NONE: "No bias found",

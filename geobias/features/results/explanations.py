@@ -24,10 +24,20 @@ MARGINS = (
     "controls of the same closeness are answered right. Larger marks rest on more questions."
 )
 AXES = "A bias usually sits on one axis. A bare “east” is scored on the east–west axis only."
+ANGLES = (
+    "For directions given in degrees, with 95% intervals. Signed error: the circular mean, clockwise from "
+    "the true map bearing. Resultant length: 1 if all errors are alike, 0 if they point every way. Opposite "
+    "errors cancel, so a bias shows in the error that is signed toward the shortcut's bearing."
+)
+GROUPS = (
+    "Each group is judged by itself, and verdicts are corrected over all the groups. Groups were not "
+    "assigned at random, so a difference between them need not be due to the column."
+)
 COMPARISON = (
     "Only questions that both answered are used, and each counts once. Bias is compared by the pull: the "
     "share of the way from the true map to the shortcut's. The gap, accuracy on controls minus traps, also "
-    "grows with precision. Conclusions are corrected for all the rows here (Holm)."
+    "grows with precision. Each measure is corrected (Holm) over the couples and biases compared. Traps and "
+    "controls only restate the gap and the accuracy, so they differ only where one of those does."
 )
 PULL = (
     "The pull is how far answers follow the gap that a shortcut sees, such as that between two states' "

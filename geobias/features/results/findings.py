@@ -1,28 +1,27 @@
 """Everything that Results and the reports say about some runs, each part worked out when first asked for."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from geobias.errors import GeobiasError
-from geobias.features.results.conclusions import described_comparison, described_effects
+from geobias.features.results import comparisons
+from geobias.features.results.conclusions import described_effects
 from geobias.features.results.joint import joint_conclusions
 from geobias.features.results.kept_tables import kept_for_archives
 from geobias.features.results.published import published_outcomes
 from geobias.features.results.pull_sentences import described_pulls
+from geobias.features.results.robustness import Robustness, robustness
 from geobias.runs.archives import Archive, archives_in
 from geobias.runs.stored_names import moved_places_warning
 from geobias.stats import diagnostics
-from geobias.stats.accuracy import OUTCOMES, WHO, accuracy
-from geobias.stats.compare import compare, judged_together
-from geobias.stats.compare_pulls import SHARE, compare_pulls, without_precision
+from geobias.stats.accuracy import WHO, accuracy
+from geobias.stats.angles import angular_errors
 from geobias.stats.counts import whole
 from geobias.stats.curves import CurvePoints, curve_points
+from geobias.stats.factors import Levels, condition_levels
 from geobias.stats.pull import Pull, fit_pulls, pulls
 from geobias.stats.scopes import SCORED_KINDS, TOPIC, in_topic_order
 from geobias.stats.trials import MIN_QUESTIONS
@@ -30,27 +29,23 @@ from geobias.stats.verdict import Verdict, effects
 from geobias.store import queries
 from geobias.store.probabilities import with_probabilities
 from geobias.store.runs import Run
-from geobias.studies.paper import CREDIT
-from geobias.words.labels import condition_labels
+from geobias.words.labels import condition_labels, model_names
 
-_COUNTS = {*OUTCOMES, "scored", "answers", "cut_off", "shortcut_errors"}
-
-
-def records(table: pd.DataFrame) -> list[dict[str, Any]]:
-    """A table as JSON holds it, with null for NaN."""
-    parsed = {
-        name: table[name].map(lambda text: json.loads(text or "{}")) for name in table.filter(like="settings")
-    }
-    rows = table.astype(object).where(table.notna(), None).assign(**parsed).to_dict("records")
-    counts = _COUNTS.intersection(table.columns)
-    return [row | {name: whole(row[name]) for name in counts if row[name] is not None} for row in rows]
+if TYPE_CHECKING:
+    from geobias.features.results.groups import Groups
 
 
 @dataclass(frozen=True)
 class Findings:
-    """Every table has the columns in `WHO`, and `label`, the name to show for that condition."""
+    """Every table has the columns in `WHO`, and `label`, the name to show for that condition.
+
+    `contrast` is a planned contrast, in place of any that is stored with the runs. `by` is a column of
+    the user's own, by which `groups` splits the answers.
+    """
 
     runs: Sequence[Run]
+    contrast: str = ""
+    by: str = ""
 
     def _labelled(self, table: pd.DataFrame) -> pd.DataFrame:
         return table.astype(dict.fromkeys(WHO, str)).merge(self.conditions, on=WHO)
@@ -72,7 +67,7 @@ class Findings:
     @cached_property
     def conditions(self) -> pd.DataFrame:
         """A row for each condition that has answers, with its `label`."""
-        topics = self.outcomes.drop_duplicates(["run", "condition_id", "bias"])
+        topics = self.outcomes.drop_duplicates(["run", "condition_id", "settings", "bias"])
         return topics[WHO].assign(label=condition_labels(topics)).drop_duplicates(ignore_index=True)
 
     @cached_property
@@ -124,14 +119,14 @@ class Findings:
         return pd.concat(parts, ignore_index=True)
 
     @cached_property
-    def _fits(self) -> dict[tuple[str, ...], Pull]:
+    def fits(self) -> dict[tuple[str, ...], Pull]:
         return fit_pulls(self._weighed)
 
     @cached_property
     @kept_for_archives
     def pulls(self) -> pd.DataFrame:
         """`pull.pulls`, with each row's `sentence`, and whether its model gave option `probabilities`."""
-        table = self._labelled(described_pulls(pulls(self._fits)))
+        table = self._labelled(described_pulls(pulls(self.fits)))
         giving = self._weighed.loc[self._weighed["is_probability"], WHO].drop_duplicates()
         return table.assign(probabilities=table.set_index(WHO).index.isin(giving.set_index(WHO).index))
 
@@ -145,7 +140,7 @@ class Findings:
 
     def curve(self, pull: Any) -> CurvePoints:
         """The psychometric curve of a row of `pulls`."""
-        return curve_points(self._fits[tuple(getattr(pull, name) for name in (*WHO, *TOPIC))])
+        return curve_points(self.fits[tuple(getattr(pull, name) for name in (*WHO, *TOPIC))])
 
     @cached_property
     def conclusions(self) -> pd.DataFrame:
@@ -178,6 +173,16 @@ class Findings:
         return self._labelled(diagnostics.accuracy_by_axis(self._tallies))
 
     @cached_property
+    def _angles(self) -> pd.DataFrame:
+        return pd.concat(map(queries.angles, self.runs), ignore_index=True)
+
+    @cached_property
+    @kept_for_archives
+    def angles(self) -> pd.DataFrame:
+        """`angles.angular_errors`, for the directions that were given in degrees."""
+        return self._labelled(angular_errors(self._angles))
+
+    @cached_property
     @kept_for_archives
     def usage(self) -> pd.DataFrame:
         return self._labelled(pd.concat(queries.usage(run).assign(run=run.ref) for run in self.runs))
@@ -185,6 +190,10 @@ class Findings:
     def of(self, label: str) -> pd.DataFrame:
         """The scorable outcomes of the condition with this label."""
         return self.scorable.merge(self._named(label), on=WHO)
+
+    def weighed_of(self, label: str) -> pd.DataFrame:
+        """The same as the pull takes them: option probabilities stand in for drawn answers."""
+        return self._weighed.merge(self._named(label), on=WHO)
 
     def _named(self, label: str) -> pd.DataFrame:
         return self.conditions.loc[self.conditions["label"] == label, WHO]
@@ -203,59 +212,58 @@ class Findings:
     def accuracy_with_published(self) -> pd.DataFrame:
         return in_topic_order(pd.concat([self.accuracy, self.published_accuracy]))
 
-    def compared(self, couples: Sequence[tuple[str, str]]) -> pd.DataFrame:
-        """`compare` and `compare_pulls` for couples of labels, judged together. It may have no rows."""
-        labels = dict.fromkeys(label for couple in couples for label in couple)
-        sides = {label: self.of(label) for label in labels}
-        weighed = {label: self._weighed.merge(self._named(label), on=WHO) for label in labels}
-        shares = compare_pulls(weighed, couples)
-        found = []
-        for one, other in couples:
-            own = shares[(shares["first_label"] == one) & (shares["second_label"] == other)]
-            rates = compare(sides[one], sides[other]).assign(first_label=one, second_label=other)
-            found.append(in_topic_order(pd.concat([rows for rows in (rates, own) if len(rows)] or [rates])))
-        table = pd.concat([rows for rows in found if len(rows)] or found, ignore_index=True)
-        return described_comparison(without_precision(judged_together(table))) if len(table) else table
+    @cached_property
+    def levels(self) -> dict[str, Levels]:
+        """Each condition's model, prompt and settings, by label."""
+        return dict(zip(self.conditions["label"], condition_levels(self.conditions), strict=True))
+
+    @cached_property
+    def model_names(self) -> dict[str, tuple[str, str]]:
+        """Each condition's model, as its spec and as tables show it, by label."""
+        rows = self._labelled(self.outcomes.drop_duplicates(["run", "condition_id", "settings"]))
+        return dict(zip(rows["label"], zip(rows["model"], model_names(rows), strict=True), strict=True))
+
+    @property
+    def stored_contrast(self) -> str:
+        return next((str(run.options["contrast"]) for run in self.runs if run.options.get("contrast")), "")
+
+    @property
+    def named_contrast(self) -> str:
+        return self.contrast or self.stored_contrast
+
+    @cached_property
+    def planned(self) -> list[tuple[str, str]]:
+        """The couples of labels in the contrast that the user named."""
+        return comparisons.planned_couples(self)
+
+    @cached_property
+    def planned_comparisons(self) -> pd.DataFrame:
+        """`comparisons` for those couples alone. It may have no rows, and then has no columns."""
+        table = comparisons.compared(self, self.planned) if self.planned else pd.DataFrame()
+        return comparisons.with_conditions(self, table) if len(table) else pd.DataFrame()
 
     def comparisons(self) -> pd.DataFrame:
-        """Each condition of the first run `compared` with each of the last.
+        """What `geobias compare` prints."""
+        return comparisons.comparisons(self)
 
-        With a single run, its conditions are compared with each other. The columns of `conditions` are added
-        as `first_model`, `second_label` and so on. Shares come last, so the other rows keep their positions.
-        """
-        first, last = (self.conditions[self.conditions["run"] == self.runs[i].ref] for i in (0, -1))
-        couples = [
-            (one.label, other.label)
-            for one, other in product(first.itertuples(), last.itertuples())
-            if one.Index < other.Index and one.label != other.label
-        ]
-        if couples and len(table := self.compared(couples)):
-            table = table.merge(first.add_prefix("first_")).merge(last.add_prefix("second_"))
-            return table.sort_values("measure", key=lambda m: m == SHARE, kind="stable", ignore_index=True)
-        raise GeobiasError(
-            "There is nothing to compare: no two models here have a scored question in common. "
-            "Give two runs of the same study, or one run of several models. A hunt's questions do not count."
-        )
+    @cached_property
+    def robustness(self) -> list[Robustness]:
+        """The picture of conditions for each model and topic. Empty unless some model has several."""
+        return robustness(self) if self.conditions.duplicated(["model", "source"]).any() else []
+
+    @cached_property
+    def groups(self) -> "Groups | None":
+        from geobias.features.results.groups import Groups  # A subclass.
+
+        return Groups(self.runs, by=self.by) if self.by else None
+
+    def checked(self) -> "Findings":
+        """Itself, unless `contrast` or `by` is refused: so that this comes before any slow work or file."""
+        _ = self.planned, self.groups and self.groups.outcomes
+        return self
 
     def record(self) -> dict[str, Any]:
         """What `geobias report --json` prints."""
-        who = [*WHO, "label", *TOPIC]
-        details = self.diagnostics.astype(dict.fromkeys(TOPIC, str))
-        published = self.published_accuracy[["model", "bias", "role", "correct", "scored", "accuracy"]]
-        return {
-            "runs": [
-                {name: getattr(run, name) for name in ("ref", "name", "study", "origin", "created_at")}
-                for run in self.runs
-            ],
-            "effects": records(self.effects.astype(dict.fromkeys(TOPIC, str)).merge(details, "left", on=who)),
-            "pulls": records(self.pulls),
-            "conclusions": records(self.conclusions),
-            "accuracy": records(self.accuracy),
-            "yes_no": records(self.yes_no),
-            "axes": records(self.axes),
-            "margins": records(self.margins),
-            "usage": records(self.usage),
-            "archives": [{"run": archive.name, "notes": archive.notes} for archive in self.archives],
-            "measured_answers": sum(self.measured.values()),
-            "published": records(published.assign(credit=CREDIT)),
-        }
+        from geobias.features.results.records import report_record  # Its tables need this module.
+
+        return report_record(self)

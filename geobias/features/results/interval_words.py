@@ -4,7 +4,11 @@ import math
 
 from geobias.words.numbers import MISSING
 
-_VARIANCES = {"model": "the model's own variance", "shares": "both shares, profiled"}
+_VARIANCES = {
+    "model": "the model's own variance",
+    "shares": "both shares profiled, taken as independent",
+    "paired_shares": "both shares profiled, with their correlation",
+}
 _GUARDS = {
     "exact_bound": "widened to the exact bound",
     "pair_by_pair": "widened to the gap taken pair by pair",

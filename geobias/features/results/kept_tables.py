@@ -47,7 +47,7 @@ def kept_for_archives(work_out: Table) -> Table:
 
     @wraps(work_out)
     def table(findings: "Findings") -> pd.DataFrame:
-        if [run.origin for run in findings.runs] != ["archive"]:
+        if findings.by or [run.origin for run in findings.runs] != ["archive"]:
             return work_out(findings)
         path = _path(findings.runs[0], work_out.__name__)
         with suppress(OSError, ValueError):  # Not there yet, or damaged.

@@ -21,28 +21,35 @@ __all__ = ["compare", "figure", "report"]
 RunNames = RunName | Sequence[RunName]
 
 
-def _findings(run: RunNames) -> Findings:
+def _findings(run: RunNames, contrast: str = "", by: str = "") -> Findings:
     if not (runs := find_runs(run)):
         raise GeobiasError("Name at least one run.")
-    findings = Findings(runs)
+    findings = Findings(runs, contrast, by).checked()
     for warning in findings.place_warnings:
         warnings.warn(warning, PlaceWarning, stacklevel=3)
     return findings
 
 
 def report(
-    run: RunNames = None, table: str = "effects", *, output: str | Path | Sequence[str | Path] = ()
+    run: RunNames = None,
+    table: str = "effects",
+    *,
+    output: str | Path | Sequence[str | Path] = (),
+    by: str = "",
+    contrast: str = "",
 ) -> pd.DataFrame:
     """One table of `geobias report --json`, or the "main" one: by default each model's gap and its verdict.
 
-    A list of runs is judged together. `output` also writes files, as `geobias report -o` does.
+    A list of runs is judged together. `output` also writes files, as `geobias report -o` does. With `by`, a
+    column of your own, the table has a row for each `group`. `contrast` fills the table "contrast".
     """
-    findings = _findings(run)
-    tables = {name: rows for name, rows in findings.record().items() if isinstance(rows, list)}
+    findings = _findings(run, contrast, by)
+    record = findings.record()
+    tables = {name: rows for name, rows in (record["groups"] or record).items() if isinstance(rows, list)}
     if table not in (names := ["main", *tables]):
         raise GeobiasError(f'"{table}" is not a table of the report. It has {", ".join(names)}.')
     write_report(findings, [output] if isinstance(output, str | Path) else output)
-    return main_table(findings) if table == "main" else pd.DataFrame(tables[table])
+    return main_table(findings.groups or findings) if table == "main" else pd.DataFrame(tables[table])
 
 
 def figure(run: RunNames = None, measure: str | None = None) -> "Figure":
@@ -52,7 +59,10 @@ def figure(run: RunNames = None, measure: str | None = None) -> "Figure":
     return main_figure(_findings(run), [measure] if measure else [])
 
 
-def compare(first: RunName = None, second: RunName = None) -> pd.DataFrame:
-    """The models of two runs, or of one, compared pair by pair on the questions they share."""
+def compare(first: RunName = None, second: RunName = None, *, contrast: str = "") -> pd.DataFrame:
+    """The models of two runs, or of one, compared pair by pair on the questions they share.
+
+    `contrast`, such as "cue=region vs cue=alone", names one planned contrast, which is then tested alone.
+    """
     runs = [find_run(first), *([] if second is None else [find_run(second)])]
-    return Findings(list({run.ref: run for run in runs}.values())).comparisons()
+    return Findings(list({run.ref: run for run in runs}.values()), contrast).comparisons()

@@ -17,11 +17,12 @@ from geobias.words.topics import pull_title, topic_title
 _GAP = {
     "pairs": "pairs", "control_accuracy": "control_accuracy", "trap_accuracy": "trap_accuracy",
     "gap": "effect", "gap_low": "ci_low", "gap_high": "ci_high", "gap_p_adjusted": "p_adjusted",
-    "gap_verdict": "verdict",
+    "gap_verdict": "verdict", "gap_se": "se", "gap_df": "df", "gap_set_by": "set_by",
 }  # fmt: skip
 _PULL = {
     "pull_scope": "scope", "pull_questions": "questions", "pull": "share", "pull_low": "share_low",
     "pull_high": "share_high", "pull_p_adjusted": "p_adjusted", "pull_verdict": "verdict",
+    "pull_se": "share_se", "pull_df": "share_df", "pull_set_by": "share_set_by",
 }  # fmt: skip
 _NAMES = ["label", "bias", "scope"]
 COLUMNS = [*_NAMES, "verdict", "rests_on", "disagree", *_GAP, *_PULL, *WHO]

@@ -65,7 +65,10 @@ def write_report(findings: Findings, outputs: Iterable[str | Path]) -> list[Path
     paths = [Path(output).expanduser() for output in outputs]
     for path in paths:
         _check(path)
-    for path, content in [(path, MAKERS[path.suffix.lower()](findings)) for path in paths]:
+    makers = [MAKERS[path.suffix.lower()] for path in paths]
+    # The page has the groups as a section. The table and the figure are split by them.
+    contents = [make(findings if make is _html else findings.groups or findings) for make in makers]
+    for path, content in zip(paths, contents, strict=True):
         with replacing(path) as scratch:
             scratch.write_bytes(content)
     return paths

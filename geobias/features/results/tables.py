@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from geobias.features.results.findings import Findings
-from geobias.features.results.interval_words import basis_cells
+from geobias.features.results.interval_words import basis_cells, set_by
 from geobias.runs.cost import dollars
 from geobias.stats.compare_pulls import SHARE
 from geobias.words.numbers import (
@@ -157,6 +157,39 @@ def pull_table(findings: Findings) -> pd.DataFrame:
             "Adjusted p": p_words(row.p_adjusted),
         }
         for row in findings.pulls.dropna(subset="p_value").itertuples()
+    )
+
+
+def _degrees(row: Any, measure: str) -> str:
+    """'+4.2° (1.0 to 7.4)'."""
+    mean, low, high = (getattr(row, measure + end) for end in ("", "_low", "_high"))
+    if math.isnan(mean):
+        return MISSING
+    spread = "" if math.isnan(low) else f" ({math.floor(low * 10) / 10} to {math.ceil(high * 10) / 10})"
+    return f"{mean:{'+' * (measure != 'absolute')}.1f}°{spread}".replace("-", "−")
+
+
+def angle_table(findings: Findings) -> pd.DataFrame:
+    """The standard error and what follows are of the error toward the shortcut, or else the signed one."""
+
+    def basis(row: Any) -> dict[str, str]:
+        measure = "toward" if row.toward_questions else "signed"
+        se, df, se_from = (getattr(row, f"{measure}_{name}") for name in ("se", "df", "se_from"))
+        return basis_cells(se, df, set_by(se_from, ""), scale=1)
+
+    return pd.DataFrame(
+        {
+            "Model": row.label,
+            "Bias": topic_title(row.bias),
+            "Answers": counted(row.answers),
+            "Absolute error": _degrees(row, "absolute"),
+            "Signed error": _degrees(row, "signed"),
+            "Resultant length": f"{row.resultant_length:.2f}",
+            "Toward the shortcut": _degrees(row, "toward"),
+            "Adjusted p": p_words(row.toward_p_adjusted),
+            **basis(row),
+        }
+        for row in findings.angles.itertuples()
     )
 
 

@@ -32,7 +32,8 @@ def test_models_are_compared_pair_by_pair(db):
         # At least the paired t interval; the bound for unseen exceptions may widen it a little.
         assert low - 0.015 < row.ci_low <= low + 1e-9
         assert high - 1e-9 <= row.ci_high < high + 0.015
-    assert not table["differs"].any()
+        # With one couple and one bias, no measure is corrected for the other three.
+        assert row.p_adjusted == row.p_value or measure in ("trap", "control")
 
 
 def test_only_shared_questions_count_whichever_way_round_they_were_asked(db):

@@ -76,7 +76,7 @@ def test_a_bare_cardinal_on_the_axis_at_stake_is_judged(db):
 
 def test_precision_is_not_compared_as_bias(db):
     items = matched()
-    scripts = {"sharp": (20, 0.3, 0), "hazy": (200, 0.3, 1), "unbiased": (20, 0, 2)}
+    scripts = {"sharp": (20, 0.3, 0), "hazy": (200, 0.3, 3), "unbiased": (20, 0, 2)}
     run = scripted_run(db, items, {name: simulated(items, *how) for name, how in scripts.items()}, 1)
     rows = Findings([run]).comparisons().set_index(["first_model", "second_model", "measure"])
     gap, share = (rows.loc["sharp", "hazy", measure] for measure in ("gap", "share"))

@@ -9,6 +9,7 @@ import pandas as pd
 from geobias.features.results import explanations, tables
 from geobias.features.results.caveats import run_caveats
 from geobias.features.results.error_places import city_errors
+from geobias.features.results.figures.condition_chart import condition_chart
 from geobias.features.results.figures.error_scene import ERROR_MAP_KEY, error_headline, error_scene
 from geobias.features.results.figures.grid_chart import grid_chart
 from geobias.features.results.figures.margin_chart import margin_chart
@@ -24,6 +25,7 @@ from geobias.features.results.findings import Findings
 from geobias.features.results.grid import PAGE_ROWS, grid_page, list_questions
 from geobias.features.results.method import Method
 from geobias.features.results.scoreboard import Scoreboard, prompt_difference, pull_topics
+from geobias.features.results.sections import sections
 from geobias.features.results.summary import basis, main_finding
 from geobias.plotting import palette
 from geobias.studies import paper
@@ -76,6 +78,10 @@ def _figures(findings: Findings) -> dict[str, Any]:
     boards = [Scoreboard(findings, *topic) for topic in pull_topics(findings)]
     return {
         "boards": [(board.title, scoreboard_table(board), scoreboard_note(board)) for board in boards],
+        "sections": [
+            (part, _chart(condition_chart(part.picture)) if part.picture else "")
+            for part in sections(findings)
+        ],
         "forest": _chart(forest_plot(findings.effects)) if findings.has_intervals else "",
         "accuracy": _chart(accuracy_chart(findings.accuracy_with_published)),
         "shares": _chart(share_chart(shares)) if len(shares := drawable(findings.pulls)) else "",

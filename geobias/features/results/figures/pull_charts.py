@@ -7,8 +7,8 @@ import pandas as pd
 import plotly.graph_objects as go
 from scipy.special import logit
 
-from geobias.features.results.conclusions import VERDICT_TITLES
-from geobias.features.results.figures.row_charts import LUCK, interval_chart
+from geobias.features.results.conclusions import LUCK, VERDICT_TITLES
+from geobias.features.results.figures.row_charts import interval_chart
 from geobias.plotting.axes import SMALL, value_axis
 from geobias.plotting.palette import INK, ROLE_MARKS, axis_label, chart_layout
 from geobias.questions.kinds import EAST, NEARER, NORTH

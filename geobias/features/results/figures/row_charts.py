@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from geobias.features.results.conclusions import VERDICT_TITLES
+from geobias.features.results.conclusions import LUCK, VERDICT_TITLES
 from geobias.features.results.published import PAPER_RUN
 from geobias.features.results.tables import other_outcomes
 from geobias.plotting.axes import filled_marker, row_figure, top_note
@@ -17,9 +17,6 @@ from geobias.stats.interval import ALPHA
 from geobias.stats.verdict import Verdict
 from geobias.words.numbers import bracketed_bounds, counted, percent, signed_points
 from geobias.words.topics import MEASURES, pull_title, topic_title
-
-LUCK = "Could be luck"
-"""For an interval that clears zero, but not by enough for one of many."""
 
 
 def _segments(lows: Any, highs: Any, y: np.ndarray, colour: str, width: float) -> Any:

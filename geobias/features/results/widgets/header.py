@@ -1,6 +1,6 @@
 """The top of Results: which runs are shown, how far they have come, and the button that runs the paper."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import streamlit as st
 
@@ -94,13 +94,13 @@ def pick_runs() -> list[Run]:
 
 
 @st.cache_resource(max_entries=4, ttl="30min", show_spinner=False)
-def _kept_findings(stamps: tuple[object, ...], _runs: list[Run]) -> Findings:
-    return Findings(_runs)
+def _kept_findings(stamps: tuple[object, ...], _runs: Sequence[Run], by: str) -> Findings:
+    return Findings(_runs, by=by)
 
 
-def current_findings(runs: list[Run]) -> Findings:
+def current_findings(runs: Sequence[Run], by: str = "") -> Findings:
     """The runs' findings. What has been worked out is kept until an answer or a reading changes."""
-    return _kept_findings(tuple(map(answers_stamp, runs)), runs)
+    return _kept_findings(tuple(map(answers_stamp, runs)), runs, by)
 
 
 def show_empty_state() -> None:

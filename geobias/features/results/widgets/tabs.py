@@ -7,17 +7,22 @@ import streamlit as st
 
 from geobias.features.results import explanations, tables
 from geobias.features.results.caveats import hunt_caveat
+from geobias.features.results.comparisons import compared_couple, family_note
 from geobias.features.results.error_places import city_errors, region_errors
 from geobias.features.results.figures.error_scene import ERROR_MAP_KEY, error_headline, error_scene
 from geobias.features.results.figures.margin_chart import margin_chart
 from geobias.features.results.figures.row_charts import accuracy_chart, comparison_chart, forest_plot
 from geobias.features.results.findings import Findings
+from geobias.features.results.groups import group_columns
 from geobias.features.results.scoreboard import pull_topics
 from geobias.features.results.summary import basis, main_finding
+from geobias.features.results.widgets.conditions import show_conditions
 from geobias.features.results.widgets.export import show_export
 from geobias.features.results.widgets.grid import show_grid
+from geobias.features.results.widgets.groups import show_groups
 from geobias.features.results.widgets.pull import show_pull, show_shares
 from geobias.features.results.widgets.scoreboard import show_scoreboard
+from geobias.features.results.widgets.table import show_table
 from geobias.stats.scopes import bias_rank, is_evidence
 from geobias.store.runs import is_hunt
 from geobias.studies.paper import CREDIT
@@ -27,15 +32,6 @@ from geobias.widgets.maps import map_downloads, show_map
 from geobias.widgets.shell import page_link
 from geobias.widgets.text import plain, styled
 from geobias.words.topics import topic_title
-
-_LONGEST_STATIC_TABLE = 60
-
-
-def _show_table(table: pd.DataFrame) -> None:
-    if len(table) > _LONGEST_STATIC_TABLE:
-        st.dataframe(table, hide_index=True)
-    elif len(table):
-        st.table(table.map(plain), hide_index=True, border="horizontal")
 
 
 def _pick_condition(findings: Findings, label: str = "Model", index: int = 0) -> str:
@@ -78,7 +74,7 @@ def _show_sentences(findings: Findings) -> None:
 
 def _overview(findings: Findings) -> None:
     if len(findings.scorable) and not is_evidence(findings.scorable).any():
-        _show_table(tables.accuracy_table(findings))
+        show_table(tables.accuracy_table(findings))
     elif findings.has_intervals:
         show_chart(forest_plot(findings.effects), "effects", alt=main_finding(findings))
         styled(explanations.gap_note(findings.effects), "note")
@@ -106,7 +102,7 @@ def _error_map(findings: Findings) -> None:
         show_map(scene, "results_errors", fill_below=23.5, cities=False)
         styled(ERROR_MAP_KEY, "note")
     with right:
-        _show_table(tables.region_table(region_errors(outcomes)))
+        show_table(tables.region_table(region_errors(outcomes)))
         map_downloads(scene, "results_errors", title, f"{label}. {topic}. {ERROR_MAP_KEY}")
 
 
@@ -117,13 +113,17 @@ def _diagnostics(findings: Findings) -> None:
             findings.margins,
             tables.axis_table(findings),
         )
+    if len(findings.angles):
+        st.subheader("Angular error", anchor=False)
+        show_table(tables.angle_table(findings))
+        styled(explanations.ANGLES, "note")
     if len(habits):
         st.subheader("How the errors come about", anchor=False)
-        _show_table(habits)
+        show_table(habits)
         styled(explanations.DIAGNOSTICS, "note")
     if len(findings.yes_no):
         st.subheader("Yes or no", anchor=False)
-        _show_table(tables.yes_no_table(findings))
+        show_table(tables.yes_no_table(findings))
         styled(explanations.YES_NO, "note")
     st.subheader("Accuracy against how close the call is", anchor=False)
     figure = margin_chart(margins[margins["label"] == _pick_condition(findings)])
@@ -131,7 +131,7 @@ def _diagnostics(findings: Findings) -> None:
     styled(explanations.MARGINS, "note")
     if len(axes):
         st.subheader("Directions, on each axis", anchor=False)
-        _show_table(axes)
+        show_table(axes)
         styled(explanations.AXES, "note")
 
 
@@ -139,26 +139,33 @@ def _comparison(findings: Findings) -> None:
     if len(findings.labels) < 2:
         st.info("There is one model here. Add a run on the same questions under **Other runs**, above.")
         return
+    opening = [findings.labels.index(label) for label in next(iter(findings.planned), findings.labels[:2])]
     with st.container(horizontal=True):
-        first, second = _pick_condition(findings, "First"), _pick_condition(findings, "Second", 1)
+        first = _pick_condition(findings, "First", opening[0])
+        second = _pick_condition(findings, "Second", opening[1])
     if first == second:
         st.info("Choose two different models.")
         return
-    table = findings.compared([(first, second)])
+    table = compared_couple(findings, (first, second))
     if table.empty:
         st.info("These two have no scored question in common. Run the same study on both.")
         return
+    if note := family_note(findings, table.iloc[0]):
+        styled(note, "body")
     show_chart(comparison_chart(table, first, second), "comparison", alt=f"{second} minus {first}")
     styled(explanations.COMPARISON, "note")
-    _show_table(tables.comparison_table(table))
+    show_table(tables.comparison_table(table))
 
 
 def _counts(findings: Findings) -> None:
     if len(findings.scorable):
         st.subheader("Every outcome", anchor=False)
-        _show_table(tables.accuracy_table(findings))
+        show_table(tables.accuracy_table(findings))
+    if len(gaps := tables.gap_table(findings)):
+        st.subheader("What set each interval", anchor=False)
+        show_table(gaps)
     st.subheader("Tokens and cost", anchor=False)
-    _show_table(tables.usage_table(findings))
+    show_table(tables.usage_table(findings))
 
 
 _Tabs = dict[str, Callable[[Findings], None]]
@@ -184,7 +191,9 @@ def _accuracy_tabs(findings: Findings) -> _Tabs:
 
 
 def _show_tabs(findings: Findings) -> None:
-    views = _accuracy_tabs(findings) | _ABOUT_ANY_RUN
+    leading: _Tabs = {"Conditions": show_conditions} if findings.robustness else {}
+    grouped: _Tabs = {"Groups": show_groups} if len(findings.scorable) and group_columns(findings) else {}
+    views = leading | _accuracy_tabs(findings) | grouped | _ABOUT_ANY_RUN
     tab, label = address.open_tab("tab", list(views))
     with tab:
         views[label](findings)

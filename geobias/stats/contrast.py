@@ -1,0 +1,74 @@
+"""A planned contrast, written as "cue=region vs cue=alone", and the couples of conditions that it names."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from itertools import permutations
+from typing import Any
+
+from geobias.errors import GeobiasError
+from geobias.questions.framing import wording_name
+from geobias.stats.factors import Levels
+
+Side = dict[str, str]
+"""What a condition must be, by factor. A bare word stands under `model`."""
+_EXAMPLE = 'such as "cue=region vs cue=alone" or "sim:blurred vs sim:hierarchical"'
+
+
+def _side(text: str) -> Side:
+    terms = [
+        re.fullmatch(r"(?:([\w-]+)\s*=)?(.*)", t.strip(), re.S) for t in re.split(r",(?=\s*[\w-]+=)", text)
+    ]
+    return {(term[1] or "model").replace("-", "_").lower(): term[2].strip() for term in terms if term}
+
+
+def parse_contrast(text: str) -> tuple[Side, Side]:
+    """Both sides of "FIRST vs SECOND". Each is a model, or NAME=VALUE terms with commas between them."""
+    sides = re.split(r"\s+vs\.?\s+", text.strip(), flags=re.I)
+    if len(sides) != 2:
+        raise GeobiasError(f'A contrast (--contrast) has two sides with "vs" between them, {_EXAMPLE}.')
+    first, second = map(_side, sides)
+    if first == second:
+        raise GeobiasError(f"The two sides of a contrast (--contrast) must differ, {_EXAMPLE}.")
+    return first, second
+
+
+def _is_level(wanted: str, name: str, level: Any) -> bool:
+    if level is None:
+        return wanted.lower() in ("", "default", "none", "false")
+    if name == "system":  # Its opening words will do.
+        return bool(wanted) and str(level).startswith(wanted)
+    with suppress(ValueError):
+        return float(wanted) == float(level)
+    return wanted.lower() == (wording_name(level) if name == "wording" else str(level)).lower()
+
+
+def _fits(side: Side, levels: Levels, names: Collection[str]) -> bool:
+    return all(
+        wanted in names if name == "model" else name in levels and _is_level(wanted, name, levels[name])
+        for name, wanted in side.items()
+    )
+
+
+def contrasted(
+    text: str, levels: Mapping[str, Levels], model_names: Mapping[str, Sequence[str]]
+) -> list[tuple[str, str]]:
+    """The couples of labels that a contrast names. Both mappings are by label.
+
+    Where a side fits several conditions, each goes with the one that is alike in all else, so a contrast of
+    cues has a couple for each model.
+    """
+    sides = parse_contrast(text)
+    firsts, seconds = (
+        [label for label, own in levels.items() if _fits(side, own, (label, *model_names[label]))]
+        for side in sides
+    )
+    free = sides[0].keys() & sides[1].keys()
+    is_only = len(firsts) == len(seconds) == 1
+    couples = [
+        (one, other)
+        for one, other in permutations(levels, 2)
+        if one in firsts and other in seconds
+        if is_only or all(levels[one][name] == levels[other][name] for name in levels[one].keys() - free)
+    ]
+    return [couple for at, couple in enumerate(couples) if couple[::-1] not in couples[:at]]
