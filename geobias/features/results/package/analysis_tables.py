@@ -33,7 +33,7 @@ def design_rows(findings: Findings) -> Iterator[tuple[Any, ...]]:
 
 def choice_rows(findings: Findings) -> Iterator[tuple[Any, ...]]:
     """The `Trials` of every pull."""
-    for topic, fit in findings._fits.items():
+    for topic, fit in findings.fits.items():
         trials, asked = fit.trials, fit.trials.sample.rows
         names = map(question_id, asked["key"]), asked["axis"], asked["respondent"]
         numbers = (each.tolist() for each in (trials.true_gap, trials.seen_gap, trials.right, trials.weights))
