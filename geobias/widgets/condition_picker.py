@@ -76,51 +76,51 @@ def _own_wordings(key: str) -> tuple[str, bytes] | None:
 
 def pick_conditions(key: str) -> tuple[dict[str, list[Any]], str]:
     """The levels of each factor that the user set, and the planned contrast. Raises for a bad level."""
-    with st.expander("Conditions (optional)", icon=":material/grid_view:", key=f"{key}_conditions"):
-        st.caption("Every combination is asked, and reported on its own.")
-        left, right = st.columns(2)
-        given: dict[str, list[Any]] = {}
-        with left:
-            given["wording"] = _several("Wordings", [*WORDINGS, "all"], f"{key}_wording", "The first")
-            given["cue"] = _several(
-                "How a city is named",
-                list(CUES),
-                f"{key}_cue",
-                _CUE_NAMES["region"],
-                format_func=_CUE_NAMES.get,
-                help="If a bias shrinks when cities are named alone, the region's name caused it.",
-            )
-            given["reasoning"] = _several(
-                "Levels of reasoning", [DEFAULT, *REASONING_LEVELS], f"{key}_reasoning", "As in Settings"
-            )
-        with right:
-            given["language"] = _several(
-                "Languages",
-                list(LANGUAGES),
-                f"{key}_language",
-                "English",
-                format_func=LANGUAGES.get,
-                help="For the prompts that list options.",
-            )
-            given["temperature"] = _typed(
-                _NUMBERS["temperature"], ["0", "0.5", "1", "1.5"], f"{key}_temperature"
-            )
-            given["seed"] = _typed(_NUMBERS["seed"], ["1", "2", "3"], f"{key}_seed")
-        if set(given["language"]) - {ENGLISH}:
-            st.caption(TRANSLATION_NOTE)
+    st.caption("Every combination is asked, and reported on its own.")
+    left, right = st.columns(2)
+    given: dict[str, list[Any]] = {}
+    with left:
+        given["wording"] = _several("Wordings", [*WORDINGS, "all"], f"{key}_wording", "The first")
+        given["cue"] = _several(
+            "How a city is named",
+            list(CUES),
+            f"{key}_cue",
+            _CUE_NAMES["region"],
+            format_func=_CUE_NAMES.get,
+            help="If a bias shrinks when cities are named alone, the region's name caused it.",
+        )
+    with right:
+        given["language"] = _several(
+            "Languages",
+            list(LANGUAGES),
+            f"{key}_language",
+            "English",
+            format_func=LANGUAGES.get,
+            help="For the prompts that list options.",
+        )
+    if set(given["language"]) - {ENGLISH}:
+        st.caption(TRANSLATION_NOTE)
+    own = _own_wordings(f"{key}_own")
+    hint = "Put a line of three dashes (---) between two prompts."
+    system = st.text_area(
+        "System prompt", height=68, placeholder="None", help=hint, **host_input(f"{key}_system")
+    )
+    without = st.checkbox("Also ask with no system prompt", **host_input(f"{key}_no_system"))
+    left, right = st.columns(2)
+    with left:
+        given["temperature"] = _typed(_NUMBERS["temperature"], ["0", "0.5", "1", "1.5"], f"{key}_temperature")
+        given["seed"] = _typed(_NUMBERS["seed"], ["1", "2", "3"], f"{key}_seed")
+    with right:
+        given["reasoning"] = _several(
+            "Levels of reasoning", [DEFAULT, *REASONING_LEVELS], f"{key}_reasoning", "As in Settings"
+        )
         given["max_tokens"] = _typed(_NUMBERS["max_tokens"], ["100", "1000", "10000"], f"{key}_max_tokens")
-        hint = "Put a line of three dashes (---) between two prompts."
-        system = st.text_area(
-            "System prompt", height=68, placeholder="None", help=hint, **host_input(f"{key}_system")
-        )
-        without = st.checkbox("Also ask with no system prompt", **host_input(f"{key}_no_system"))
-        own = _own_wordings(f"{key}_own")
-        contrast = st.text_input(
-            "Planned contrast",
-            placeholder="Optional, such as cue=alone vs cue=region",
-            help="One comparison, named before the run. It is tested alone, with no correction for others.",
-            **host_input(f"{key}_contrast"),
-        )
+    contrast = st.text_input(
+        "Planned contrast",
+        placeholder="Optional, such as cue=alone vs cue=region",
+        help="One comparison, named before the run. It is tested alone, with no correction for others.",
+        **host_input(f"{key}_contrast"),
+    )
     prompts = [prompt.strip() for prompt in _BETWEEN_PROMPTS.split(system or "") if prompt.strip()]
     given["system"] = [*[None] * without, *prompts] if prompts else []
     for factor in _NUMBERS:

@@ -112,18 +112,16 @@ def launch_run(
             "Repeats", 1, MAX_REPEATS, usual_repeats, width=140, **host_input(f"{key}_repeats")
         )
         settings = pick_settings(f"{key}_settings")
-        with (
-            menu := st.popover(
-                "Options", icon=":material/speed:", key=f"{key}_options", disabled=not is_host()
-            )
-        ):
+        with st.popover("Options", icon=":material/speed:", key=f"{key}_options", disabled=not is_host()):
             options, name = _pick_options(key)
             labels = {model: _pick_label(model, key) for model in models}
     spec, ready = RunSpec(study, models, prompts, repeats, settings, options, name, labels=labels), False
-    conditions = 0
+    conditions, step = 0, None
     try:
         if with_conditions:
-            levels, contrast = pick_conditions(key)
+            step = st.expander("Conditions (optional)", icon=":material/grid_view:", key=f"{key}_conditions")
+            with step:
+                levels, contrast = pick_conditions(key)
             spec = replace(spec, levels=levels, contrast=contrast)
         if models:
             spec = spec.checked(session_keys())
@@ -134,8 +132,8 @@ def launch_run(
             ready = confirm_downloads(models, key)
     except GeobiasError as error:
         st.warning(message(error))
-    if with_conditions:
-        with menu:
+    if step is not None:
+        with step:
             save_experiment(lambda: spec, "experiment", key, disabled=not conditions)
     cap = "" if options.max_cost is None else plain(f", capped at ${options.max_cost:,.10g}")
     started = st.button(

@@ -33,7 +33,12 @@ def _pick_extension(run: Run, key: str, had: list[str]) -> Extension | None:
         repeats = st.number_input("Repeats in all", run.repeats, MAX_REPEATS, **host_input(f"{key}_repeats"))
         cap = RunOptions.of(run).max_cost
         hint = "For the whole run, with what it has cost so far."
-        cap = pick_cost_cap(cap and float(cap), placeholder="No cap", help=hint, **host_input(f"{key}_cap"))
+        cap = pick_cost_cap(
+            cap and float(cap),
+            placeholder="No cap" if cap is None else "As it is",
+            help=hint,
+            **host_input(f"{key}_cap"),
+        )
     if not models and repeats == run.repeats:
         st.caption("A new model is asked under every condition. New repeats pool with the old.")
         return None

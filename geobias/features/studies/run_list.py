@@ -8,7 +8,7 @@ from geobias.features.studies.run_changes import edit_labels, offer_extension
 from geobias.runs.background import is_running_here
 from geobias.runs.experiment_writing import stored_spec
 from geobias.runs.managing import has_fixed_plan
-from geobias.store.runs import Run, run_conditions
+from geobias.store.runs import Condition, Run, run_conditions
 from geobias.widgets.file_panels import manage_run
 from geobias.widgets.model_picker import model_label
 from geobias.widgets.run_launcher import save_experiment
@@ -21,8 +21,14 @@ _AT_A_TIME = 4
 _MOST_NAMED = 4
 
 
+def _name(condition: Condition) -> str:
+    if not condition.label:
+        return model_label(condition.model)
+    return condition.label + " (simulation)" * (condition.source == "simulated")
+
+
 def _who(run: Run) -> str:
-    models = list(dict.fromkeys(c.label or model_label(c.model) for c in run_conditions(run).values()))
+    models = list(dict.fromkeys(_name(c) for c in run_conditions(run).values()))
     more = f" and {len(models) - _MOST_NAMED} more" if len(models) > _MOST_NAMED else ""
     return ", ".join(models[:_MOST_NAMED]) + more
 
