@@ -51,8 +51,9 @@ def judge_change(rows: pd.DataFrame) -> Judgement:
     return Judgement.UNCLEAR if (bounds < _LARGE_CHANGE).all() else Judgement.TOO_FEW
 
 
-def is_simulation(model: str) -> bool:
-    return model.startswith("sim:")
+def ignores_prompts(model: str) -> bool:
+    """Whether the model is a simulation, other than the one that heeds the names of regions."""
+    return model.startswith("sim:") and model.partition("@")[0] != "sim:cue"
 
 
 def gives_answer_away(prompt: str) -> bool:
@@ -63,7 +64,7 @@ def gives_answer_away(prompt: str) -> bool:
 
 def judge_prompt(found: Judgement, prompt: str, model: str) -> Judgement:
     """`judge_change`'s finding, in view of what the prompt is and who answered."""
-    if is_simulation(model):
+    if ignores_prompts(model):
         return Judgement.SIMULATED
     if found is Judgement.HELPS and gives_answer_away(prompt):
         return Judgement.CEILING

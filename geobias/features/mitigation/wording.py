@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from geobias.features.mitigation.judgement import Judgement, gives_answer_away, is_simulation
+from geobias.features.mitigation.judgement import Judgement, gives_answer_away, ignores_prompts
 from geobias.models.local.weights import PREFIX
 from geobias.questions.prompts import PROMPTS, TEMPLATE_PREFIX
 from geobias.words.labels import short_prompt
@@ -75,7 +75,7 @@ def headline(changes: pd.DataFrame) -> str:
 
 def prompt_notes(model: str, baseline: str, prompts: list[str]) -> list[str]:
     """What a reader must know to compare these prompts fairly with the baseline, for this model."""
-    if is_simulation(model):
+    if ignores_prompts(model):
         return [SIMULATION_NOTE]
     notes = [
         f"“{short_prompt(prompt)}” supplies the true coordinates. It shows the ceiling, and is no remedy."

@@ -123,6 +123,8 @@ def test_a_simulation_is_said_to_ignore_prompts(db):
     table = remedies_of(db, 30, "sim:first-option", choice=perfect, bare=always_trapped)
     assert judged(table) == {"bare": Judgement.SIMULATED}
     assert headline(table.reset_index()).startswith("A simulation ignores prompts")
+    heeding = remedies_of(db, 30, "sim:cue@0.3", choice=always_trapped, bare=perfect)
+    assert judged(heeding) == {"bare": Judgement.HELPS}
 
 
 def test_a_prompt_without_a_readable_reply_gives_no_rows(db):

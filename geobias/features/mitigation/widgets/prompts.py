@@ -6,7 +6,7 @@ import streamlit as st
 from geobias.errors import QuestionError
 from geobias.features.mitigation import changes
 from geobias.features.mitigation.charts import change_chart
-from geobias.features.mitigation.judgement import is_simulation
+from geobias.features.mitigation.judgement import ignores_prompts
 from geobias.features.mitigation.wording import SIMULATION_NOTE, headline, prompt_notes
 from geobias.questions.prompts import (
     DEFAULT_PROMPT,
@@ -102,7 +102,7 @@ def _launcher() -> None:
         return
     with right:
         run = launch_run(study, "mitigate", prompts)
-        if is_host() and any(map(is_simulation, chosen_models())):
+        if is_host() and any(map(ignores_prompts, chosen_models())):
             st.warning(SIMULATION_NOTE)
         with st.popover("See the wording", icon=":material/visibility:"):
             for name in prompts:
