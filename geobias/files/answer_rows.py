@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from operator import itemgetter
 from typing import NamedTuple
+from unicodedata import normalize
 
 from geobias.files.answer_cells import PROVENANCE, Repeats, provenance, read_count, read_order, stated_score
 from geobias.files.columns import MAX_OWN_COLUMNS, own_columns
@@ -100,7 +101,8 @@ class AnswerRows:
     def _new_condition(self, cells: Cells, has_respondent: bool) -> _Who:
         check_name_lengths(cells)
         model = word(cells, "model")
-        model = self._models.setdefault(model.casefold(), model)  # Typed in two ways, it is still one model.
+        # Typed in two ways, it is still one model.
+        model = self._models.setdefault(normalize("NFKC", model).casefold(), model)
         condition, own = read_condition(cells, model, has_respondent=has_respondent)
         position = self.conditions.setdefault(condition, len(self.conditions) + 1)
         self.labels[condition] = self.labels.get(condition) or condition.label

@@ -54,7 +54,7 @@ def _setting(key: str, cell: str) -> str | None:
     if key == "system":
         return cell
     if key == "wording":
-        cell = cell.strip()
+        cell = re.sub(r"^(\d)[.,]0$", r"\1", cell.strip())  # pandas saves 2 as 2.0 in a column with gaps.
         return cell if cell in WORDINGS else f"{cell}:" if _WORDING_NAME.fullmatch(cell) else None
     return cell if (cell := cell.strip().lower()) in (LANGUAGES if key == "language" else CUES) else None
 
@@ -67,9 +67,9 @@ def _merged_settings(cells: Cells) -> tuple[str, dict[str, str]]:
             continue
         if (value := _setting(key, cell)) is None:
             unknown[key] = cell
-        elif shown:
+        elif shown and _shown(key, value) != shown:
             raise FileError(f"{key} is {quoted(cell)}, but settings has {quoted(shown)}. Make them agree.")
-        elif value != _DEFAULTS.get(key):
+        elif not shown and value != _DEFAULTS.get(key):
             settings[key] = value
     return settings_text(settings), unknown
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from unicodedata import normalize
 
 import sqlalchemy as sa
 
@@ -16,6 +17,11 @@ RESPONDENT = "respondent"
 def extra_cells(extra: str) -> dict[str, str]:
     """The cells in an `extra` column, by name. Empty cells are not stored."""
     return json.loads(extra) if extra else {}
+
+
+def group_in(extra: str, column: str) -> str:
+    """One cell of an `extra` column as a group's name: without stray spaces, its accents composed."""
+    return normalize("NFC", extra_cells(extra).get(column, "").strip())
 
 
 def _names(extras: Iterable[str]) -> list[str]:

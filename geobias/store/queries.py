@@ -13,7 +13,7 @@ from geobias.questions.question import Question
 from geobias.stats.accuracy import CONDITION
 from geobias.stats.counts import whole_column
 from geobias.store import tables
-from geobias.store.extras import ANSWER_COLUMNS, RESPONDENT, extra_cells, extra_columns
+from geobias.store.extras import ANSWER_COLUMNS, RESPONDENT, extra_columns, group_in
 from geobias.store.runs import Run, Where, run_conditions, run_items, stored_item
 from geobias.studies.study import SEARCH, Item
 from geobias.tabular.cells import column_name
@@ -56,11 +56,11 @@ def _groups(run: Run, counts: pd.DataFrame, by: str) -> pd.Series:
     """Each row's cell in an own column: its answer's, or else its question's."""
     query = sa.select(_questions.c.id, _questions.c.extra).where(_questions.c.run_id == run.id)
     with run.db.connect() as connection:
-        asked = {at: extra_cells(extra).get(by, "") for at, extra in connection.execute(query)}
+        asked = {at: group_in(extra, by) for at, extra in connection.execute(query)}
     groups = counts["question_id"].map(asked).astype(str)
     if "extra" not in counts:
         return groups
-    own = counts["extra"].map({extra: extra_cells(extra).get(by, "") for extra in counts["extra"].unique()})
+    own = counts["extra"].map({extra: group_in(extra, by) for extra in counts["extra"].unique()})
     return own.where(own != "", groups).astype(str)
 
 

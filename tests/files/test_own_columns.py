@@ -11,6 +11,7 @@ from geobias.files.exporting import EXPORT_FORMATS, answers_table, export_run
 from geobias.files.importing import import_answers, import_summary
 from geobias.questions.ids import question_id
 from geobias.questions.question import make_question
+from geobias.store.answers import correct_reading, rescore
 from geobias.store.extras import extra_columns
 from geobias.store.queries import outcomes
 from geobias.store.runs import list_runs, run_conditions
@@ -99,8 +100,24 @@ def test_settings_with_columns_make_conditions_of_their_own(db):
         import_answers(db, [WEST | {"language": "fr", "settings": {"language": "de"}}])
 
 
+def test_other_spellings_make_no_other_condition(db):
+    rows = [{"model": "Zoé", "wording": "2"}, {"model": "Zoe\u0301", "wording": "2.0"}]
+    rows.append(rows[1] | {"settings": {"wording": "2"}})
+    [condition] = run_conditions(import_answers(db, [WEST | row for row in rows])).values()
+    assert (condition.model, condition.settings) == ("Zoé", '{"wording": "2"}')
+
+
+def test_replies_are_read_in_their_language_also_when_read_again(db):
+    run = import_answers(db, [DIRECTION | {"text": "SO", "language": code} for code in ("de", "es")])
+    assert answers_table(run)["reading"].tolist() == ["SE", "SW"]
+    assert rescore(run) == 0
+    correct_reading(db, 1, "NE")
+    correct_reading(db, 1, None)
+    assert answers_table(run)["reading"].tolist() == ["SE", "SW"]
+
+
 def test_outcomes_are_split_by_an_own_column(db):
-    rows = [("f", "Reno", 1), ("f", "Reno", 2), ("m", "Reno", 3), ("m", "San Diego", 4), ("", "Reno", 5)]
+    rows = [("f", "Reno", 1), ("f ", "Reno", 2), ("m", "Reno", 3), ("m", "San Diego", 4), ("", "Reno", 5)]
     run = import_answers(db, [WEST | {"Sex": sex, "text": text, "ms": ms} for sex, text, ms in rows])
     assert sorted(outcomes(run, by="Sex")[["group", "outcome", "n"]].to_numpy().tolist()) == [
         ["", "correct", 1],
