@@ -22,16 +22,21 @@ def questionnaire(
     ],
     seed: DesignSeedOption = 0,
     degrees: Annotated[bool, typer.Option("--degrees", help="Ask directions as bearings.")] = False,
+    language: Annotated[str, typer.Option(metavar="CODE", help="en, es, de, fr, pt, tr or zh.")] = "en",
 ) -> None:
     """Write a study's questions for people: shuffled, with ids, and without truths or roles."""
     from geobias.features.surveys.questionnaire import write_questionnaire
+    from geobias.questions.languages import TRANSLATION_NOTE
     from geobias.studies.catalog import load_study
     from geobias.words.numbers import how_many
 
     found = load_study(study)
     if output.exists() and Path(study).exists() and output.samefile(study):
         raise FileError(f"{output} is the study itself. Name another file with -o.")
-    say(f"Wrote {how_many(write_questionnaire(found, output, seed, degrees), 'question')} to {output}.")
+    count = write_questionnaire(found, output, seed, degrees, language)
+    say(f"Wrote {how_many(count, 'question')} to {output}.")
+    if language != "en":
+        say(TRANSLATION_NOTE)
     say(f"Bring the responses back with `geobias import FILE --study {study}`.")
 
 

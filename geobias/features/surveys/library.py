@@ -32,7 +32,12 @@ def _study(study: str | Path | Study) -> Study:
 
 
 def questionnaire(
-    study: str | Path | Study, output: str | Path | None = None, *, seed: int = 0, degrees: bool = False
+    study: str | Path | Study,
+    output: str | Path | None = None,
+    *,
+    seed: int = 0,
+    degrees: bool = False,
+    language: str = "en",
 ) -> pd.DataFrame:
     """A study's questions for people, shuffled by `seed`, with their ids and options.
 
@@ -41,8 +46,8 @@ def questionnaire(
     """
     found = _study(study)
     if output is not None:
-        write_questionnaire(found, output, seed, degrees)
-    header, rows = questionnaire_table(found, seed, degrees)
+        write_questionnaire(found, output, seed, degrees, language)
+    header, rows = questionnaire_table(found, seed, degrees, language)
     return pd.DataFrame(rows, columns=header)
 
 

@@ -8,11 +8,13 @@ from dataclasses import replace
 from geobias.features.surveys import tool_columns
 from geobias.features.surveys.codes import coded_columns
 from geobias.features.surveys.mapping import ANSWER, IGNORE, KEEP, RESPONDENT, Assignment, ColumnMapping
-from geobias.features.surveys.questionnaire import Entry
+from geobias.features.surveys.questionnaire import Entry, study_entries
 from geobias.features.surveys.sheets import Column, Sheet
 from geobias.files.columns import READ_COLUMNS
 from geobias.geo.names import name_key, name_words
+from geobias.questions.framing import LANGUAGES
 from geobias.questions.ids import QUESTION_ID
+from geobias.studies.study import Study
 
 BY_ID, BY_TEXT = "has the question's id", "has the question's text"
 GUESSED, GUESSED_CODES = "guessed from its places", "codes guessed from the questionnaire"
@@ -38,6 +40,16 @@ def shown_turn(column: Column, entry: Entry) -> int | None:
     return (
         turns[0] if turns else entry.turn if column.name.lower() == entry.id == column.text.lower() else None
     )
+
+
+def entries_as_asked(sheet: Sheet, study: Study) -> dict[str, Entry]:
+    """The study's questions in the language whose wording the headings have, or else in English."""
+    headings = " ".join(name_key(column.text) for column in sheet.columns)
+    for language in LANGUAGES:
+        entries = study_entries(study, language)
+        if any(name_key(text) in headings for entry in entries.values() for text in entry.wordings()):
+            return entries
+    return study_entries(study)
 
 
 def _recognised(sheet: Sheet, entries: Mapping[str, Entry]) -> Iterator[tuple[Column, str, str, int]]:

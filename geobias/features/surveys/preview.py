@@ -7,6 +7,7 @@ from geobias.features.surveys import tool_columns
 from geobias.features.surveys.mapping import IGNORE, RESPONDENT
 from geobias.features.surveys.matching import EMPTY
 from geobias.features.surveys.responses import Survey
+from geobias.questions.framing import ENGLISH, LANGUAGES
 from geobias.questions.scoring import score_reply
 from geobias.words.numbers import how_many
 
@@ -32,7 +33,7 @@ def preview_rows(survey: Survey) -> list[tuple[str, str, int, str, str]]:
         replies, question = survey.replies[column.name], entry.question
         counts = Counter(filter(None, (replies[at] for at in survey.taken)))
         reply = counts.most_common(1)[0][0] if counts else ""
-        reading = score_reply(question, reply, "", survey.order(column, entry)).reading
+        reading = score_reply(question, reply, "", survey.order(column, entry), entry.language).reading
         read_as = question.words(reading) if reading else "unreadable" * bool(reply)
         rows.append((_short(column.name), question.title, counts.total(), _short(reply), read_as))
     return rows
@@ -43,8 +44,10 @@ def _responses(survey: Survey) -> list[str]:
     of_all = "" if len(asked) == len(survey.entries) else f"{len(asked):,} of the "
     questions = f"{of_all}{how_many(len(survey.entries), 'question')} of {survey.study.name}"
     notes = [f"{how_many(len(survey.taken), 'response')} to {questions}."]
+    if (language := survey.answer_columns[0][1].language) != ENGLISH:
+        notes.append(f"Asked and read in {LANGUAGES[language]}.")
     if skipped := sum(not replies[at] for replies in survey.replies.values() for at in survey.taken):
-        notes.append(f"{how_many(skipped, 'empty cell')} will not count as answers.")
+        notes.append(f"Skipped questions, which are no answers: {skipped:,}.")
     if survey.dropped:
         reasons = ", ".join(f"{n:,} {why}" for why, n in Counter(survey.dropped.values()).items())
         notes.append(f"Responses left out: {reasons}.")

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from geobias.errors import FileError
 from geobias.questions.forms import position_reading
+from geobias.questions.framing import ENGLISH, Framing
 from geobias.questions.ids import question_id
-from geobias.questions.prompts import find_prompt
+from geobias.questions.prompts import DEFAULT_PROMPT, Wording, find_prompt
 from geobias.questions.question import Question
 from geobias.studies.study import Item, Study
 from geobias.tabular.reading import file_format
@@ -27,6 +28,7 @@ class Entry:
 
     id: str
     items: tuple[Item, ...]
+    language: str = ENGLISH
 
     @property
     def question(self) -> Question:
@@ -40,21 +42,26 @@ class Entry:
         a, b = (_lot(self.id, position_reading(*self.question.place(slot).point)) for slot in "ab")
         return int(b < a)
 
+    def _worded(self, turn: int) -> Wording:
+        return find_prompt(DEFAULT_PROMPT, Framing(language=self.language)).word(self.question, turn)
+
     def wording(self, turn: int) -> str:
         """The question, with its places in the study's order if `turn` is 0."""
-        return self.question.for_people(find_prompt("paper").word(self.question, turn).text)
+        return self.question.for_people(self._worded(turn).text.rpartition("\n")[0])
 
     @property
     def options(self) -> tuple[str, ...]:
         """The options as shown."""
-        return find_prompt("choice").word(self.question, self.turn).choices
+        return self._worded(self.turn).choices
 
     def as_asked(self, degrees: bool) -> tuple[str, tuple[str, ...]]:
         """The whole text and the options. With `degrees`, a direction is typed as a bearing."""
-        text, form = self.wording(self.turn), self.question.kind.form
-        if degrees and form.bearing:
+        text = self.wording(self.turn)
+        if degrees and self.question.kind.form.bearing:
+            if self.language != ENGLISH:
+                raise FileError("Directions can be asked in degrees in English only.")
             return f"{_without_quadrants(text)} Answer with {_DEGREES}.", ()
-        return (text, self.options) if self.options else (f"{text} Answer with {form.unit}.", ())
+        return (text, self.options) if self.options else (self._worded(self.turn).text.replace("\n", " "), ())
 
     def wordings(self) -> dict[str, int]:
         """Each text by which a heading may ask this question, with its `turn`."""
@@ -72,7 +79,7 @@ def _lot(*parts: object) -> bytes:
     return hashlib.sha256(" ".join(map(str, parts)).encode()).digest()
 
 
-def study_entries(study: Study) -> dict[str, Entry]:
+def study_entries(study: Study, language: str = ENGLISH) -> dict[str, Entry]:
     """A study's distinct questions by their ids, in the study's order."""
     if len(study.items) > MAX_QUESTIONS:
         raise FileError(
@@ -82,16 +89,15 @@ def study_entries(study: Study) -> dict[str, Entry]:
     alike: dict[str, list[Item]] = {}
     for item in study.items:
         alike.setdefault(question_id(item.question.key), []).append(item)
-    return {id_: Entry(id_, tuple(items)) for id_, items in alike.items()}
+    return {id_: Entry(id_, tuple(items), language) for id_, items in alike.items()}
 
 
-def _shuffled(study: Study, seed: int) -> list[Entry]:
-    return sorted(study_entries(study).values(), key=lambda entry: _lot(seed, entry.id))
-
-
-def questionnaire_table(study: Study, seed: int, degrees: bool) -> tuple[list[str], list[list[str]]]:
+def questionnaire_table(
+    study: Study, seed: int, degrees: bool, language: str
+) -> tuple[list[str], list[list[str]]]:
     """The header and the rows of a questionnaire, in an order that depends only on `seed` and the ids."""
-    asked = [(entry.id, *entry.as_asked(degrees)) for entry in _shuffled(study, seed)]
+    shuffled = sorted(study_entries(study, language).values(), key=lambda entry: _lot(seed, entry.id))
+    asked = [(entry.id, *entry.as_asked(degrees)) for entry in shuffled]
     most = max(len(options) for *_, options in asked)
     header = ["question_id", "question", *(f"option_{n + 1}" for n in range(most))]
     return header, [[id_, text, *options, *[""] * (most - len(options))] for id_, text, options in asked]
@@ -119,10 +125,12 @@ def _qualtrics(rows: list[list[str]]) -> str:
     return "\n".join(lines)
 
 
-def write_questionnaire(study: Study, path: str | Path, seed: int = 0, degrees: bool = False) -> int:
+def write_questionnaire(
+    study: Study, path: str | Path, seed: int = 0, degrees: bool = False, language: str = ENGLISH
+) -> int:
     """Write a table, or for a .txt file Qualtrics' format. Returns the number of questions."""
     path = Path(path).expanduser()
-    header, rows = questionnaire_table(study, seed, degrees)
+    header, rows = questionnaire_table(study, seed, degrees, language)
     if file_format(path, (*WRITERS, ".txt")) == ".txt":
         with replacing(path) as scratch:
             scratch.write_text(_qualtrics(rows), "ascii")

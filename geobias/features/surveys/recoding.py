@@ -15,7 +15,7 @@ from geobias.runs.managing import require_own
 from geobias.stats.counts import whole
 from geobias.store import tables
 from geobias.store.answers import correct_readings
-from geobias.store.runs import Run, run_items
+from geobias.store.runs import Run, run_items, settings_language
 from geobias.tabular.cells import quoted
 from geobias.words.numbers import how_many
 
@@ -40,7 +40,8 @@ def _key(text: str) -> str:
 
 def _by_reply(run: Run, where: sa.ColumnElement[bool]) -> dict[str, list[sa.Row[Any]]]:
     columns = (_answers.c[name] for name in ("id", "question_id", "text", "order", "reading"))
-    query = sa.select(*columns, _answers.c["count"].label("times")).join(tables.conditions)
+    query = sa.select(*columns, _answers.c["count"].label("times"), tables.conditions.c.settings)
+    query = query.join_from(_answers, tables.conditions)
     query = query.where(tables.conditions.c.run_id == run.id, where).order_by(_answers.c.id)
     alike: dict[str, list[sa.Row[Any]]] = {}
     with run.db.connect() as connection:
@@ -109,7 +110,8 @@ def recode_replies(run: Run, meanings: Mapping[str, str]) -> tuple[float, float]
             raise GeobiasError(f"Run {run.ref} has no unreadable reply {quoted(reply)}. Nothing was changed.")
         for row in rows:
             question = items[row.question_id].question
-            score = score_reply(question, meaning, "", row.order)
+            score = score_reply(question, meaning, "", row.order, settings_language(row.settings))
+            score = score if score.reading else score_reply(question, meaning, "", row.order)
             if score.reading:
                 readings[row.id] = (
                     question.to_cell(score.reading) if score.angle is None else f"{score.angle:g}"

@@ -27,10 +27,11 @@ from geobias.features.surveys.matching import (
     GUESSED_CODES,
     UNLISTED,
     draft_mapping,
+    entries_as_asked,
     kept_columns,
     shown_turn,
 )
-from geobias.features.surveys.questionnaire import Entry, study_entries
+from geobias.features.surveys.questionnaire import Entry
 from geobias.features.surveys.sheets import Column, Sheet
 from geobias.files.columns import READ_COLUMNS
 from geobias.files.importing import import_answers
@@ -57,7 +58,7 @@ class Survey:
 
     @cached_property
     def entries(self) -> dict[str, Entry]:
-        return study_entries(self.study)
+        return entries_as_asked(self.sheet, self.study)
 
     @cached_property
     def mapping(self) -> ColumnMapping:
@@ -163,6 +164,7 @@ class Survey:
                 tags = {f"study_{k}" if k in READ_COLUMNS else k: cell for k, cell in item.extra}
                 asked = shared | dict(zip(STUDY_COLUMNS, item_cells(item), strict=True))
                 asked["order"] = item.question.adopt(self.order(column, entry), entry.question)
+                asked["language"] = entry.language
                 asked["prompt_text"] = column.text if column.text.lower() != entry.id else ""
                 for at in filter(replies.__getitem__, self.taken):
                     answer = {"respondent": self.respondents[at], "text": replies[at]}

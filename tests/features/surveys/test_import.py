@@ -165,3 +165,12 @@ def test_a_bad_file_is_refused(content, cause, study, tmp_path):
     (path := tmp_path / "r.csv").write_bytes(content)
     with pytest.raises(geobias.GeobiasError, match=cause):
         geobias.import_survey(path, study)
+
+
+@pytest.mark.parametrize("language", ["de", "zh"])
+def test_a_translated_questionnaire_is_known_by_its_text_and_read_in_its_language(language, save, study):
+    table = geobias.questionnaire(study, language=language)
+    answers = imported(save([table["question"], table["option_2"].replace("", "1100")]), study)
+    assert set(answers["language"]) == {language}
+    assert list(answers["reading"][1:]) == ["SE", "1100.0"]
+    assert answers["outcome"][0] in ("correct", "wrong")

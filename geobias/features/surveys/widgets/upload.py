@@ -22,6 +22,7 @@ from geobias.features.surveys.mapping import (
 from geobias.features.surveys.preview import PREVIEW_COLUMNS, preview_rows, survey_notes
 from geobias.features.surveys.responses import DEFAULT_GROUP, Survey
 from geobias.features.surveys.sheets import MAX_BYTES, SUFFIXES, NotASurveyError, Sheet, read_sheet
+from geobias.features.surveys.tool_columns import unfinished_rows
 from geobias.files.name_limits import NAME_LIMITS
 from geobias.store.database import open_database
 from geobias.store.runs import Run
@@ -142,6 +143,10 @@ def survey_upload(upload: UploadedFile, study: Study | None) -> Callable[[], tup
         return True
     if known.survey is None or known.survey.study != study:
         known.survey = Survey(known.sheet, study)
+    if unfinished_rows(known.sheet):
+        wanted = st.toggle("Finished responses only", key="survey_finished", persist_state="session")
+        if wanted != known.survey.finished_only:
+            known.survey = replace(known.survey, finished_only=wanted)
     survey = known.survey
     try:
         obstacle = survey.obstacle

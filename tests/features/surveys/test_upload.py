@@ -1,0 +1,31 @@
+from streamlit.testing.v1 import AppTest
+
+import geobias
+from tests.support.pages import shown
+
+
+def page(study):
+    from geobias.studies.catalog import load_study
+    from geobias.widgets.file_panels import import_panel
+
+    import_panel(load_study(study))
+
+
+def uploaded(file, study):
+    app = AppTest.from_function(page, args=(str(study),), default_timeout=60).run()
+    return app.file_uploader[0].set_value((file.name, file.read_bytes(), "text/csv")).run()
+
+
+def test_the_upload_previews_a_survey_and_imports_it(as_host, qualtrics, save, study):
+    app = uploaded(save(qualtrics), study)
+    assert "Left out (may identify a person): IPAddress" in shown(app.caption)
+    app.toggle("survey_finished").set_value(True)
+    app.text_input("survey_group").set_value("students").run()
+    assert "Imported 3 answers" in shown(app.button("import_start").click().run().success)
+    assert set(geobias.answers()["model"]) == {"students"}
+
+
+def test_another_studys_responses_cannot_be_imported(as_host, qualtrics, save):
+    app = uploaded(save(qualtrics), "famous-rotation")
+    assert "Choose the study that it answers" in shown(app.warning)
+    assert "import_start" not in [button.key for button in app.button]
