@@ -54,7 +54,7 @@ def is_personal(column: Column) -> bool:
 def respondent_column(sheet: Sheet) -> Column | None:
     """The column that tells people apart without naming them."""
     found = (_find(sheet, key) for key in (*_RESPONDENTS, "responseid", "id"))
-    return next((column for column in found if column and all(column.cells) and _are_codes(column)), None)
+    return next((column for column in found if column and _are_codes(column)), None)
 
 
 def _are_codes(column: Column) -> bool:

@@ -174,3 +174,11 @@ def test_a_translated_questionnaire_is_known_by_its_text_and_read_in_its_languag
     assert set(answers["language"]) == {language}
     assert list(answers["reading"][1:]) == ["SE", "1100.0"]
     assert answers["outcome"][0] in ("correct", "wrong")
+
+
+def test_marks_for_a_skip_do_not_turn_codes_into_bearings(save, study, entries):
+    file = save([[entries[1].id], ["2"], ["99"], ["99"], *[["NA"]] * 5])
+    with pytest.raises(geobias.GeobiasError, match="such as 99 in"):
+        geobias.import_survey(file, study)
+    mapping = geobias.survey_mapping(file, study).assign(codes="2=southeast; 99=")
+    assert list(imported(file, study, mapping=mapping)["reading"]) == ["SE"]

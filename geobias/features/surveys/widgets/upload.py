@@ -12,8 +12,10 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from geobias.errors import GeobiasError
 from geobias.features.surveys.mapping import (
     ANSWER,
+    IGNORE,
+    KEEP,
     MAPPING_COLUMNS,
-    USES,
+    RESPONDENT,
     ColumnMapping,
     mapping_rows,
     question_cell,
@@ -55,33 +57,44 @@ def _read(upload: UploadedFile) -> _Upload:
     return known
 
 
+def _holdings(survey: Survey) -> dict[str, str]:
+    """What a column can hold, in words, by its use and question in a mapping."""
+    titles = {question_cell(entry): entry.question.title for entry in survey.entries.values()}
+    return {
+        f"{IGNORE} ": "Leave out",
+        f"{KEEP} ": "Keep",
+        f"{RESPONDENT} ": "The person's id",
+        **{f"{ANSWER} {cell}": f"Answers: {title}" for cell, title in titles.items()},
+        **{f"{KEEP} {cell}": f"Keep, about {title}" for cell, title in titles.items()},
+    }
+
+
 def _edited(survey: Survey, key: str) -> ColumnMapping:
     """The mapping as it stands in a table that the user can change."""
     before = pd.DataFrame(mapping_rows(survey.sheet, survey.mapping, survey.entries), columns=MAPPING_COLUMNS)
-    config = st.column_config
+    before["holds"] = before["use"] + " " + before["question"]
+    config, holdings = st.column_config, _holdings(survey)
     columns = {
-        "column": config.TextColumn("Column", width=190, disabled=True),
+        "column": config.TextColumn("Column", width=240, disabled=True),
         "text": config.TextColumn("Its text", width=170, disabled=True) if before["text"].any() else None,
-        "examples": config.TextColumn("Commonest cells", width=150, disabled=True),
-        "use": config.SelectboxColumn("Use", width=90, options=USES, required=True),
-        "question": config.SelectboxColumn(
-            "Question",
-            width=250,
-            options=["", *map(question_cell, survey.entries.values())],
-            format_func=lambda cell: str(cell).partition(" ")[2],
+        "examples": config.TextColumn("Commonest cells", width=140, disabled=True),
+        "holds": config.SelectboxColumn(
+            "Holds",
+            width=280,
+            options=list(holdings),
+            format_func=lambda cell: holdings[str(cell)],
+            required=True,
         ),
         "codes": config.TextColumn("Codes", width=110, help="Such as 1=northeast; 2=southeast"),
         "name": config.TextColumn("Keep as", width=80),
         "note": config.TextColumn("Why", disabled=True),
     }
+    order = [name for name, shown in columns.items() if shown]
     after = st.data_editor(
-        before, height=250, hide_index=True, column_order=list(columns), column_config=columns, key=key
-    ).fillna("")
-    # To choose a question for a column is to say that it holds the answers, unless the user says otherwise.
-    touched = [int(row) for row, edits in st.session_state[key]["edited_rows"].items() if "use" in edits]
-    chosen = (after["question"] != "") & (before["question"] == "") & ~after.index.isin(touched)
-    after.loc[chosen, "use"] = ANSWER
-    after.loc[(after["question"] != before["question"]) | (after["use"] != before["use"]), "note"] = ""
+        before, height=250, hide_index=True, column_order=order, column_config=columns, key=key
+    )
+    after[["use", "question"]] = after["holds"].str.split(" ", n=1, expand=True)
+    after.loc[after["holds"] != before["holds"], "note"] = ""
     return read_mapping(after, survey.entries, "The mapping")
 
 
