@@ -174,7 +174,7 @@ def _show_imported(done: _Imported) -> None:
     _show_warnings(done.renamed, done.warning)
     with st.container(horizontal=True, vertical_alignment="center"):
         page_link(
-            "results", "See the results", run=done.run.ref, **{"with": [run.ref for run in done.others]}
+            "results", "See the results", "", run=done.run.ref, **{"with": [run.ref for run in done.others]}
         )
         for tool in offered("run_tool") if done.has_unreadable else ():
             tool(done.run, "imported")

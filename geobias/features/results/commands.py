@@ -114,7 +114,8 @@ def report(
     from geobias.features.results.report_files import write_report
     from geobias.runs.recordings import find_runs
 
-    named: list[str | None] = [*(refs or [None]), *(others or [])]
+    named: list[str | None] = [*refs] if refs else [None]
+    named += others or []
     findings = Findings(find_runs(named), contrast, by).checked()
     for warning in findings.place_warnings:
         say(warning)

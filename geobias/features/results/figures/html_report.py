@@ -49,8 +49,8 @@ def _error_map(findings: Findings, label: str) -> dict[str, str] | None:
     if cities.empty:
         return None
     title = error_headline(cities)
-    image = map_image(error_scene(cities), title, f"{label}. {ERROR_MAP_KEY}")
-    return {"title": title, "png": base64.b64encode(image).decode()}
+    image = map_image(error_scene(cities), title, f"{label}. {ERROR_MAP_KEY}", "jpeg")
+    return {"title": title, "jpeg": base64.b64encode(image).decode()}
 
 
 def _curve(findings: Findings, pull: Any) -> dict[str, str]:

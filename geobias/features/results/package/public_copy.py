@@ -46,11 +46,10 @@ def _copy(
 def public_copies(runs: Sequence[Run], file: Path) -> list[Run]:
     """The runs, under their own numbers, in a new database. A shipped run needs no copy."""
     models = _public_models(one.model for run in runs for one in run_conditions(run).values())
+    spellings = re.compile("|".join(map(re.escape, sorted(models, key=len, reverse=True))))
 
     def renamed(text: str) -> str:
-        for model in sorted(models, key=len, reverse=True):
-            text = text.replace(model, models[model])
-        return text
+        return spellings.sub(lambda found: models[found[0]], text) if models else text
 
     def message(text: str) -> str:
         return text and _ADDRESS_OR_PATH.sub("[left out]", renamed(text))
