@@ -4,7 +4,8 @@ import streamlit as st
 
 from geobias.features.studies.run_list import show_runs
 from geobias.features.studies.study_chooser import choose_study, pick_source
-from geobias.widgets.file_panels import import_panel, study_tools
+from geobias.widgets.file_panels import study_tools
+from geobias.widgets.import_panel import import_panel
 from geobias.widgets.run_launcher import launch_run
 from geobias.widgets.text import styled
 

@@ -15,21 +15,10 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from geobias.errors import FileError, GeobiasError
 from geobias.feature import offered
 from geobias.files.exporting import export_run
-from geobias.files.importing import (
-    coded_angles_warning,
-    import_answers,
-    import_summary,
-    imported_role_warning,
-)
-from geobias.files.packages import holds_package, import_package, is_zip
 from geobias.files.templates import write_template
-from geobias.questions.kinds import Outcome
 from geobias.runs.managing import MAX_NAME_LENGTH, answer_count, read_again, remove_run, rename_run
-from geobias.runs.stored_names import moved_places_warning, renamed_places
-from geobias.store.database import open_database
 from geobias.store.freshness import is_deleted
 from geobias.store.runs import Run
-from geobias.store.streaming import outcome_counts
 from geobias.studies.file_places import renamed_heading
 from geobias.studies.files import read_study
 from geobias.studies.roles import role_warning
@@ -39,12 +28,9 @@ from geobias.widgets import address
 from geobias.widgets.access import is_host, visitor_note
 from geobias.widgets.refusals import refusable, show_error, show_refusal
 from geobias.widgets.saving import save_button, written_by
-from geobias.widgets.shell import page_link
-from geobias.widgets.text import message, plain
+from geobias.widgets.text import plain
 
 T = TypeVar("T")
-_Importer = Callable[[], tuple[Run | list[Run], Sequence[str]]]
-"""Stores an upload, and gives its run, or a package's runs, with notes on what was kept."""
 
 _DELETION_CHECK_SECONDS = 2
 _UPLOAD_TYPES = ["csv", "tsv", "txt", "xlsx", "xls", "ods", "jsonl", "parquet", "geojson", "zip"]
@@ -78,9 +64,10 @@ def show_bad_file(error: GeobiasError, advice: str = "Put them right and upload 
         st.table(pd.DataFrame(problems, columns=["Where", "What is wrong"]), hide_index=True)
 
 
-def _uploader(
+def table_uploader(
     label: str, columns: str, template: str, key: str, on_change: Callable[[], None] | None = None
 ) -> UploadedFile | None:
+    """An upload of a table, with a template and a caption on its `columns`."""
     upload = st.file_uploader(label, _UPLOAD_TYPES, key=key, on_change=on_change, disabled=not is_host())
     with st.container(horizontal=True, vertical_alignment="center"):
         example = partial(written_by, partial(write_template, template), "template.csv")
@@ -90,7 +77,8 @@ def _uploader(
     return upload
 
 
-def _show_warnings(renamed: Sequence[str], warning: str) -> None:
+def show_warnings(renamed: Sequence[str], warning: str) -> None:
+    """The names that were taken for other cities, and any other warning about a file."""
     if renamed:
         st.warning(renamed_heading(renamed), icon=":material/wrong_location:")
         st.dataframe({"Name in the file → city": renamed}, height="auto")
@@ -125,7 +113,7 @@ def upload_study(key: str) -> Study | None:
     def forget() -> None:
         st.session_state.pop(slot, None)
 
-    upload = _uploader("Study file", columns, "study", key, forget)
+    upload = table_uploader("Study file", columns, "study", key, forget)
     if upload and slot not in st.session_state:
         st.session_state[slot] = _read_uploaded_study(upload)
     kept: _UploadedStudy | GeobiasError | None = st.session_state.get(slot)
@@ -137,7 +125,7 @@ def upload_study(key: str) -> Study | None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f":material/draft: Using **{plain(kept.file_name)}**, which you uploaded earlier.")
             st.button("Remove", f"{key}_forget", on_click=forget, type="tertiary")
-    _show_warnings(kept.study.renamed, kept.warning)
+    show_warnings(kept.study.renamed, kept.warning)
     return kept.study
 
 
@@ -145,71 +133,6 @@ def study_tools(study: Study) -> None:
     """What features offer to do with a study."""
     for tool in offered("study_tool"):
         tool(study)
-
-
-@dataclass(frozen=True)
-class _Imported:
-    run: Run
-    summary: str
-    notes: Sequence[str]
-    renamed: Sequence[str]
-    warning: str
-    has_unreadable: bool
-    others: Sequence[Run]
-
-
-def _import(store: _Importer) -> _Imported:
-    stored, notes = store()
-    run, *others = stored if isinstance(stored, list) else [stored]
-    warnings = moved_places_warning(run), imported_role_warning(run), coded_angles_warning(run)
-    warning, has_unreadable = " ".join(filter(None, warnings)), Outcome.UNREADABLE in outcome_counts(run)
-    summary = " ".join(map(import_summary, [run, *others]))
-    return _Imported(run, summary, notes, renamed_places(run), warning, has_unreadable, others)
-
-
-def _show_imported(done: _Imported) -> None:
-    st.success(plain(done.summary), icon=":material/check:")
-    if done.notes:
-        st.caption("  \n".join(map(message, done.notes)))
-    _show_warnings(done.renamed, done.warning)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        page_link(
-            "results", "See the results", "", run=done.run.ref, **{"with": [run.ref for run in done.others]}
-        )
-        for tool in offered("run_tool") if done.has_unreadable else ():
-            tool(done.run, "imported")
-
-
-def _importer(upload: UploadedFile, study: Study | None) -> _Importer | None:
-    """What imports the upload, or None while a survey still needs something of the user."""
-    if is_zip(upload.name) and holds_package(upload):
-        return lambda: (read_upload(upload, partial(import_package, open_database())), ())
-    for preview in offered("survey_upload"):
-        if survey := preview(upload, study):
-            return survey if callable(survey) else None
-    return lambda: (read_upload(upload, partial(import_answers, open_database())), ())
-
-
-def import_panel(study: Study | None = None) -> None:
-    """An upload of answers collected elsewhere, which become a run. A survey is taken to answer `study`."""
-    # Each import gets a new uploader, so that a second click cannot import the same file again.
-    done: list[_Imported] = st.session_state.setdefault("imports_done", [])
-    columns = (
-        "One row an answer: a study's columns, **model** and **text**. Or the chosen study's responses, as "
-        "Qualtrics or Google Forms saves them. Or a package (.zip) from Results."
-    )
-    upload = _uploader("Answers from a chat window or a survey", columns, "answers", f"import_{len(done)}")
-    if upload is None:
-        if done and not is_deleted(done[-1].run):
-            _show_imported(done[-1])
-    elif (store := _importer(upload, study)) and st.button("Import answers", "import_start", type="primary"):
-        try:
-            with st.spinner("Checking and storing every row…", show_time=True):
-                done.append(_import(store))
-        except GeobiasError as error:
-            show_bad_file(error)
-        else:
-            st.rerun()
 
 
 @st.fragment(run_every=_DELETION_CHECK_SECONDS)

@@ -6,7 +6,7 @@ from tests.support.pages import shown
 
 def page(study):
     from geobias.studies.catalog import load_study
-    from geobias.widgets.file_panels import import_panel
+    from geobias.widgets.import_panel import import_panel
 
     import_panel(load_study(study))
 
@@ -29,3 +29,11 @@ def test_another_studys_responses_cannot_be_imported(as_host, qualtrics, save):
     app = uploaded(save(qualtrics), "famous-rotation")
     assert "Choose the study that it answers" in shown(app.warning)
     assert "import_start" not in [button.key for button in app.button]
+
+
+def test_a_guess_waits_for_the_users_word(as_host, save, study):
+    app = uploaded(save([["Toronto, seen from Portland", "Age"], ["SE", "30"]]), study)
+    assert "matched only by the places named" in shown(app.warning)
+    app.button("survey_check").click().run()
+    assert not app.exception and not app.button("survey_use").disabled
+    assert list(app.dataframe[-1].value["Read as"]) == ["southeast"]
