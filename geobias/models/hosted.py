@@ -26,6 +26,7 @@ from geobias.models.base import (
     TimedOutError,
     TransientError,
 )
+from geobias.models.posting import Poster
 from geobias.models.providers import Keys, ModelName, checked_url
 from geobias.models.proxy import proxy_for
 
@@ -109,19 +110,28 @@ class HostedModel(Model):
         """A question and the system prompt, if there is one, as the API's request parameters."""
 
     @cached_property
-    def client(self) -> Any:
+    def _http(self) -> Any:
         import httpx2
 
         # The aiohttp transport takes half the processor time of the default. A redirect would carry the
         # key to another host.
-        http = self.sdk.DefaultAioHttpClient(
+        return self.sdk.DefaultAioHttpClient(
             follow_redirects=False,
             proxy=proxy_for(self.url),
             trust_env=False,
             verify=httpx2.create_ssl_context(),
         )
+
+    @cached_property
+    def client(self) -> Any:
+        import httpx2
+
         timeout = httpx2.Timeout(self.timeout, connect=min(self.timeout, _CONNECT_TIMEOUT))
-        return self.make_client(base_url=self.url, http_client=http, timeout=timeout, max_retries=0)
+        return self.make_client(base_url=self.url, http_client=self._http, timeout=timeout, max_retries=0)
+
+    @cached_property
+    def _poster(self) -> Poster:
+        return Poster(self.sdk, self.client, self._http, self.path)
 
     def body(self, request: Request) -> dict[str, Any]:
         return {"model": self.id, **self.conversation(request.wording.text), **self.parameters(request)}
@@ -213,12 +223,10 @@ class HostedModel(Model):
         return Reply("", self.id, "length", None, self.settings.max_tokens, self.parameters(request))
 
     async def answer(self, request: Request) -> Reply:
-        import httpx2
-
-        client = self.client
+        poster = self._poster
         try:
             async with self.http_call(), asyncio.timeout(self.timeout):  # A server may trickle for ever.
-                response = await client.post(self.path, body=self.body(request), cast_to=httpx2.Response)
+                response = await poster.post(self.body(request))
         except CutOffError:
             return self._cut_off(request)
         return self.reply(self.decode(response.text), request, response.headers)
@@ -232,5 +240,6 @@ class HostedModel(Model):
             return [model.id.removeprefix("models/") async for model in page]
 
     async def close(self) -> None:
-        if client := self.__dict__.pop("client", None):
+        _, _, client = (self.__dict__.pop(name, None) for name in ("_poster", "_http", "client"))
+        if client:
             await client.close()

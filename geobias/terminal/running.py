@@ -134,15 +134,24 @@ def _stopped_by_signals(job: "Job") -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def follow(job: "Job") -> "Progress":
-    """Wait for a run with its progress on stderr, and say how it went. Then call `exit_unless_complete`."""
+def follow(job: "Job", meanwhile: Callable[[], None] | None = None) -> "Progress":
+    """Wait for a run with its progress on stderr, and say how it went. Then call `exit_unless_complete`.
+
+    `meanwhile` is called once, when answers have begun to come and the processor is mostly waiting for them.
+    """
     from geobias.runs.meter import progress_meter
     from geobias.store.locks import RunBusyError
 
-    run = job.run
+    run, waiting = job.run, [meanwhile] if meanwhile else []
+
+    def watch(now: "Progress", draw: Callable[["Progress"], None]) -> None:
+        draw(now)
+        if waiting and now.done and not job.was_stopped:
+            waiting.pop()()
+
     try:
-        with _stopped_by_signals(job), progress_meter() as on_progress:
-            progress = job.result(on_progress)
+        with _stopped_by_signals(job), progress_meter() as draw:
+            progress = job.result(lambda now: watch(now, draw))
     except RunBusyError:
         raise
     except StoreError as error:

@@ -1,6 +1,7 @@
 """`geobias run`, `resume`, `extend` and `runs`."""
 
 from dataclasses import replace
+from importlib import import_module
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -20,9 +21,14 @@ StudyArgument = Annotated[
 ]
 
 
+def _load_statistics() -> None:
+    """Import what is slowest in the closing report."""
+    import_module("scipy.optimize")
+
+
 def _finish(job: "Job") -> None:
     """Wait for a run, print its report, and exit non-zero if it is incomplete."""
-    progress = running.follow(job)
+    progress = running.follow(job, _load_statistics)
     for print_report in offered("run_report") if progress.done else ():
         print_report(job.run)
     running.exit_unless_complete(job.run, progress)
