@@ -16,6 +16,8 @@ from geobias.runs.conditions import FACTORS, Levels, Variant, cross, crossing_wo
 from geobias.runs.cost import Estimate, estimate, has_price
 from geobias.runs.labelling import checked_labels
 from geobias.runs.options import RunOptions
+from geobias.stats.contrast import contrasted
+from geobias.stats.factors import setting_levels, varying
 from geobias.store.runs import Condition, Origin
 from geobias.studies.study import Item, Study
 
@@ -66,6 +68,20 @@ def check_size(questions: int, conditions: int, repeats: int) -> None:
         raise GeobiasError(f"Repeats (-n) must be from 1 to {MAX_REPEATS:,}, not {repeats:,}.")
     if (requests := questions * conditions * repeats) > MAX_REQUESTS:
         raise GeobiasError(f"That is {requests:,} requests, and a run holds at most {MAX_REQUESTS:,}.")
+
+
+def check_contrast(text: str, conditions: Sequence[Condition]) -> None:
+    """Raise unless the contrast names two of these conditions, so that a slip shows before the run."""
+    settings = setting_levels(one.settings for one in conditions)
+    levels = {
+        f"#{at}": own | {"model": one.model, "prompt": one.prompt}
+        for at, (one, own) in enumerate(zip(conditions, settings, strict=True))
+    }
+    names = {f"#{at}": (one.model, one.label or one.model) for at, one in enumerate(conditions)}
+    if not contrasted(text, levels, names):
+        differs = ", ".join(varying(levels.values()))
+        has = f"Its conditions differ in {differs}." if differs else "It has only one."
+        raise GeobiasError(f'The contrast (--contrast) "{text}" names no two conditions of this run. {has}')
 
 
 def condition_of(model: str, prompt: str, settings: str) -> Condition:
@@ -168,7 +184,10 @@ class RunSpec:
         for model, settings in product(models, dict.fromkeys(variant.settings for variant in variants)):
             open_model(model, settings, keys)
         check_options(models, self.options)
-        return replace(self, models=models, prompts=prompts, labels=checked_labels(self.labels, models))
+        spec = replace(self, models=models, prompts=prompts, labels=checked_labels(self.labels, models))
+        if spec.contrast:
+            check_contrast(spec.contrast, spec.conditions())
+        return spec
 
     def estimate(self) -> Estimate:
         """The run's size and likely cost. Later rounds are counted in full, and priced like the first."""

@@ -57,6 +57,8 @@ def test_one_value_or_several(db, provider, choices, expected):
         ({"seed": [1.5]}, "seed must be a whole number"),
         ({"language": ["en", "xx"]}, '"xx"'),
         ({"language": ["en", "de"], "prompts": "paper"}, "English"),
+        ({"cue": "all", "contrast": "cue=alone"}, "two sides"),
+        ({"cue": "all", "contrast": "cue=alone vs cue=regoin"}, "names no two conditions .* differ in cue"),
         ({"seed": range(1001)}, "the most is 1,000"),
         ({"seed": range(1000), "repeats": 100_000}, "at most 10,000,000"),
     ],
@@ -147,3 +149,13 @@ def test_each_language_is_asked_and_read_in_its_own_words(db, provider):
     answers = geobias.answers()
     outcomes = answers.groupby(answers["settings"].str.contains('"de"'))["outcome"].agg(set)
     assert outcomes.to_dict() == {True: {"correct"}, False: {"wrong"}}
+
+
+def test_conditions_share_the_providers_batch_queue(db, provider):
+    provider.batches.queue_room = 4
+    run = store_run(db, RunSpec.of(study_of(1), GPT, None, 5, seed=[1, 2], batch=True))
+    for _ in range(8):
+        progress = execute(get_run(db, run.id))
+        provider.batches.end()
+    taken = [len(batch.entries) for batch in provider.batches.all.values() if not batch.queue_error]
+    assert (progress.complete, sum(taken), len(stored(db))) == (True, 10, 10)
