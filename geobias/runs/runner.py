@@ -118,9 +118,13 @@ class _Runner:
             if isinstance(model, BatchModel):
                 batches = BatchRunner(pool, model)
                 await batches.collect()
+                pool.collected.set()
                 if self._options.batch and pool.settings.logprobs:
                     raise ModelError("Probabilities (--logprobs) cannot be asked for in batches (--batch).")
                 if self._options.batch:
+                    for other in self._pools:  # The queue's room is known only once all have collected.
+                        if other.limits is pool.limits:
+                            await other.collected.wait()
                     return await batches.submit()
                 draws = batches.unsent(pool.condition_ids)
             if self._is_later_round:  # What has failed is asked again on resuming, not in every round.
@@ -131,6 +135,7 @@ class _Runner:
         except (ModelError, CapReachedError, RequestError) as error:
             pool.halt(error)
         finally:
+            pool.collected.set()
             if model is not None:
                 await model.close()
 

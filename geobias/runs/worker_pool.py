@@ -50,7 +50,8 @@ class ModelLimits:
 class WorkerPool:
     """A model under one set of settings, so that a setting that is rejected stops none of the others.
 
-    `problem` says why it stopped short, and `last_error` why its latest failed answer failed.
+    `problem` says why it stopped short, and `last_error` why its latest failed answer failed. `collected` is
+    set once its ended batches have left the queue.
     """
 
     name: str
@@ -60,6 +61,7 @@ class WorkerPool:
     limiter: RateLimiter
     budget: Budget
     halted: asyncio.Event = field(default_factory=asyncio.Event)
+    collected: asyncio.Event = field(default_factory=asyncio.Event)
     problem: str = ""
     last_error: str = ""
     url: str = ""
