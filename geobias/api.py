@@ -31,6 +31,7 @@ from geobias.runs.stored_names import moved_places_warning, renamed_places
 from geobias.store.database import open_database
 from geobias.store.runs import list_runs as stored_runs
 from geobias.studies import designer
+from geobias.studies.designer.own_places import OwnPlaces
 from geobias.studies.file_places import renamed_note
 from geobias.studies.files import write_study
 from geobias.studies.roles import role_warning
@@ -84,10 +85,23 @@ def truth(kind: str, *places: str) -> dict[str, Any]:
 
 
 def design(
-    bias: str, regions: Names, pairs: int, *, seed: int = 0, output: str | Path | None = None
+    bias: str,
+    regions: Names = (),
+    pairs: int = 100,
+    *,
+    places: str | Path | None = None,
+    level: str = "",
+    seed: int = 0,
+    output: str | Path | None = None,
 ) -> Study:
-    """A study of matched traps and controls to pass to `run`; with `output`, also written to that file."""
-    study = designer.design(bias, as_list(regions), pairs, seed)
+    """A study of matched traps and controls to pass to `run`; with `output`, also written to that file.
+
+    `places` is a file of your own, instead of `regions`. `level` is "state" or "country".
+    """
+    where = designer.regions_or_places(as_list(regions), places)
+    if isinstance(where, OwnPlaces) and where.note:
+        warnings.warn(where.note, PlaceWarning, stacklevel=2)
+    study = designer.design(bias, where, pairs, seed, level)
     if output is not None:
         write_study(study, output)
     return study

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 from pathlib import Path
 
 import typer
@@ -82,7 +83,11 @@ def offered():
 
 def test_everything_promised_is_offered_and_everything_offered_is_listed():
     today = offered()
-    gone = [(group, name) for group, names in PROMISED.items() for name in names if name not in today[group]]
+    # A parameter that was required may gain a default.
+    kept = {
+        group: {*names, *(re.sub(r"=.* at ", " at ", n) for n in names)} for group, names in today.items()
+    }
+    gone = [(group, name) for group, names in PROMISED.items() for name in names if name not in kept[group]]
     new = [
         (group, name)
         for group, names in today.items()
