@@ -7,7 +7,7 @@ the dashboard's own (`GEOBIAS_DB`), so a run made here shows there. Rates run fr
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import pandas as pd
 
@@ -53,7 +53,7 @@ __all__ = [
 ]
 
 T = TypeVar("T")
-Crossed = T | Iterable[T | None] | None
+Crossed: TypeAlias = T | Iterable[T | None] | None
 """One value, or several to be crossed into conditions. None is the default."""
 
 

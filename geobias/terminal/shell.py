@@ -2,11 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
-from typing import Annotated, Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Annotated, Any, TypeVar
 
 import typer
 from typer.core import TyperCommand, TyperOption
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 class _Command(TyperCommand):
@@ -27,7 +29,7 @@ class _Command(TyperCommand):
 
 
 class _App(typer.Typer):
-    def command(self, *args: Any, **options: Any) -> Any:
+    def command(self, *args: Any, **options: Any) -> Callable[[F], F]:
         return super().command(*args, **{"cls": _Command, **options})
 
 
