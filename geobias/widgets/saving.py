@@ -26,7 +26,7 @@ _FORMATS = {
 }
 
 
-def written_by(write: Callable[[Path], None], name: str) -> bytes:
+def written_by(write: Callable[[Path], object], name: str) -> bytes:
     """The content that `write` gives a file of this name."""
     with TemporaryDirectory() as folder:
         write(path := Path(folder, name))
