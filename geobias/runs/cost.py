@@ -175,4 +175,4 @@ def estimate(
 ) -> Estimate:
     """The size and likely cost of a run. Contacts nobody, and needs no key."""
     conditions = product(dict.fromkeys(models), dict.fromkeys(prompts or [study.prompt]), variants)
-    return estimate_shares(study, [Share(*condition, repeats) for condition in conditions], batch)
+    return estimate_shares(study, [Share(m, p, v, repeats) for m, p, v in conditions], batch)
