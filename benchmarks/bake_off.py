@@ -24,9 +24,8 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from benchmarks.bake_off_questions import easy_halves, examples, famous_halves
-from geobias.models.local import worker
+from benchmarks.local_model import open_engine
 from geobias.models.local.choosing import LEAD_IN
-from geobias.models.local.weights import PREFIX
 from geobias.paths import cache_dir
 from geobias.questions.kinds import Outcome
 from geobias.questions.prompts import Wording, find_prompt
@@ -100,8 +99,7 @@ def _scored(model: str, way: str, questions: list[Question]) -> pd.DataFrame:
     # Questions of one kind start alike, and the engine reads a shared start once.
     wanted = sorted((q for q in questions if word(q).text not in kept), key=lambda q: word(q).text)
     for start in range(0, len(wanted), _BATCH):
-        work = partial(_answers, way, wanted[start : start + _BATCH])
-        answers = worker.submit(model.removeprefix(PREFIX), work).result()
+        answers = _answers(way, wanted[start : start + _BATCH], open_engine(model))
         kept |= {answer["prompt"]: answer for answer in answers}
         with path.open("a", encoding="utf-8") as file:
             file.writelines(json.dumps(answer) + "\n" for answer in answers)
@@ -146,7 +144,6 @@ def main() -> None:
             halves = easy_halves() if study == "easy" else famous_halves()
             questions = halves[given.half == "report"][: given.questions]
             table += [[model, study, way, *_summary(_scored(model, way, questions))] for way in given.ways]
-        worker.unload(model.removeprefix(PREFIX))
     columns = ["n", "right", "at 1", "direction", "closer", "further", "CPU s each"]
     show_table(["model", "study", "way", *columns], table)
 

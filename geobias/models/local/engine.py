@@ -30,7 +30,8 @@ class OptionScores(NamedTuple):
     option_tokens: tuple[Tokens, ...]
 
 
-def _shared_length(one: Tokens, other: Tokens) -> int:
+def shared_length(one: Tokens, other: Tokens) -> int:
+    """How many tokens the two start with in common."""
     differing = (i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
     return next(differing, min(len(one), len(other)))
 
@@ -67,7 +68,7 @@ class Engine:
         """The last pass's KV cache, cropped to the prefix that `tokens` shares with it, and that length."""
         cache, seen = self._cache, self._seen
         self._cache, self._seen = None, ()  # A pass that fails must not leave a half-written cache.
-        shared = _shared_length(seen, tokens[:-1])
+        shared = shared_length(seen, tokens[:-1])
         if not shared or not _keeps_every_token(cache):
             return None, 0
         cache.crop(shared - len(seen))
@@ -91,7 +92,7 @@ class Engine:
         distribution = option_distribution(
             [(option, tokens) for option, ways in enumerate(written) for tokens in ways], self._next_token
         )
-        replies = tuple(ways[0][_shared_length(opening, ways[0]) :] for ways in written)
+        replies = tuple(ways[0][shared_length(opening, ways[0]) :] for ways in written)
         return OptionScores(distribution, len(opening), replies)
 
     def decode(self, tokens: Sequence[int]) -> str:
@@ -100,7 +101,7 @@ class Engine:
 
     def _shared_start(self, rows: Sequence[Tokens]) -> tuple[Any, int]:
         """A batch's KV cache over the tokens that all its prompts start with, read once, and their number."""
-        shared = min(_shared_length(rows[0], row[:-1]) for row in rows)
+        shared = min(shared_length(rows[0], row[:-1]) for row in rows)
         if shared:
             self._next_token(rows[0][:shared])
         if not shared or not _keeps_every_token(self._cache):
