@@ -16,9 +16,9 @@ from geobias.store.runs import models_by_run
 from geobias.widgets.access import is_host
 from geobias.widgets.downloads import offer_download
 from geobias.widgets.keys import session_keys
+from geobias.widgets.shell import page_link
 from geobias.widgets.text import message
 
-NEAR_CHANCE = "So small a model is often near chance."
 _MAX_MODELS = 12
 _WITHOUT_TORCH = "sim:hierarchical"
 
@@ -128,7 +128,8 @@ def pick_models(key: str) -> list[str]:
     for problem in dict.fromkeys(problems):
         st.warning(message(problem))
     if any(spec in KNOWN_BYTES for spec in chosen):
-        st.caption(f"{NEAR_CHANCE} The Models page has stronger ones.")
+        st.caption("So small a model mostly guesses.")
+        page_link("models", "Use Ollama or a key")
     return [] if problems else list(chosen)
 
 

@@ -1,6 +1,7 @@
 """The Models page's local models: what is downloaded, and warming one up before a talk."""
 
 from concurrent.futures import Future
+from pathlib import Path
 
 import streamlit as st
 
@@ -20,7 +21,7 @@ from geobias.models.local.weights import (
 )
 from geobias.widgets.access import is_host
 from geobias.widgets.downloads import offer_download
-from geobias.widgets.model_picker import NEAR_CHANCE, added_models, model_label, model_problem, use_button
+from geobias.widgets.model_picker import added_models, model_label, model_problem, use_button
 from geobias.widgets.refusals import refusable, show_refusal
 from geobias.widgets.text import message, plain
 
@@ -41,10 +42,9 @@ def _name(spec: str) -> str:
 
 
 def ready_local_models() -> list[str]:
-    """The names of the listed models that can be asked with no download."""
-    return [
-        _name(spec) for spec in _listed() if has_extra() and not missing_repository(spec.removeprefix(PREFIX))
-    ]
+    """The short names of the listed models that can be asked with no download."""
+    ready = [spec for spec in _listed() if has_extra() and not missing_repository(spec.removeprefix(PREFIX))]
+    return [Path(_name(spec)).name for spec in ready]
 
 
 def _warm_up(model_id: str) -> None:
@@ -113,6 +113,10 @@ def show_local_models() -> None:
     except ModelError as error:
         st.info(message(error))
         return
+    st.caption(
+        "**The SmolLM2 models mostly guess**, and a bias shows only in a model that knows some geography. "
+        "They are for trying geobias out. For evidence, use a larger model or a provider's key."
+    )
     for spec in _listed():
         _show_model(spec)
     st.text_input(
@@ -123,8 +127,3 @@ def show_local_models() -> None:
         disabled=not is_host(),
     )
     show_refusal("local_model_id")
-    st.info(
-        f"**{NEAR_CHANCE}** A bias shows only in a model that knows some geography. For a stronger one, add "
-        "a provider's key, use Ollama, or add a model of 7B or more if you have a GPU.",
-        icon=":material/casino:",
-    )

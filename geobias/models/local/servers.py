@@ -52,7 +52,7 @@ def _look(title: str, variable: str, url: str, spec: str, advice: str) -> Server
 def find_servers(keys: Keys = None) -> list[Server]:
     """Ask Ollama and LM Studio for their models, with one request each."""
     ollama = PROVIDERS["ollama"]
-    pull = f"Get one with: ollama pull {ollama.example.partition(':')[2]}"
+    pull = "Get one, for example with: ollama pull llama3.1:8b"
     studio = os.environ.get(LM_STUDIO_VARIABLE, "").strip() or _LM_STUDIO_URL
     with ThreadPoolExecutor(2) as threads:
         looks = [

@@ -20,6 +20,9 @@ TINY_MODEL = "hf:HuggingFaceTB/SmolLM2-135M-Instruct"
 KNOWN_BYTES = {DEFAULT_MODEL: 3_426_200_000, SMALL_MODEL: 727_100_000, TINY_MODEL: 272_400_000}
 """Sizes that can be stated without asking the hub."""
 
+_MOSTLY_GUESSES = (
+    "So small a model mostly guesses. For a stronger one, set a provider's key or name ollama:ID."
+)
 ADAPTER_CONFIG = "adapter_config.json"
 _EXTRAS = {"local": ("torch", "transformers"), "tune": ("torch", "transformers", "peft")}
 # Repositories often hold the same weights again for other runtimes, and pickles can run code.
@@ -176,6 +179,8 @@ def download_with_progress(model_id: str) -> None:
     while repository := missing_repository(model_id):
         size = download_size(repository)
         print(f"Downloading {repository} ({size_words(size)}), once only.", file=sys.stderr, flush=True)
+        if PREFIX + repository == DEFAULT_MODEL:
+            print(_MOSTLY_GUESSES, file=sys.stderr, flush=True)
         interval = 0.2 if sys.stderr.isatty() else 10
         with tqdm(total=size, unit="B", unit_scale=True, mininterval=interval) as bar:
             download(repository, bar.update)

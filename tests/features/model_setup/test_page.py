@@ -79,3 +79,11 @@ def test_local_servers_are_looked_for_only_on_a_click_and_a_model_can_be_chosen(
         page.button("served_use_ollama:test-model").click().run()
         assert page.session_state["chosen_models"] == ["ollama:test-model"]
         assert len(provider.seen) == 2
+
+
+@pytest.mark.parametrize(("spec", "links"), [(TINY_MODEL, ["Use Ollama or a key"]), ("sim:exact", [])])
+def test_a_model_that_guesses_comes_with_a_way_to_a_better_one(page, spec, links):
+    explore = AppTest.from_file(page_file("explore"), default_timeout=120)
+    explore.session_state["chosen_models"] = [spec]
+    labels = [link.proto.label for link in explore.run().get("page_link")]
+    assert [label for label in labels if "Ollama" in label] == links
