@@ -61,18 +61,18 @@ def _holdings(survey: Survey) -> dict[str, str]:
     """What a column can hold, in words, by its use and question in a mapping."""
     titles = {question_cell(entry): entry.question.title for entry in survey.entries.values()}
     return {
-        f"{IGNORE} ": "Leave out",
-        f"{KEEP} ": "Keep",
-        f"{RESPONDENT} ": "The person's id",
-        **{f"{ANSWER} {cell}": f"Answers: {title}" for cell, title in titles.items()},
-        **{f"{KEEP} {cell}": f"Keep, about {title}" for cell, title in titles.items()},
+        f"{IGNORE}:": "Leave out",
+        f"{KEEP}:": "Keep",
+        f"{RESPONDENT}:": "The person's id",
+        **{f"{ANSWER}:{cell}": f"Answers: {title}" for cell, title in titles.items()},
+        **{f"{KEEP}:{cell}": f"Keep, about {title}" for cell, title in titles.items()},
     }
 
 
 def _edited(survey: Survey, key: str) -> ColumnMapping:
     """The mapping as it stands in a table that the user can change."""
     before = pd.DataFrame(mapping_rows(survey.sheet, survey.mapping, survey.entries), columns=MAPPING_COLUMNS)
-    before["holds"] = before["use"] + " " + before["question"]
+    before["holds"] = before["use"] + ":" + before["question"]
     config, holdings = st.column_config, _holdings(survey)
     columns = {
         "column": config.TextColumn("Column", width=240, disabled=True),
@@ -93,7 +93,7 @@ def _edited(survey: Survey, key: str) -> ColumnMapping:
     after = st.data_editor(
         before, height=250, hide_index=True, column_order=order, column_config=columns, key=key
     )
-    after[["use", "question"]] = after["holds"].str.split(" ", n=1, expand=True)
+    after[["use", "question"]] = after["holds"].str.split(":", n=1, expand=True)
     after.loc[after["holds"] != before["holds"], "note"] = ""
     return read_mapping(after, survey.entries, "The mapping")
 
