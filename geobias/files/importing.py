@@ -1,6 +1,8 @@
 """Answers collected elsewhere become a run."""
 
-from contextlib import closing
+import gc
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 
 import sqlalchemy as sa
 
@@ -24,6 +26,19 @@ from geobias.tabular.reading import Table, read_rows, table_name
 REQUIRED_COLUMNS = (*files.REQUIRED_COLUMNS, "model", "text")
 _COLUMNS_LISTED = 12
 _MOST_CODES = 16
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
+
+@contextmanager
+def _few_collections() -> Iterator[None]:
+    """Look for garbage less often. Rows hold no cycles, and looking would take a fifth of a large import."""
+    usual = gc.get_threshold()
+    gc.set_threshold(max(usual[0], _OBJECTS_BETWEEN_COLLECTIONS))
+    try:
+        yield
+    finally:
+        if usual[0] < _OBJECTS_BETWEEN_COLLECTIONS:  # Otherwise another import will set it back.
+            gc.set_threshold(*usual)
 
 
 def import_answers(db: sa.Engine, table: Table, name: str = "", *, title: str = "") -> Run:
@@ -32,7 +47,7 @@ def import_answers(db: sa.Engine, table: Table, name: str = "", *, title: str = 
     `title` is what messages, and the run's study, call the table; by default its file's name.
     """
     title, name, rows = title or table_name(table), checked_name(db, name), AnswerRows(table)
-    with staging(db) as stage:
+    with staging(db) as stage, _few_collections():
         answers = filter(None, read_rows(table, REQUIRED_COLUMNS, rows.read, title))
         with closing(scored_rows(answers, rows.questions)) as scored:
             stage.add_values(tables.answers, (*ROW_COLUMNS, *Score._fields), scored)

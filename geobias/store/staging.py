@@ -18,7 +18,7 @@ from geobias.store.runs import Origin, Run, insert_run
 
 _BATCH = 1000
 _BLANKS = {None: "NULL", "": "''"}
-_CACHE_KIB = 64_000  # With SQLite's 2 MB, each row of a large copy would read its indexes' pages anew.
+_CACHE_KIB = 32_000  # With SQLite's 2 MB, each row of a large copy would read its indexes' pages anew.
 _scratch = sa.MetaData()
 
 
@@ -106,6 +106,7 @@ def staging(db: sa.Engine) -> Iterator[Stage]:
         connection.detach()  # Really closed afterwards, not pooled, which drops its temporary tables.
         if db.dialect.name == "sqlite":
             connection.exec_driver_sql(f"PRAGMA cache_size=-{_CACHE_KIB}")
+            connection.exec_driver_sql("PRAGMA foreign_keys=OFF")  # The copy takes its ids from those tables.
         _scratch.create_all(connection, checkfirst=False)
         connection.commit()
         yield Stage(connection)
