@@ -8,7 +8,7 @@ The method. `choose` puts every way to every model on one half of the easy quest
 question is asked once, and an unreadable reply is wrong. Free replies are written at temperature 0. Ways that
 hold the model to its options are also given at temperature 1, geobias's default, as the mean probability of
 the truth. `yes-no` has no wording for directions, so it cannot be the default. Answers are kept in the cache
-folder, so a second run only prints.
+folder, so a second run only prints. A model is `hf:REPO`, or `int4:REPO` or `int8:REPO` (see onnx_engine.py).
 """
 
 import argparse
@@ -114,6 +114,7 @@ def _scored(model: str, way: str, questions: list[Question]) -> pd.DataFrame:
                 "right": _is_right(question, wording, answer["text"], answer["finish"]),
                 "sampled": np.dot(truths, answer["shares"]) if "shares" in answer else np.nan,
                 "cpu": answer["cpu"],
+                "text": answer["text"],
             }
         )
     return pd.DataFrame(rows)
@@ -123,11 +124,18 @@ def _percent(share: float) -> str:
     return "" if np.isnan(share) else f"{share:.0%}"
 
 
-def _summary(rows: pd.DataFrame) -> list[object]:
+def _summary(model: str, way: str, questions: list[Question]) -> list[object]:
+    rows, unquantised = _scored(model, way, questions), f"hf:{model.partition(':')[2]}"
+    same = np.nan if model == unquantised else (rows == _scored(unquantised, way, questions))["text"].mean()
     low, high = binomtest(int(rows["right"].sum()), len(rows)).proportion_ci(method="wilson")
     kinds = rows.groupby("kind")["right"].mean().reindex(["direction", "closer", "further"])
     right = f"{rows['right'].mean():.0%} ({low:.0%} to {high:.0%})"
-    return [len(rows), right, *map(_percent, [rows["sampled"].mean(), *kinds]), f"{rows['cpu'].mean():.1f}"]
+    return [
+        len(rows),
+        right,
+        *map(_percent, [rows["sampled"].mean(), *kinds, same]),
+        f"{rows['cpu'].mean():.1f}",
+    ]
 
 
 def main() -> None:
@@ -143,8 +151,8 @@ def main() -> None:
         for study in given.study:
             halves = easy_halves() if study == "easy" else famous_halves()
             questions = halves[given.half == "report"][: given.questions]
-            table += [[model, study, way, *_summary(_scored(model, way, questions))] for way in given.ways]
-    columns = ["n", "right", "at 1", "direction", "closer", "further", "CPU s each"]
+            table += [[model, study, way, *_summary(model, way, questions)] for way in given.ways]
+    columns = ["n", "right", "at 1", "direction", "closer", "further", "same as hf:", "CPU s each"]
     show_table(["model", "study", "way", *columns], table)
 
 

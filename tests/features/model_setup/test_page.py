@@ -1,4 +1,5 @@
 import pytest
+import streamlit as st
 from huggingface_hub import constants
 from streamlit.testing.v1 import AppTest
 
@@ -81,9 +82,11 @@ def test_local_servers_are_looked_for_only_on_a_click_and_a_model_can_be_chosen(
         assert len(provider.seen) == 2
 
 
-@pytest.mark.parametrize(("spec", "links"), [(TINY_MODEL, ["Use Ollama or a key"]), ("sim:exact", [])])
-def test_a_model_that_guesses_comes_with_a_way_to_a_better_one(page, spec, links):
+@pytest.mark.parametrize(("spec", "is_led"), [(TINY_MODEL, True), ("sim:exact", False)])
+def test_a_model_that_guesses_comes_with_a_way_to_a_better_one(page, monkeypatch, spec, is_led):
+    links = []
+    monkeypatch.setattr(st, "page_link", lambda file, label, **_: links.append((file, label)))
     explore = AppTest.from_file(page_file("explore"), default_timeout=120)
     explore.session_state["chosen_models"] = [spec]
-    labels = [link.proto.label for link in explore.run().get("page_link")]
-    assert [label for label in labels if "Ollama" in label] == links
+    assert not explore.run().exception
+    assert ((page_file("models"), "Use Ollama or a key") in links) == is_led
