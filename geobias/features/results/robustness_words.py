@@ -9,6 +9,8 @@ from geobias.features.results.conclusions import LUCK, VERDICT_TITLES
 from geobias.features.results.interval_words import basis_cells
 from geobias.features.results.robustness import GAP, Robustness
 from geobias.features.results.tables import p_words
+from geobias.questions.framing import ENGLISH
+from geobias.questions.languages import TRANSLATION_NOTE
 from geobias.stats.families import PLANNED
 from geobias.stats.interval import ALPHA
 from geobias.stats.verdict import Verdict
@@ -97,10 +99,12 @@ def note(view: Robustness) -> str:
     )
     held = " Each count varies one thing from the reference." * (view.factors.shape[1] > 1)
     planned = " The planned contrast is tested alone." * bool((rows["difference_family"] == PLANNED).any())
+    languages = {view.findings.levels[label].get("language", ENGLISH) for label in rows["label"]}
+    translated = f" {TRANSLATION_NOTE}" * (languages != {ENGLISH})
     return (
         f"{drawn} Lines are unadjusted 95% intervals. Verdicts are corrected (Holm) over the whole "
         f"report{uncorrected}.{held} Differences are paired by question, and corrected over this picture."
-        f"{planned} Not found is not the same as absent."
+        f"{planned} Not found is not the same as absent.{translated}"
     )
 
 

@@ -23,7 +23,7 @@ def show_conditions(findings: Findings) -> None:
         with words, st.container(gap=None):
             styled(title, "score", "h2")
             styled(difference, "body")
-        show_chart(condition_chart(view), "conditions", caption=[title, difference], alt=title)
+        show_chart(condition_chart(view), "conditions", caption=[title, difference], least_width=860, alt=title)
         styled(robustness_words.note(view), "note")
     with st.expander("The figures"):
         show_table(robustness_words.robustness_table(view))
