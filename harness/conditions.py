@@ -12,7 +12,7 @@ from geobias.geo.place import Place
 from geobias.models.simulated import Simulation, simulate
 from geobias.questions.framing import DEFAULT_FRAMING, Framing
 from geobias.stats.angles import angular_errors
-from geobias.stats.compare import compare
+from geobias.stats.compare import compare_gaps, judged_rows
 from geobias.stats.compare_pulls import compare_fits
 from geobias.stats.families import judged_by_family
 from geobias.stats.pull import fit_pulls
@@ -56,7 +56,13 @@ def cue_differences(
         both = (fits["", name, "", cue, "simulated", "hierarchical", scope] for cue in ("region", "alone"))
         found = [{"bias": "hierarchical", "scope": scope, **(compare_fits(*both) or {})}]
         if items[0].pair:
-            found += compare(first, second, only="gap").to_dict("records")
+            found.append(
+                {
+                    "bias": "hierarchical",
+                    "scope": "",
+                    **(compare_gaps(*map(judged_rows, (first, second))) or {}),
+                }
+            )
         rows += [row | {"family": name, "first_label": name, "second_label": ""} for row in found]
     return judged_by_family(pd.DataFrame(rows))
 

@@ -103,4 +103,6 @@ def share_difference(first: Share, second: Share, correlation: float = 0) -> Int
     se = float(np.sqrt(first.se**2 + second.se**2 - 2 * correlation * first.se * second.se))
     basis = se, min(first.freedom, second.freedom), "paired_shares" if correlation else "shares"
     estimate = second.estimate - first.estimate
-    return Interval(estimate, np.nanmin(edge), np.nanmax(edge), float(2 * ndtr(-z)), *basis)
+    low, high, p_value = np.nanmin(edge), np.nanmax(edge), float(2 * ndtr(-z))
+    # Shares are tried on a grid, so a bound can fall on zero where the test only just passes.
+    return Interval(estimate, low, high, max(p_value, ALPHA) if low <= 0 <= high else p_value, *basis)

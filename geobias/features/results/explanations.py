@@ -30,8 +30,8 @@ ANGLES = (
     "errors cancel, so a bias shows in the error that is signed toward the shortcut's bearing."
 )
 GROUPS = (
-    "Each group is judged by itself, and verdicts are corrected over all the groups. Groups were not "
-    "assigned at random, so a difference between them need not be due to the column."
+    "Each group is judged by itself, and verdicts are corrected over all the groups. Unless groups "
+    "were assigned at random, a difference between them need not be due to the column."
 )
 COMPARISON = (
     "Only questions that both answered are used, and each counts once. Bias is compared by the pull: the "

@@ -1,5 +1,6 @@
 """One model's effect under each of its conditions, and how each differs from the first."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -10,13 +11,15 @@ import pandas as pd
 from geobias.features.results.comparisons import is_planned
 from geobias.features.results.conclusions import described_comparison
 from geobias.stats.accuracy import WHO
-from geobias.stats.compare import compare
+from geobias.stats.compare import COLUMNS, compare_gaps, judged_rows
 from geobias.stats.compare_pulls import SHARE, compare_fits
 from geobias.stats.factors import DEFAULT_LEVELS, varying
-from geobias.stats.families import REFERENCE, judged_by_family
+from geobias.stats.families import PLANNED, REFERENCE, judged_by_family
 from geobias.stats.interval import ALPHA
+from geobias.stats.scopes import with_scopes
 from geobias.stats.verdict import Verdict
 from geobias.words.labels import level_words, source_note
+from geobias.words.topics import pull_title, topic_title
 
 if TYPE_CHECKING:
     from geobias.features.results.findings import Findings
@@ -49,6 +52,10 @@ class Robustness:
     def model(self) -> str:
         name, note = self.findings.model_names[self.first.label][1], source_note(self.first.source)
         return f"{name} ({note})" if note else name
+
+    @property
+    def heading(self) -> str:
+        return (topic_title if self.measure == GAP else pull_title)(self.first.bias, self.first.scope)
 
     @cached_property
     def _levels(self) -> list[dict[str, Any]]:
@@ -104,19 +111,25 @@ class Robustness:
             is_reference=rows.index == self.reference,
         )
 
-    def _against_reference(self, other: Any) -> list[dict[str, Any]]:
-        """The gap's difference, if that is the measure, and the share's, which checks it."""
-        findings, bias, scope = self.findings, self.first.bias, self.first.scope
-        base, found = self.conclusions.iloc[self.reference], []
-        if self.measure == GAP:
-            sides = (rows[rows["bias"] == bias] for rows in map(findings.of, (base["label"], other.label)))
-            found += compare(*sides, only=GAP).query("scope == @scope").to_dict("records")
-        pulls = findings.pulls
-        for own in pulls.loc[(pulls["label"] == base["label"]) & (pulls["bias"] == bias), "scope"]:
-            fits = [findings.fits.get((*(getattr(row, n) for n in WHO), bias, own)) for row in (base, other)]
-            if scope in ("", own) and fits[0] and fits[1] and (row := compare_fits(fits[0], fits[1])):
-                found.append(row | {"bias": bias, "scope": own})
-        return [row | {"first_label": base["label"], "second_label": other.label} for row in found]
+    def _gap_differences(self) -> Iterator[dict[str, Any]]:
+        scorable, labels = self.findings.scorable, list(self.conclusions["label"])
+        own = scorable[scorable["bias"] == self.first.bias].merge(self.conclusions[[*WHO, "label"]])
+        rows = with_scopes(judged_rows(own))
+        sides = dict(iter(rows[rows["scope"] == self.first.scope].groupby("label")))
+        base = sides.pop(labels[self.reference], None)
+        for label, side in sides.items() if base is not None else ():
+            if row := compare_gaps(base, side):
+                yield row | {"scope": self.first.scope, "second_label": label}
+
+    def _share_differences(self) -> Iterator[dict[str, Any]]:
+        """On a gap's topic they check it, in each scope of the pull that it covers."""
+        fits, labels = self.findings.fits, self.conclusions["label"]
+        names = [(*who, self.first.bias) for who in self.conclusions[WHO].itertuples(index=False)]
+        for (*name, scope), base in fits.items():
+            if tuple(name) == names[self.reference] and self.first.scope in ("", scope):
+                for label, other in zip(labels, (fits.get((*own, scope)) for own in names), strict=True):
+                    if other and other is not base and (row := compare_fits(base, other)):
+                        yield row | {"scope": scope, "second_label": label}
 
     def _planned(self, first: str, second: str) -> pd.DataFrame:
         """The planned contrast's rows on this couple, whichever way round it was named."""
@@ -126,15 +139,15 @@ class Robustness:
         return table[ends & topic & (table["measure"] == self.measure)]
 
     def _differences(self) -> pd.DataFrame:
-        others = (row for at, row in enumerate(self.conclusions.itertuples()) if at != self.reference)
-        table = pd.DataFrame([row for other in others for row in self._against_reference(other)])
+        rows = [*(self._gap_differences() if self.measure == GAP else ()), *self._share_differences()]
+        table = pd.DataFrame(rows, columns=[*COLUMNS, "second_label"])
+        table = table.assign(bias=self.first.bias, first_label=self.conclusions["label"].iloc[self.reference])
         columns = ["second_label", *_DIFFERENCE_COLUMNS]
         if table.empty:
             return pd.DataFrame(columns=columns)
         couples = list(zip(table["first_label"], table["second_label"], strict=True))
         planned = np.array([is_planned(self.findings, couple) for couple in couples])
-        table = table.reindex(columns=table.columns.union(["ci_low", "ci_high", "se", "df", "p_value"]))
-        table = judged_by_family(table.assign(family=np.where(planned, "planned", REFERENCE)))
+        table = judged_by_family(table.assign(family=np.where(planned, PLANNED, REFERENCE)))
         for at in np.flatnonzero(planned):  # So that one contrast never gets two conclusions.
             if table.loc[at, "measure"] == self.measure and len(own := self._planned(*couples[at])):
                 table.loc[at, ["p_adjusted", "differs"]] = own.iloc[0][["p_adjusted", "differs"]]

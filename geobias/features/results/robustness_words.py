@@ -85,6 +85,19 @@ def difference_sentence(view: Robustness) -> str:
     return f"The {name} is {size}{way} under “{row.condition}” than under “{reference}”."
 
 
+def lead(view: Robustness) -> str:
+    """What must be read with `sentence`: the differences, and why a bias may not have been found."""
+    rows, parts = view.rows, [difference_sentence(view)]
+    if (alone := rows["found_alone"].sum()) > rows["found"].sum():
+        parts.append(f"Uncorrected, the bias would be found under {alone} of {len(rows)}.")
+    untold = (
+        rows["verdict"].isin([Verdict.TOO_FEW, Verdict.AT_CHANCE, Verdict.NO_DATA]) & ~rows["found_alone"]
+    )
+    if untold.any():
+        parts.append(f"Under {untold.sum()} the answers can neither show the bias nor rule it out.")
+    return " ".join(parts)
+
+
 def note(view: Robustness) -> str:
     """What is drawn, and what the corrections do to the counts."""
     rows = view.rows
@@ -93,18 +106,14 @@ def note(view: Robustness) -> str:
         if view.measure == GAP
         else "The pull is the share of the way from the true map to the shortcut's."
     )
-    alone = rows["found_alone"].sum()
-    uncorrected = f"; tested one by one, {alone} of {len(rows)} would be found" * int(
-        alone > rows["found"].sum()
-    )
     held = " Each count varies one thing from the reference." * (view.factors.shape[1] > 1)
     planned = " The planned contrast is tested alone." * bool((rows["difference_family"] == PLANNED).any())
     languages = {view.findings.levels[label].get("language", ENGLISH) for label in rows["label"]}
     translated = f" {TRANSLATION_NOTE}" * (languages != {ENGLISH})
     return (
         f"{drawn} Lines are unadjusted 95% intervals. Verdicts are corrected (Holm) over the whole "
-        f"report{uncorrected}.{held} Differences are paired by question, and corrected over this picture."
-        f"{planned} Not found is not the same as absent.{translated}"
+        f"report.{held} Differences are paired by question, and corrected over this picture."
+        f"{planned}{translated}"
     )
 
 
@@ -157,5 +166,5 @@ def summary_record(view: Robustness) -> dict[str, Any]:
         "reference": rows["label"].iloc[view.reference],
         "conditions": len(rows),
         **{name: int(rows[name].sum()) for name in ("found", "found_alone", "differs")},
-        "sentence": f"{sentence(view)}. {difference_sentence(view)}",
+        "sentence": f"{sentence(view)}. {lead(view)}",
     }

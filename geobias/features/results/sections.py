@@ -38,7 +38,7 @@ def _pictures(findings: Findings) -> list[Section]:
         Section(
             f"{view.model}: {robustness_words.sentence(view)}",
             robustness_words.robustness_table(view),
-            robustness_words.difference_sentence(view),
+            robustness_words.lead(view),
             robustness_words.note(view),
             view,
         )

@@ -16,7 +16,7 @@ from geobias.plotting.axes import SMALL, row_axis, value_axis
 from geobias.plotting.palette import ERROR, FOG, INK, MUTED, PAPER, axis_label, chart_layout, chart_text
 from geobias.words.numbers import bracketed_bounds, signed_points
 
-MOST_ROWS = 10
+MOST_ROWS = 8
 _MOST_NAMED = 90
 _WIDEST_DRAWN = 250
 """In points. An interval this wide says nothing, and would squeeze all the others."""
@@ -109,7 +109,7 @@ def _in_rows(view: Robustness) -> Any:
             ink = panel.colour if stands_out else MUTED
             notes.append(_text(f"<b>{words}</b>" if stands_out else words, x, y, ink, bgcolor=PAPER, **place))
     layout = chart_layout(
-        height=max(44 * len(rows), 150) + 95,
+        height=max(39 * len(rows), 150) + 95,
         margin={"l": 10, "r": 10, "t": 30, "b": 60},
         yaxis=row_axis(
             at, map(axis_label, rows["condition"]), range=[len(rows) - 0.6, -0.8], ticklabelstandoff=10
@@ -161,7 +161,7 @@ def _in_columns(view: Robustness) -> Any:
             )
     for number, name in enumerate(band_names):
         notes.append(_text(name, at[band[order] == number].mean(), 1, yref="paper", yanchor="bottom"))
-    names = [axis_label(words, 26) for words in factors[inner].iloc[order]]
+    names = [axis_label(words.replace(", wording ", " "), 26) for words in factors[inner].iloc[order]]
     under = 6 * max(map(len, names)) + 12
     font = {"size": 12 if len(at) <= 60 else 10, "color": MUTED}
     layout = chart_layout(

@@ -12,18 +12,20 @@ from geobias.widgets.text import styled
 
 
 def show_conditions(findings: Findings) -> None:
-    named = {f"{view.model} · {view.first.topic}": view for view in findings.robustness}
+    named = {f"{view.model} · {view.heading}": view for view in findings.robustness}
     view = findings.robustness[0]
     with st.container(gap="xsmall"):
         words, choice = st.columns([2.6, 1]) if len(named) > 1 else (st.container(), None)
         if choice:
             options = {"key": f"results_pick_conditions_{findings.by}", "label_visibility": "collapsed"}
             view = named[choice.selectbox("Model and bias", list(named), persist_state="page", **options)]
-        title, difference = robustness_words.sentence(view), robustness_words.difference_sentence(view)
+        title, difference = robustness_words.sentence(view), robustness_words.lead(view)
         with words, st.container(gap=None):
             styled(title, "score", "h2")
             styled(difference, "body")
-        show_chart(condition_chart(view), "conditions", caption=[title, difference], least_width=860, alt=title)
+        show_chart(
+            condition_chart(view), "conditions", caption=[title, difference], least_width=860, alt=title
+        )
         styled(robustness_words.note(view), "note")
     with st.expander("The figures"):
         show_table(robustness_words.robustness_table(view))
