@@ -135,7 +135,7 @@ def difference_words(row: Any) -> str:
         words = "Differs" if row.differs else "Could be precision"
     else:
         words = LUCK if row.difference_p_value < ALPHA else "No clear difference"
-    return words + " (planned)" * (row.difference_family == PLANNED)
+    return f"{words} (planned)" if row.difference_family == PLANNED else words
 
 
 def robustness_table(view: Robustness) -> pd.DataFrame:

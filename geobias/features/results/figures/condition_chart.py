@@ -65,7 +65,7 @@ def _traces(panel: _Panel, at: np.ndarray, names: pd.Series, across: str, axis: 
     tips = np.array(
         [f"{chart_text(name)}<br>{words}" for name, words in zip(names, panel.words, strict=True)]
     )
-    traces = []
+    traces: list[dict[str, Any]] = []
     for held, ink, fill in (
         (~panel.stands_out, MUTED, PAPER),
         (panel.stands_out, panel.colour, panel.colour),
@@ -107,7 +107,9 @@ def _in_rows(view: Robustness) -> Any:
             side = "left" if x < middle else "right"
             place = {"xref": f"x{number}", "xanchor": side, "yshift": 0 if np.isnan(value) else 17}
             ink = panel.colour if stands_out else MUTED
-            notes.append(_text(f"<b>{words}</b>" if stands_out else words, x, y, ink, bgcolor=PAPER, **place))
+            notes.append(
+                _text(f"<b>{words}</b>" if stands_out else words, x, int(y), ink, bgcolor=PAPER, **place)
+            )
     layout = chart_layout(
         height=max(39 * len(rows), 150) + 95,
         margin={"l": 10, "r": 10, "t": 30, "b": 60},
@@ -134,6 +136,7 @@ def _in_columns(view: Robustness) -> Any:
     band, band_names = pd.factorize(bands if factors.shape[1] > 1 else pd.Series("", factors.index))
     order = np.lexsort((pd.factorize(factors[inner])[0], band))
     rows, at = view.rows.iloc[order], np.arange(len(order)) + band[order]
+    in_bands = [at[band[order] == number] for number in range(len(band_names))]
     traces, notes, shapes, axes = [], [], [], {}
     keys = ("● found   ○ not found", "● differs   ○ no clear difference")
     for panel, key, number, domain in zip(
@@ -143,12 +146,10 @@ def _in_columns(view: Robustness) -> Any:
         axes[f"yaxis{number}"] = _scale(*panel.limits(), domain=domain, nticks=5)
         key = key.replace("●", f'<span style="color:{panel.colour}">●</span>')
         lift = 0 if number else 18 * (factors.shape[1] - 1)
-        top = {"xref": "paper", "yref": "paper", "yanchor": "bottom", "yshift": lift}
+        top: dict[str, Any] = {"xref": "paper", "yref": "paper", "yanchor": "bottom", "yshift": lift}
         notes.append(_text(f"{panel.title}     {key}", 0, domain[1], xanchor="left", **top))
-        for first, last in (
-            (at[band[order] == n].min(), at[band[order] == n].max()) for n in range(0, len(band_names), 2)
-        ):
-            box = {"x0": first - 1, "x1": last + 1, "y0": domain[0], "y1": domain[1], "yref": "paper"}
+        for own in in_bands[::2]:
+            box = {"x0": own[0] - 1, "x1": own[-1] + 1, "y0": domain[0], "y1": domain[1], "yref": "paper"}
             shapes.append(
                 {
                     "type": "rect",
@@ -159,8 +160,8 @@ def _in_columns(view: Robustness) -> Any:
                     **box,
                 }
             )
-    for number, name in enumerate(band_names):
-        notes.append(_text(name, at[band[order] == number].mean(), 1, yref="paper", yanchor="bottom"))
+    for own, name in zip(in_bands, band_names, strict=True):
+        notes.append(_text(name, own.mean(), 1, yref="paper", yanchor="bottom"))
     names = [axis_label(words.replace(", wording ", " "), 26) for words in factors[inner].iloc[order]]
     under = 6 * max(map(len, names)) + 12
     font = {"size": 12 if len(at) <= 60 else 10, "color": MUTED}

@@ -17,8 +17,11 @@ def show_conditions(findings: Findings) -> None:
     with st.container(gap="xsmall"):
         words, choice = st.columns([2.6, 1]) if len(named) > 1 else (st.container(), None)
         if choice:
-            options = {"key": f"results_pick_conditions_{findings.by}", "label_visibility": "collapsed"}
-            view = named[choice.selectbox("Model and bias", list(named), persist_state="page", **options)]
+            key = f"results_pick_conditions_{findings.by}"
+            name = choice.selectbox(
+                "Model and bias", list(named), key=key, label_visibility="collapsed", persist_state="page"
+            )
+            view = named[name]
         title, difference = robustness_words.sentence(view), robustness_words.lead(view)
         with words, st.container(gap=None):
             styled(title, "score", "h2")

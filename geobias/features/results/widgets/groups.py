@@ -14,8 +14,9 @@ from geobias.widgets.text import message, styled
 
 
 def show_groups(findings: Findings) -> None:
-    options = {"key": "results_pick_by", "width": 420}
-    by = st.selectbox("Group by", group_columns(findings), persist_state="page", **options)
+    by = st.selectbox(
+        "Group by", group_columns(findings), key="results_pick_by", width=420, persist_state="page"
+    )
     groups = current_findings(findings.runs, by).groups
     assert groups, "a column is always chosen"
     try:

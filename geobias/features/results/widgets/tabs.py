@@ -27,7 +27,6 @@ from geobias.stats.scopes import bias_rank, is_evidence
 from geobias.store.runs import is_hunt
 from geobias.studies.paper import CREDIT
 from geobias.widgets import address
-from geobias.widgets.access import is_host
 from geobias.widgets.charts import show_chart
 from geobias.widgets.maps import map_downloads, show_map
 from geobias.widgets.shell import page_link
@@ -193,9 +192,7 @@ def _accuracy_tabs(findings: Findings) -> _Tabs:
 
 def _show_tabs(findings: Findings) -> None:
     leading: _Tabs = {"Conditions": show_conditions} if findings.robustness else {}
-    # A survey's own columns can be personal, so visitors get no groups.
-    has_groups = is_host() and len(findings.scorable) and group_columns(findings)
-    grouped: _Tabs = {"Groups": show_groups} if has_groups else {}
+    grouped: _Tabs = {"Groups": show_groups} if len(findings.scorable) and group_columns(findings) else {}
     views = leading | _accuracy_tabs(findings) | grouped | _ABOUT_ANY_RUN
     tab, label = address.open_tab("tab", list(views))
     with tab:
