@@ -120,9 +120,11 @@ def family_note(findings: "Findings", row: pd.Series) -> str:
         when = (
             "in the run's plan" if findings.named_contrast == findings.stored_contrast else "for this report"
         )
+        couples = len(findings.planned)
+        own = f" Its own {couples} couples are corrected together." * (couples > 1)
         return (
             f"Planned contrast, named by the user {when}: {findings.named_contrast}. "
-            "It is tested alone, with no correction for other comparisons."
+            f"It is tested alone, with no correction for other comparisons.{own}"
         )
     if row["family"] == CONFOUNDED:
         return (
