@@ -58,10 +58,15 @@ def fit_view(axes: Axes, box: Box, margins: Box) -> float:
     return unit
 
 
-def draw_layer(axes: Axes, lines: Sequence[np.ndarray], style: Style) -> None:
-    """Draw arrays of (x, y) as one layer of a basemap, under all marks."""
-    if lines:
-        path = Path.make_compound_path(*map(Path, lines))
+def draw_layer(
+    axes: Axes, lines: Sequence[np.ndarray], style: Style, project: Callable[[Any], np.ndarray] = np.asarray
+) -> None:
+    """Draw lines as one layer of a basemap, under all marks. `project` turns their points into (x, y)."""
+    if lines := [line for line in lines if len(line)]:
+        points = project(np.concatenate(lines))  # All at once: the world has thousands of lines.
+        codes = np.full(len(points), Path.LINETO)
+        codes[np.cumsum([0, *map(len, lines[:-1])])] = Path.MOVETO
+        path = Path(points, codes)
         look: dict[str, Any] = {"fill": not style.width, "lw": style.width, "alpha": style.opacity}
         axes.add_artist(PathPatch(path, color=style.colour, joinstyle="round", **look))
 
@@ -152,8 +157,10 @@ def _draw_basemap(axes: Axes, level: str) -> None:
     level = level or ("fine" if east - west < _FINE_BELOW_DEGREES else "coarse")
     axes.set_facecolor(water := BASEMAP_COLOURS["water"])
     for layer in LAYERS:
-        lines = [_mercator(line) for line in basemap_lines(layer, (south, west, north, east), level)]
-        draw_layer(axes, lines, Style(BASEMAP_COLOURS.get(layer, water), _LINE_WIDTHS.get(layer, 0)))
+        lines = basemap_lines(layer, (south, west, north, east), level)
+        draw_layer(
+            axes, lines, Style(BASEMAP_COLOURS.get(layer, water), _LINE_WIDTHS.get(layer, 0)), _mercator
+        )
 
 
 def draw_scene(axes: Axes, scene: Scene, margins: Box, level: str = "") -> None:
