@@ -38,12 +38,12 @@ def _key(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-def _by_reply(run: Run, where: sa.ColumnElement[bool]) -> dict[str, list[sa.Row[Any]]]:
+def _by_reply(run: Run, where: sa.ColumnElement[bool]) -> dict[str, list[Any]]:
     columns = (_answers.c[name] for name in ("id", "question_id", "text", "order", "reading"))
     query = sa.select(*columns, _answers.c["count"].label("times"), tables.conditions.c.settings)
     query = query.join_from(_answers, tables.conditions)
     query = query.where(tables.conditions.c.run_id == run.id, where).order_by(_answers.c.id)
-    alike: dict[str, list[sa.Row[Any]]] = {}
+    alike: dict[str, list[Any]] = {}
     with run.db.connect() as connection:
         for row in connection.execute(query):
             alike.setdefault(_key(row.text), []).append(row)
@@ -51,7 +51,7 @@ def _by_reply(run: Run, where: sa.ColumnElement[bool]) -> dict[str, list[sa.Row[
     return alike
 
 
-def _total(rows: Sequence[sa.Row[Any]]) -> float:
+def _total(rows: Sequence[Any]) -> float:
     return whole(sum(row.times for row in rows))
 
 
@@ -102,7 +102,8 @@ def recode_replies(run: Run, meanings: Mapping[str, str]) -> tuple[float, float]
     require_own(run)
     alike, items = _by_reply(run, _UNREADABLE), run_items(run)
     readings: dict[int, str | None] = {}
-    done, left = [], []
+    done: list[Any] = []
+    left: list[Any] = []
     if len(set(map(_key, meanings))) < len(meanings):
         raise GeobiasError("A reply is given twice. Letter case and spacing do not make another reply.")
     for reply, meaning in meanings.items():
