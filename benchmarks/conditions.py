@@ -12,7 +12,7 @@ import argparse
 from geobias.stats.interval import ALPHA
 from geobias.studies.catalog import load_study
 from geobias.terminal.shell import show_table
-from harness.conditions import cue_differences, surveyed_angles, unsteady
+from harness.conditions import Unsteady, cue_differences, surveyed_angles, unsteady
 
 ALIKE = {
     "no bias, blur 60 km shared + 40 own": (unsteady(60, 40), None),
@@ -27,7 +27,7 @@ CUED = {
 PEOPLE, QUESTIONS = 20, 40
 
 
-def _rates(study: str, scenario: tuple, couples: int) -> list[str]:
+def _rates(study: str, scenario: tuple[Unsteady, int | None], couples: int) -> list[str]:
     model, second_own_km = scenario
     rows = cue_differences(load_study(study).items, model, range(couples), second_own_km)
     gap, share = (rows[rows["measure"] == measure] for measure in ("gap", "share"))
