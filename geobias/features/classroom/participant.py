@@ -6,10 +6,12 @@ from statistics import median
 from typing import Any
 
 from geobias.features.classroom.ballots import Ballot, make_ballot
+from geobias.features.classroom.pin_maps import is_pinned, phone_reveal, quiz_area
 from geobias.features.classroom.rooms import Room, add_vote, seat_votes
 from geobias.questions.framing import ENGLISH
 from geobias.questions.kinds import SCORED, Outcome
 from geobias.questions.languages import load_language
+from geobias.questions.place_names import short_names
 from geobias.questions.question import Question
 from geobias.questions.scoring import score_reading
 from geobias.store.answers import Answer
@@ -54,7 +56,7 @@ class Participant:
         return bool(seat_votes(room, self.seat, slice(position, position + 1)))
 
     def view(self, room: Room) -> dict[str, Any]:
-        """All that this person's phone is told: the truth only once it is revealed, and never a tally."""
+        """All that this person's phone is told: the truth, and any other vote, only once it is revealed."""
         view: dict[str, Any] = {"phase": room.phase, "moment": room.moment, "total": room.quiz.length}
         if (language := room.quiz.language) != ENGLISH:
             view |= {"language": language, "phrases": load_language(language).phone}
@@ -69,6 +71,11 @@ class Participant:
         view["vote"] = ballot.words(reading) if reading else None
         if room.phase == "revealed":
             view |= ballot.revealed() | {"outcome": outcome, "error_km": error_km}
+        if is_pinned(ballot.question) and room.phase == "revealed":
+            name = short_names(ballot.question, language)["a"]
+            view["map"] = {**phone_reveal(room, self.seat), "name": name}
+        elif is_pinned(ballot.question):
+            view["map"] = {"bounds": quiz_area(room)}
         return view
 
     def _score(self, room: Room) -> str:

@@ -237,6 +237,16 @@ def seat_votes(room: Room, seat: int, positions: slice) -> Sequence[sa.Row[str, 
         return connection.execute(query).all()
 
 
+def seat_readings(room: Room) -> Sequence[sa.Row[int, str]]:
+    """Each vote on the question on show, as its seat and its reading."""
+    query = sa.select(_answers.c.repeat, _answers.c.reading).where(
+        _answers.c.question_id == room.quiz.question_ids[room.position],
+        _answers.c.condition_id == room.quiz.condition_id,
+    )
+    with room.db.connect() as connection:
+        return connection.execute(query).all()
+
+
 def round_outcomes(room: Room) -> list[str]:
     """The outcomes of the votes in the round on show, whichever question each seat was dealt."""
     quiz = room.quiz

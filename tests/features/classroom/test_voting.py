@@ -44,7 +44,7 @@ def test_only_the_open_question_takes_votes(phone, room, steps, position):
     assert (turnout(room)[0], turnout(now)[0]) == (0, 0)
 
 
-def test_a_phone_learns_the_truth_at_the_reveal_and_nothing_of_other_votes(client, phone, room):
+def test_a_phone_learns_the_truth_and_of_other_votes_only_at_the_reveal(client, phone, room):
     phone.state()
     for position, answer in enumerate([1, 0, 1000, [40, -3]]):
         stepped(room)
@@ -53,7 +53,8 @@ def test_a_phone_learns_the_truth_at_the_reveal_and_nothing_of_other_votes(clien
         assert phone.state().json() == before
         unrevealed = [before, phone.vote(position, answer).json(), stepped(room) and phone.state().json()]
         for view in unrevealed:
-            assert set(view) == {"phase", "moment", "total", "position", "ballot", "vote"}
+            assert set(view.get("map", ["bounds"])) == {"bounds"}
+            assert set(view) - {"map"} == {"phase", "moment", "total", "position", "ballot", "vote"}
             assert not any(character.isdigit() for character in json.dumps(view["ballot"]))
         stepped(room)
         assert {"truth", "outcome"} <= set(phone.state().json())

@@ -8,6 +8,7 @@ import streamlit as st
 from geobias.features.classroom.ballots import projected_text
 from geobias.features.classroom.class_chart import class_chart
 from geobias.features.classroom.comparison import room_answers, rows_of
+from geobias.features.classroom.pin_maps import is_pinned, with_landmarks
 from geobias.features.classroom.rooms import Phase, Room, find_room, turnout
 from geobias.features.classroom.scores import final_scores, final_sentence
 from geobias.features.classroom.widgets.compared import show_comparison, show_named_bars
@@ -118,6 +119,7 @@ def _reveal(room: Room) -> None:
     with left:
         scene = question_scene(question, count_answers(question, votes if crowded else answers))
         scene += shortcut_scene(question, item.bias) if explained else Scene()
+        scene = with_landmarks(scene, room) if is_pinned(question) else scene
         show_map(scene, "quiz_map", fill_below=10.6, cities=False, text_scale=1.4)
     with right, st.container(gap="xxsmall", key="quiz-counts"):
         if crowded:

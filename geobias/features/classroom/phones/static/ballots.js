@@ -1,6 +1,7 @@
-/* The controls for each form of question. Each takes the ballot and `vote`, to be called with the answer. */
+/* The controls for each form of question. Each takes the ballot, `vote`, to be called with the answer, and any map. */
 const KM_PER_MILE = 1.609344;
 const MAX_KM = 40000;
+const [TRUTH, ERROR, INK] = ["#0072b2", "#d55e00", "#1f2933"];
 const COMPASS_LAYOUT = { NW: "↖", NE: "↗", SW: "↙", SE: "↘" };
 
 let phrases = {};
@@ -69,7 +70,7 @@ function load(name) {
     : make("script", { src: address, onload, onerror })));
 }
 
-// One map serves every question, so the view stays where its owner left it.
+// One map serves every question and reveal.
 const mapBox = make("div", { class: "tap-map", role: "application" });
 let mapReady;
 
@@ -83,36 +84,64 @@ async function loadMap() {
   return map;
 }
 
-function position(_, vote) {
-  const pin = { at: null };
-  mapBox.setAttribute("aria-label", say("Map without names. Arrow keys move it, plus and minus zoom, and Enter puts the pin in the middle."));
-  const send = make("button", { class: "primary", disabled: "", onclick: () => vote(pin.at) }, say("Send"));
-  const help = make("p", { class: "hint", role: "status" }, say("Loading the map…"));
-  const show = async () => {
-    let map;
+/** The map with this scene on it (see plotting/scene.py), or null if `owner` has left the page by then. */
+async function mapWith(scene, owner) {
+  let map;
+  while (!map) {
     try {
       map = await (mapReady ??= loadMap());
     } catch {
       mapReady = null;
-      if (send.isConnected) setTimeout(show, 2000);
-      return;
+      await new Promise((resolve) => setTimeout(resolve, 2000));
     }
-    if (!send.isConnected) return;
+    if (!owner.isConnected) return null;
+  }
+  map.pin?.remove();
+  map.off("click").invalidateSize({ animate: false });
+  mapBox.onkeydown = null;
+  geobias.show({ view: JSON.stringify(scene), description: "", ...scene });
+  return map;
+}
+
+function position(_, vote, { bounds }) {
+  const pin = { at: null };
+  const send = make("button", { class: "primary", disabled: "", onclick: () => vote(pin.at) }, say("Send"));
+  const help = make("p", { class: "hint", role: "status" }, say("Loading the map…"));
+  mapWith({ marks: [], bounds }, send).then((map) => {
+    if (!map) return;
     const place = (point) => {
       const { lat, lng } = point.wrap();
       pin.at = [Math.max(-85, Math.min(85, lat)), lng];
       map.pin?.remove();
-      map.pin = L.circleMarker(point, { radius: 9, color: "#fff", fillColor: "#1f2933", fillOpacity: 1, interactive: false }).addTo(map);
+      map.pin = L.circleMarker(point, { radius: 9, color: "#fff", fillColor: INK, fillOpacity: 1, interactive: false }).addTo(map);
       help.textContent = say("Pin placed. Tap again to move it.");
       send.disabled = false;
     };
-    map.pin?.remove();
-    map.off("click").on("click", (event) => place(event.latlng));
+    map.on("click", (event) => place(event.latlng));
     mapBox.onkeydown = (event) => event.key === "Enter" && event.target === mapBox && place(map.getCenter());
+    mapBox.setAttribute("aria-label", say("Map without names. Arrow keys move it, plus and minus zoom, and Enter puts the pin in the middle."));
     help.textContent = say("Zoom in, then tap where you think it is.");
-  };
-  show();
+  });
   return [mapBox, help, send];
+}
+
+/** A reveal's map, with the truth, this person's pin and the others', and its key. */
+export function revealedMap({ truth, name, own, others, bounds }) {
+  const dot = (point, colour, radius, opacity = 1) => ({ type: "Dot", point, colour, radius, opacity });
+  const marks = [
+    ...others.map((point) => dot(point, ERROR, 4, 0.7)),
+    ...(own ? [{ type: "Line", points: [own, truth], colour: INK, width: 2, dash: "solid", opacity: 1 }, dot(own, INK, 8)] : []),
+    dot(truth, TRUTH, 8),
+    { type: "Label", point: truth, text: name, colour: TRUTH, size: 20, bold: true, gap: 12, sides: ["above", "below", "right", "left"] },
+  ];
+  const entry = (colour, text) => {
+    const swatch = make("i");
+    swatch.style.background = colour;
+    return make("span", {}, swatch, text);
+  };
+  const key = make("p", { class: "hint key" }, entry(TRUTH, name), own ? entry(INK, say("Your pin")) : "", others.length ? entry(ERROR, say("The class")) : "");
+  mapWith({ marks, bounds, description: name }, key);
+  return [mapBox, key];
 }
 
 export const BALLOTS = { compass, option, distance, position };

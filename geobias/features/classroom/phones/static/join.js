@@ -1,5 +1,5 @@
 /* A participant's phone: follows the room, and sends each vote until the server has confirmed it. */
-import { BALLOTS, hint, make, say, speak } from "./ballots.js";
+import { BALLOTS, hint, make, revealedMap, say, speak } from "./ballots.js";
 
 const PATIENCE_MS = 12000;
 const room = (new URLSearchParams(location.search).get("room") ?? "").replace(/\s/g, "").toUpperCase();
@@ -44,11 +44,12 @@ function screenFor(waiting) {
   if (phase === "lobby") return [card("✓", say("You are in"), say("Keep this page open. The first question will appear here."), "correct")];
   if (phase === "ended") return [card("✓", say("That was the quiz"), view.score || say("Thank you for joining."))];
   const asked = hint(ballot.text);
+  if (phase === "revealed" && view.map) return [asked, verdict(view), ...revealedMap(view.map), hint(view.truth)];
   if (phase === "revealed") return [asked, verdict(view), make("p", { class: "truth" }, view.truth), ...view.flags.map(hint)];
   if (vote) return [asked, card("✓", say("Your vote is in"), say("You said {vote}.", { vote })), hint(say("The answer comes when the presenter reveals it."))];
   if (waiting) return [asked, card("…", say("Sending your vote"), say("Keep this page open. It keeps trying by itself."))];
   if (phase === "closed") return [asked, card("–", say("Voting has closed"), say("You did not vote on this one."))];
-  return [heading(ballot.text), ...BALLOTS[ballot.form](ballot, cast)];
+  return [heading(ballot.text), ...BALLOTS[ballot.form](ballot, cast, view.map)];
 }
 
 function draw() {
