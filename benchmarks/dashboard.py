@@ -1,13 +1,18 @@
 """Explore on a started server, in Chromium: opening, a click, a search, and the server's memory.
 
+Openings take turns with those of bare_page.py, on a server of its own.
+
 python -m benchmarks.dashboard
 """
 
 import os
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from itertools import product
+from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -67,6 +72,21 @@ def _open(page: Any, url: str) -> None:
     drawn_map(page).get_by_text("Truth:").wait_for()
 
 
+def _open_bare(page: Any, url: str) -> None:
+    page.goto(url, wait_until="commit")
+    page.frame_locator("iframe").locator("path.leaflet-interactive").wait_for()
+
+
+def _bare_command(port: int) -> list[str]:
+    options = [
+        "--server.address=127.0.0.1",
+        "--browser.gatherUsageStats=false",
+        "--logger.hideWelcomeMessage=true",
+    ]
+    page = str(Path(__file__).with_name("bare_page.py"))
+    return [sys.executable, "-m", "streamlit", "run", page, f"--server.port={port}", *options]
+
+
 def _search(text: str) -> None:
     with suppress(PlaceError):
         find_place(text)
@@ -81,18 +101,22 @@ def _click(page: Any, city: str) -> float:
 def main() -> None:
     find_place("Oslo")
     times = {"search": [_seconds(partial(_search, text)) for text in _TYPED]}
-    with TemporaryDirectory() as home, running_server(home) as server, chromium() as browser:
+    with (
+        TemporaryDirectory() as home,
+        running_server(home) as server,
+        running_server(Path(home, "bare"), command=_bare_command) as bare,
+        chromium() as browser,
+    ):
         process = psutil.Process(server.process.pid)
-        urlopen(f"{server.url}/_stcore/health").close()
-        opened = []
-        for _ in range(1 + _OPENINGS):
+        for each in (server, bare):
+            urlopen(f"{each.url}/_stcore/health").close()
+        new_page(browser).context.close()  # The browser's own start is charged to neither.
+        openers = {"Explore": partial(_open, url=server.url), "bare page": partial(_open_bare, url=bare.url)}
+        for visit, (name, opener) in product(range(1 + _OPENINGS), openers.items()):
             page = new_page(browser)
-            opened.append(_seconds(partial(_open, page, server.url)))
+            row = f"map drawn, {name}, {'empty cache' if visit else 'first visitor'}"
+            times.setdefault(row, []).append(_seconds(partial(opener, page)))
             page.context.close()
-        times["map drawn, the server's first visitor"], times["map drawn, empty cache"] = (
-            opened[:1],
-            opened[1:],
-        )
         _open(page := new_page(browser), server.url)
         times["click to redraw"] = [_click(page, city) for city in _CLICKED]
         exploring = process.memory_info().rss
