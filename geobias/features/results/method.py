@@ -1,7 +1,7 @@
 """How the answers of some runs were collected, from what is stored, for a report or a paper."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -12,15 +12,15 @@ import sqlalchemy as sa
 from geobias.features.results.findings import Findings
 from geobias.questions.framing import ENGLISH
 from geobias.questions.languages import TRANSLATION_NOTE
+from geobias.runs.managing import has_fixed_plan
 from geobias.stats.accuracy import WHO
 from geobias.stats.sample import complete_pairs
 from geobias.store import tables
 from geobias.store.runs import Run, settings_language
-from geobias.words.labels import listed, settings_words, short_prompt
+from geobias.words.labels import settings_words, short_prompt
 from geobias.words.numbers import counted, how_many
 
 _answers, _questions = tables.answers, tables.questions
-_MOST_PROMPTS = 60
 _WHOSE = {
     "simulated": "a simulation, not a language model",
     "recorded": "a recording",
@@ -63,9 +63,10 @@ def _replies(run: Run) -> pd.DataFrame:
     return table.assign(run=run.ref, prompt_text=[texts.get(number, "") for number in table["id"]])
 
 
-def _every(names: Sequence[str]) -> str:
-    """Like `listed`, but never cut short."""
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+def _every(names: Iterable[str]) -> str:
+    """'a, b and c', each name once, however many they are."""
+    unique = list(dict.fromkeys(names))
+    return " and ".join(filter(None, [", ".join(unique[:-1]), *unique[-1:]]))
 
 
 def _days(replies: pd.DataFrame) -> str:
@@ -98,7 +99,7 @@ class Method:
             {
                 "Name": rows["label"].iloc[0],
                 "Asked for": model,
-                "Returned model id": listed(filter(None, rows["model_id"])) or "not given",
+                "Returned model id": _every(filter(None, rows["model_id"])) or "not given",
                 "Prompt": short_prompt(prompt),
                 "Settings": _settings(settings) or ("defaults" if source != "people" else "none"),
                 "Answered (UTC)": _days(rows) or "not given",
@@ -112,24 +113,26 @@ class Method:
         rows = self._replies[self._replies["prompt_text"] != ""]
         systems = [str(json.loads(settings or "{}").get("system") or "") for settings in rows["settings"]]
         asked = rows.assign(system=systems).groupby(["kind", "system", "prompt_text"], sort=False)
-        return [SentPrompt(list(group["label"].unique()), *sent) for sent, group in asked][:_MOST_PROMPTS]
+        return [SentPrompt(list(group["label"].unique()), *sent) for sent, group in asked]
 
     def _study(self, run: Run) -> str:
         outcomes = self.findings.outcomes[self.findings.outcomes["run"] == run.ref]
         questions = outcomes.drop_duplicates("question_id")
         pairs = complete_pairs(questions).groupby(["bias", "pair"]).ngroups
-        biases = listed(filter(None, questions["bias"]))
+        biases = _every(filter(None, questions["bias"]))
         matched = f", in {how_many(pairs, 'matched pair')} of a trap and a control" if pairs else ""
-        asked = f"{how_many(questions['key'].nunique(), 'question')} ({listed(questions['kind'])})"
+        asked = f"{how_many(questions['key'].nunique(), 'question')} ({_every(questions['kind'])})"
         people = outcomes.loc[outcomes["respondent"] != "", "respondent"].nunique()
         if people:
             repeats = f"{counted(people)} {'person' if people == 1 else 'people'} answered"
-        elif run.repeats:
-            repeats = f"Each was asked {how_many(run.repeats, 'time')} in each condition"
+        elif has_fixed_plan(run):
+            repeats = (
+                f"Each was asked {'once' if run.repeats == 1 else f'{run.repeats:,} times'} in each condition"
+            )
         else:
-            each = outcomes.groupby(["condition_id", "question_id"])["n"].sum()
-            repeats = f"Each has {' to '.join(map(counted, sorted({each.min(), each.max()})))} answers"
-            repeats += " in each condition"
+            each = outcomes.groupby(["condition_id", "key"])["n"].sum()
+            fewest = f"{counted(each.min())} to " * int(each.min() < each.max())
+            repeats = f"Each has {fewest}{how_many(each.max(), 'answer')} in each condition"
         version = run.options.get("version")
         made = f"{'imported' if run.origin == 'import' else 'collected'} with geobias {version}"
         return (
@@ -139,7 +142,7 @@ class Method:
 
     def _respondents(self) -> Iterator[str]:
         for (model, source), rows in self._replies.groupby(["model", "source"], sort=False):
-            ids = listed(
+            ids = _every(
                 name for name in rows["model_id"] if name and name != model and source != "simulated"
             )
             notes = [_WHOSE.get(source, ""), ids and f"returned as {ids}", _days(rows)]
@@ -158,6 +161,6 @@ class Method:
         how = f"The {'prompts were' if len(prompts) > 1 else 'prompt was'} {_every(prompts)}, with {sets}."
         ours = asked.loc[asked["source"].isin(("live", "recorded", "simulated")), "settings"]
         is_translated = any(settings_language(text) != ENGLISH for text in ours)
-        whose = f"The answers are those of {_every(list(self._respondents()))}."
+        whose = f"The answers are those of {_every(self._respondents())}."
         parts = [*map(self._study, answered), whose, how * bool(prompts), TRANSLATION_NOTE * is_translated]
         return " ".join(filter(None, parts))

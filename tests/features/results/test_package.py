@@ -85,7 +85,9 @@ def test_a_package_gives_the_same_report_elsewhere_and_its_script_the_same_estim
 
     with zipfile.ZipFile(path) as package:
         package.extractall(folder := tmp_path / "unpacked")
-    assert "Each was asked 2 times" in (folder / "methods.txt").read_text("utf-8")
+    methods = (folder / "methods.txt").read_text("utf-8")
+    assert "Each was asked 2 times" in methods
+    assert answers["prompt_text"][0] in methods
     assert len(geobias.answers(geobias.run(folder / "run-1" / "experiment.toml"))) == 120
     without_geobias = "import runpy, sys; sys.modules['geobias'] = None"
     without_geobias += "; runpy.run_path('reproduce.py', run_name='__main__')"

@@ -116,7 +116,7 @@ def _draw_panel(axes: Axes, rows: pd.DataFrame, measure: str, depths: np.ndarray
         axes.plot(estimate, depth, "o", ms=4.4, mec=ink, mfc=fill, mew=1)
     axes.axvline(0, color=MUTED, lw=0.7, zorder=1)
     axes.set(xlim=(left, right), yticks=[], facecolor="none")
-    axes.xaxis.set_major_locator(MaxNLocator(max(3, int(axes.bbox.width / 28)), steps=[1, 2, 2.5, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator(max(4, int(axes.bbox.width / 28)), steps=[1, 2, 2.5, 5, 10]))
     axes.set_xlabel(_PANELS[measure].axis, size=_SMALL, color=INK, labelpad=2.5)
     axes.tick_params(labelsize=_SMALL, colors=INK, length=2.5, width=0.6, pad=1.5)
     axes.spines[["left", "right", "top"]].set_visible(False)

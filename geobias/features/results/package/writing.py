@@ -10,7 +10,7 @@ from geobias.features.results import explanations
 from geobias.features.results.caveats import run_caveats
 from geobias.features.results.figures.main_figure import MOST_ROWS
 from geobias.features.results.findings import Findings
-from geobias.features.results.method import Method
+from geobias.features.results.method import Method, SentPrompt
 from geobias.features.results.package import analysis_tables, manifest
 from geobias.features.results.package.public_copy import public_copies
 from geobias.features.results.report_files import write_report
@@ -30,7 +30,7 @@ _CONTENTS = {
     "report.html": "the report, which opens offline",
     "table.*": "the main table, for LaTeX and unrounded",
     "figure.pdf": "the main figure",
-    "methods.txt": "a methods paragraph, to edit",
+    "methods.txt": "a methods paragraph to edit, and the prompts as sent",
     "run-*/experiment.toml": "the experiment of a run that asked models, for `geobias run FILE`",
     f"run-*/{manifest.STUDY}": "the questions",
     f"run-*/{manifest.ANSWERS}": "every answer, with its prompt, raw reply, reading and outcome",
@@ -61,12 +61,22 @@ def _write_analysis(findings: Findings, folder: Path) -> None:
     (folder / "reproduce.py").write_bytes((_HERE / "reproduce.py").read_bytes())
 
 
+def _quoted_prompt(prompt: SentPrompt) -> str:
+    system = f"System: {prompt.system}\n" * bool(prompt.system)
+    return f"The first {prompt.kind} question, as sent to {', '.join(prompt.labels)}:\n{system}{prompt.text}"
+
+
 def _write_texts(findings: Findings, folder: Path) -> None:
     software = ", ".join(f"{name} {version}" for name, version in manifest.versions().items())
-    collection = " ".join([Method(findings).collection, *run_caveats(findings.runs)])
+    method = Method(findings)
+    paragraphs = [
+        " ".join([method.collection, *run_caveats(findings.runs)]),
+        f"{explanations.METHOD} The analysis was made with {software}.",
+        *map(_quoted_prompt, method.prompts),
+    ]
     texts = {
         manifest.NAME: manifest.manifest_text(findings.runs),
-        "methods.txt": f"{collection}\n\n{explanations.METHOD} The analysis was made with {software}.\n",
+        "methods.txt": "\n\n".join(paragraphs) + "\n",
         "licences.txt": "\n\n".join(archive.licences for archive in findings.archives),
     }
     for name in filter(texts.get, texts):
