@@ -6,7 +6,9 @@ import sys
 import pytest
 
 
-@pytest.mark.parametrize("command", [["truth", "direction", "Portland, OR", "Toronto"]], ids=lambda c: c[0])
+@pytest.mark.parametrize(
+    "command", [["truth", "direction", "Portland, OR", "Toronto"], ["runs"]], ids=lambda c: c[0]
+)
 def test_a_quick_command_does_without_pandas(command):
     python = [sys.executable, "-X", "importtime", "-m", "geobias"]
     done = subprocess.run([*python, *command], capture_output=True, text=True, check=True)

@@ -21,8 +21,9 @@ from geobias.questions.scoring import Score
 from geobias.store.column_types import storable
 from geobias.store.database import now
 from geobias.store.runs import Condition, extra_text, settings_language
+from geobias.studies.columns import STUDY_COLUMNS
 from geobias.studies.file_places import FilePlaces
-from geobias.studies.files import STUDY_COLUMNS, read_item
+from geobias.studies.files import read_item
 from geobias.studies.shortcuts import with_role
 from geobias.studies.study import Item
 from geobias.tabular.cells import Cells, count, flag, word

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from geobias.studies.files import STUDY_COLUMNS
+from geobias.studies.columns import STUDY_COLUMNS
 
 MAX_OWN_COLUMNS = 1000
 CLASH_PREFIX = "file_"

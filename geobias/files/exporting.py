@@ -22,7 +22,7 @@ from geobias.store.extras import extra_cells, extra_columns
 from geobias.store.freshness import require_stored
 from geobias.store.runs import Run, run_conditions, run_items
 from geobias.store.streaming import stream_answers
-from geobias.studies.files import item_cells
+from geobias.studies.columns import item_cells
 from geobias.studies.shortcuts import BIASES
 from geobias.studies.study import Item
 from geobias.tabular.reading import file_format

@@ -14,6 +14,7 @@ from geobias.models.providers import parse_model
 from geobias.questions.prompts import find_prompt
 from geobias.questions.question import Question
 from geobias.runs.conditions import Variant
+from geobias.runs.money import dollars
 from geobias.studies.study import Study
 
 _BYTES_A_TOKEN = 4
@@ -50,17 +51,6 @@ def price(
 
 def has_price(model: str) -> bool:
     return price(model, 1, 1) is not None
-
-
-def dollars(amount: float | None) -> str:
-    """ "$12.34", "$0.0042", "$0" or "unknown"."""
-    if amount is None:
-        return "unknown"
-    if amount == 0:
-        return "$0"
-    if amount < 0.0001:
-        return "under $0.0001"
-    return f"${amount:,.2f}" if amount >= 0.1 else f"${amount:.4f}"
 
 
 def guess_tokens(text: str, settings: Settings) -> int:

@@ -11,9 +11,10 @@ from geobias.models.registry import open_model
 from geobias.runs import background
 from geobias.runs.background import Job
 from geobias.runs.conditions import split_settings
-from geobias.runs.cost import Estimate, Share, dollars, estimate_shares
+from geobias.runs.cost import Estimate, Share, estimate_shares
 from geobias.runs.labelling import checked_labels, label_models, run_labels
 from geobias.runs.managing import require_fixed_plan, require_own
+from geobias.runs.money import dollars
 from geobias.runs.options import RunOptions
 from geobias.runs.progress import stored_progress
 from geobias.runs.spec import check_options, check_size, condition_of

@@ -9,7 +9,7 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
-from geobias.runs.cost import dollars
+from geobias.runs.money import dollars
 from geobias.runs.progress import Progress
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from geobias.runs.cost import dollars
+from geobias.runs.money import dollars
 from geobias.stats.counts import whole
 from geobias.store.batches import requests_in_batches
 from geobias.store.progress import Totals, planned, totals

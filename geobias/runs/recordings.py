@@ -36,7 +36,7 @@ from geobias.store.runs import (
     stored_item,
 )
 from geobias.store.schema import latest_version
-from geobias.studies.files import STUDY_COLUMNS
+from geobias.studies.columns import STUDY_COLUMNS
 from geobias.tabular.writing import replacing
 from geobias.version import VERSION
 

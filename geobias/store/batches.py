@@ -4,16 +4,18 @@ import math
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
 
 from geobias.questions.question import Question
 from geobias.store import tables
-from geobias.store.answers import Answer, insert_answers
 from geobias.store.database import now
 from geobias.store.locks import lock_run
 from geobias.store.runs import Run, run_items
+
+if TYPE_CHECKING:
+    from geobias.store.answers import Answer
 
 _batches = tables.batches
 SUBMITTING, SUBMITTED, COLLECTED, ABANDONED = "submitting", "submitted", "collected", "abandoned"
@@ -46,7 +48,9 @@ def confirm_batch(connection: sa.Connection, batch: Batch, provider_id: str) -> 
     connection.execute(_batches.update().where(_batches.c.id == batch.id).values(values))
 
 
-def close_batch(connection: sa.Connection, batch: Batch, last_answers: Sequence[Answer]) -> None:
+def close_batch(connection: sa.Connection, batch: Batch, last_answers: Sequence["Answer"]) -> None:
+    from geobias.store.answers import insert_answers  # It loads the reader, which listing runs does not need.
+
     insert_answers(connection, last_answers)
     connection.execute(_batches.update().where(_batches.c.id == batch.id).values(state=COLLECTED))
 

@@ -17,7 +17,7 @@ from geobias.questions.question import Question
 from geobias.store import tables
 from geobias.store.classroom_tables import rooms
 from geobias.store.database import now
-from geobias.studies.files import STUDY_COLUMNS, item_cells
+from geobias.studies.columns import STUDY_COLUMNS, item_cells
 from geobias.studies.study import HUNT_ROLES, SEARCH, Item
 from geobias.version import VERSION
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 from difflib import get_close_matches
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
 
 from geobias.errors import FileError
 from geobias.geo.place import Place
 from geobias.questions.kinds import find_kind
 from geobias.questions.question import Question, require_distinct_names
+from geobias.studies.columns import SLOTS, STUDY_COLUMNS, item_cells
 from geobias.studies.file_places import FilePlaces, forget_places, is_export
 from geobias.studies.shortcuts import BIASES
 from geobias.studies.study import HUNT_ROLES, ROLES, Item, Study
@@ -17,12 +17,6 @@ from geobias.tabular.cells import Cells, quoted, word
 from geobias.tabular.reading import Table, read_rows, table_name
 from geobias.tabular.writing import write_rows
 
-_SLOTS = ("a", "b", "x")
-_PLACE_PARTS = {"lat": float, "lon": float, "region": str}
-STUDY_COLUMNS: dict[str, type] = {
-    **dict.fromkeys(("kind", *_SLOTS, "bias", "role", "pair"), str),
-    **{f"{slot}_{part}": kind for slot in _SLOTS for part, kind in _PLACE_PARTS.items()},
-}
 REQUIRED_COLUMNS = ("kind", "a")
 
 
@@ -48,7 +42,7 @@ def read_item(cells: Cells, places: FilePlaces) -> Item:
     kind = find_kind(word(cells, "kind"))
     found = places.read_all(cells, kind.slots)
     problems = [place for place in found if isinstance(place, str)]
-    problems += [f"{kind.name} takes no {s}." for s in _SLOTS if s not in kind.slots and word(cells, s)]
+    problems += [f"{kind.name} takes no {s}." for s in SLOTS if s not in kind.slots and word(cells, s)]
     if problems:
         raise FileError(" ".join(problems))
     question = Question(kind, tuple(place for place in found if isinstance(place, Place)))
@@ -64,15 +58,6 @@ def _read_tagged_item(cells: Cells, places: FilePlaces) -> Item:
         return item
     extra = ((name, word(cells, name)) for name in cells if name and name not in STUDY_COLUMNS)
     return replace(item, extra=tuple((name, cell) for name, cell in extra if cell))
-
-
-def item_cells(item: Item) -> list[Any]:
-    """An item's values, in the order of `STUDY_COLUMNS`."""
-    question = item.question
-    places = [question.place(slot) if slot in question.kind.slots else None for slot in _SLOTS]
-    labels = [place.label if place else "" for place in places]
-    parts = [part for p in places for part in ((p.lat, p.lon, p.region) if p else (None, None, ""))]
-    return [question.kind.name, *labels, item.bias, item.role, item.pair, *parts]
 
 
 def _describe(items: tuple[Item, ...]) -> str:

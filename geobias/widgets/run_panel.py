@@ -7,8 +7,8 @@ import streamlit as st
 
 from geobias.runs import background
 from geobias.runs.background import Job
-from geobias.runs.cost import dollars
 from geobias.runs.listing import run_state
+from geobias.runs.money import dollars
 from geobias.runs.options import RunOptions
 from geobias.runs.progress import Progress, stored_progress
 from geobias.runs.starting import resume_run

@@ -163,8 +163,8 @@ def extend(
 @app.command()
 def runs(as_json: JsonFlag = False) -> None:
     """List the runs, the latest first."""
-    from geobias.runs.cost import dollars
     from geobias.runs.listing import run_record
+    from geobias.runs.money import dollars
     from geobias.store.database import open_database
     from geobias.store.runs import list_runs
 

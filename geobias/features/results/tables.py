@@ -7,7 +7,7 @@ import pandas as pd
 
 from geobias.features.results.findings import Findings
 from geobias.features.results.interval_words import basis_cells, set_by
-from geobias.runs.cost import dollars
+from geobias.runs.money import dollars
 from geobias.stats.compare_pulls import SHARE
 from geobias.words.numbers import (
     MISSING,

@@ -37,7 +37,7 @@ from geobias.files.columns import READ_COLUMNS
 from geobias.files.importing import import_answers
 from geobias.questions.prompts import DEFAULT_PROMPT
 from geobias.store.runs import Run
-from geobias.studies.files import STUDY_COLUMNS, item_cells
+from geobias.studies.columns import STUDY_COLUMNS, item_cells
 from geobias.studies.study import Study
 from geobias.tabular.cells import quoted
 from geobias.words.numbers import how_many

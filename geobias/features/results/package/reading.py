@@ -25,7 +25,7 @@ from geobias.runs.managing import checked_name, free_name
 from geobias.store import tables
 from geobias.store.runs import Run, delete_run, extra_text, question_row, update_run
 from geobias.store.staging import staging
-from geobias.studies.files import STUDY_COLUMNS
+from geobias.studies.columns import STUDY_COLUMNS
 from geobias.studies.study import Item
 from geobias.tabular.cells import Cells, count, flag, number, quoted
 from geobias.tabular.reading import read_rows
