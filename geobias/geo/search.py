@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import chain, islice, zip_longest
 
@@ -15,7 +16,7 @@ from geobias.geo.name_index import Match, cities_called, codes_called, lies_in, 
 from geobias.geo.names import name_key
 from geobias.geo.namesakes import Namesakes, namesakes
 from geobias.geo.place import MAX_LABEL_LENGTH, Place
-from geobias.geo.regions import Region, region_name
+from geobias.geo.regions import Region, region_name, regions, split_centre
 
 _CANDIDATES_SHOWN = 8
 _REGION_CITIES_SHOWN = 4
@@ -99,9 +100,26 @@ def is_other_name(text: str) -> bool:
     return meant is not None and not meant.own
 
 
+def with_region_named(place: Place) -> Place:
+    """The place with its state, or a region of the user's own, after its name: "Coburg, Bavaria, Germany"."""
+    name, region = place.name, region_name(place.region)
+    known = regions().get(split_centre(place.region)[0])
+    is_named = f",{name_key(region)}," in f",{','.join(map(name_key, place.label.split(',')))},"
+    label = f"{name}, {region}{place.label.removeprefix(name)}"
+    if not region or is_named or (known and known.level != "state") or len(label) > MAX_LABEL_LENGTH:
+        return place
+    return replace(place, label=label) if place.label.startswith(name) else place
+
+
+def city_label(place: Place) -> str:
+    """The gazetteer's label that the place bears, as it is or with its region named; "" if there is none."""
+    plain = place.label.replace(f", {region_name(place.region)},", ",", 1)
+    return next((label for label in (place.label, plain) if label in _rows_by_label()), "")
+
+
 def is_city(place: Place) -> bool:
     """Whether the place bears a gazetteer city's label. Any other may be a lake or a church."""
-    return place.label in _rows_by_label()
+    return bool(city_label(place))
 
 
 def point_place(label: str, lat: float, lon: float) -> Place:

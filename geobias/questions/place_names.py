@@ -6,9 +6,10 @@ from typing import NamedTuple
 import pyarrow.parquet as pq
 
 from geobias.geo.gazetteer import column, place_at
+from geobias.geo.geodesy import distance_km
 from geobias.geo.place import Place
-from geobias.geo.regions import region_name
-from geobias.geo.search import city_row, is_city
+from geobias.geo.regions import STATE_COUNTRIES, country_of_state, region_name, split_centre
+from geobias.geo.search import city_label, city_row, is_city
 from geobias.questions.framing import ENGLISH, Framing
 from geobias.questions.languages import FOLDER, fold, load_language
 from geobias.questions.question import Question
@@ -16,6 +17,7 @@ from geobias.questions.question import Question
 NAMES_FILE = FOLDER / "names.parquet"
 """By `language` and `place` (a city's label or a region's code), the `name` where it is not the gazetteer's,
 and whether it is `taken` there by a better-known city or a country."""
+_SAME_CITY_KM = 25
 
 
 class Names(NamedTuple):
@@ -36,10 +38,12 @@ def _translations(language: str) -> dict[str, tuple[str, bool]]:
 
 def _labelled_regions(place: Place) -> tuple[str, ...]:
     """The codes of the regions that a gazetteer city's label names."""
-    row = city_row(place.label) or 0
+    label = city_label(place)
+    row = city_row(label) or 0
     state, country = column("state")[row], column("country")[row]
     ways = (country,), (state,), (state, country)
-    return next((w for w in ways if ", ".join([place.name, *map(region_name, w)]) == place.label), ())
+    usual = next((w for w in ways if ", ".join([place.name, *map(region_name, w)]) == label), ())
+    return usual if label == place.label else (split_centre(place.region)[0], *usual)
 
 
 @lru_cache(maxsize=100_000)
@@ -48,22 +52,30 @@ def names_in(place: Place, language: str) -> Names:
     if language == ENGLISH or not is_city(place):
         return Names(place.name, place.label)
     known = _translations(language)
-    name = known.get(place.label, (place.name,))[0]
+    name = known.get(city_label(place), (place.name,))[0]
     homes = ", ".join(known.get(code, (region_name(code),))[0] for code in _labelled_regions(place))
     return Names(name, load_language(language).place.format(name=name, region=homes) if homes else name)
 
 
 @lru_cache(maxsize=100_000)
 def _owns_its_name(place: Place) -> bool:
+    """Whether its bare name means it. A place of the user's own may shed a region that a design gave it."""
     row = city_row(place.name)
-    return row is not None and place_at(row).point == place.point
+    if row is not None and place_at(row).point == place.point:
+        return True
+    if is_city(place) or place.label != f"{place.name}, {region_name(place.region)}":
+        return False
+    if not (country := country_of_state(place.region)):
+        return split_centre(place.region)[1] is not None
+    is_meant = row is None or distance_km(place_at(row).point, place.point) < _SAME_CITY_KM
+    return bool(is_meant) and country not in STATE_COUNTRIES
 
 
 def stands_alone(place: Place, framing: Framing) -> bool:
     """Whether a place is named without its state or country: only if the name alone means it."""
     if framing.cue != "alone" or not _owns_its_name(place):
         return False
-    return not _translations(framing.language).get(place.label, ("", False))[1]
+    return not _translations(framing.language).get(city_label(place), ("", False))[1]
 
 
 def short_names(question: Question, language: str) -> dict[str, str]:

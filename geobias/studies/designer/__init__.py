@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,7 @@ import pandas as pd
 from geobias.errors import GeobiasError
 from geobias.geo.gazetteer import cities_in, to_place
 from geobias.geo.regions import STATE_COUNTRIES, Region, find_region, region_name
+from geobias.geo.search import with_region_named
 from geobias.questions.kinds import KINDS, NEAR_TIE_KM
 from geobias.questions.question import Question
 from geobias.studies.askable import LEVELS, askable_cities
@@ -82,6 +84,12 @@ def _items(bias: str, found: Candidates, pool: Pool, matches: list[tuple[int, in
             ordered = chosen if seen[sort] % 2 else (*chosen[:-2], chosen[-1], chosen[-2])
             for kind in found.kinds:
                 yield Item(Question(KINDS[kind], ordered), bias, role, f"{bias}-{number}")
+
+
+def _with_regions_named(item: Item) -> Item:
+    """A prompt must name the region whose borders count, or leaving it out would test nothing."""
+    places = tuple(map(with_region_named, item.question.places))
+    return replace(item, question=Question(item.question.kind, places))
 
 
 def _draw(shortcut: Shortcut, table: pd.DataFrame, attempt: _Attempt, seed: int) -> tuple[Candidates, Pool]:
@@ -170,6 +178,7 @@ def design(
     attempts = _attempts(len(table), pairs, ranked=not is_own, small=small)
     available, items = _search(shortcut, table, attempts, pairs, seed)
     if items:
+        items = tuple(map(_with_regions_named, items)) if small else items
         borders = f", by {level}" * bool(level)
         description = f"{pairs:,} matched pairs on {shortcut.name} bias in {names}{borders}, seed {seed}"
         return Study(f"{shortcut.name} in {names}", items, description)
