@@ -10,13 +10,14 @@ from geobias.errors import FileError
 from geobias.files.answer_rows import ROW_COLUMNS, AnswerRows
 from geobias.files.columns import export_names
 from geobias.files.replies import scored_rows
+from geobias.questions.framing import ENGLISH
 from geobias.questions.kinds import Outcome
 from geobias.questions.scoring import Score
 from geobias.runs.managing import answer_count, checked_name
 from geobias.runs.silences import run_silence_warning
 from geobias.store import tables
 from geobias.store.extras import ANSWER_COLUMNS, extra_columns
-from geobias.store.runs import Run, question_row, run_items
+from geobias.store.runs import Run, question_row, run_conditions, run_items, settings_language
 from geobias.store.staging import staging
 from geobias.store.streaming import distinct_angles, outcome_counts
 from geobias.studies import files
@@ -73,7 +74,7 @@ def import_summary(run: Run) -> str:
     return f"Imported {answer_count(run)} as run {run.ref}: {outcomes}.{_kept_columns(run)}"
 
 
-def coded_angles_warning(run: Run) -> str:
+def _coded_angles_warning(run: Run) -> str:
     """A warning if the run's angles look like a survey's codes for its options, and otherwise ""."""
     angles = distinct_angles(run, limit=_MOST_CODES + 2)
     if len(angles) < 2 or not set(angles) <= set(range(_MOST_CODES + 1)):
@@ -82,6 +83,28 @@ def coded_angles_warning(run: Run) -> str:
         f"Every direction given as a number is from {min(angles):g} to {max(angles):g}, and was read as "
         "degrees from north. If these are a survey's codes, import the options' words instead."
     )
+
+
+def _language_warning(run: Run) -> str:
+    """A column `language` is the language asked in, but among people it may be each one's own."""
+    conditions = run_conditions(run).values()
+    if {settings_language(one.settings) for one in conditions} == {ENGLISH}:
+        return ""
+    if "language" in run.options.get(ANSWER_COLUMNS, ()):
+        why = "Answers whose cell is none of our codes are pooled with English ones."
+    elif len({settings_language(one.settings) for one in conditions if one.source == "people"}) > 1:
+        why = "The people were split by it."
+    else:
+        return ""
+    return (
+        f"The column language was taken as the language of the questions and replies. {why} If it is the "
+        "respondents' own language, rename it, such as native_language, and import again."
+    )
+
+
+def column_warning(run: Run) -> str:
+    """What an import may have taken for something else; "" if nothing."""
+    return f"{_coded_angles_warning(run)} {_language_warning(run)}".strip()
 
 
 def imported_role_warning(run: Run) -> str:

@@ -10,7 +10,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from geobias.errors import GeobiasError
 from geobias.feature import offered
 from geobias.files.importing import (
-    coded_angles_warning,
+    column_warning,
     import_answers,
     import_summary,
     imported_role_warning,
@@ -45,7 +45,7 @@ class _Imported:
 def _import(store: _Importer) -> _Imported:
     stored, notes = store()
     run, *others = stored if isinstance(stored, list) else [stored]
-    warnings = moved_places_warning(run), imported_role_warning(run), coded_angles_warning(run)
+    warnings = moved_places_warning(run), imported_role_warning(run), column_warning(run)
     warning, has_unreadable = " ".join(filter(None, warnings)), Outcome.UNREADABLE in outcome_counts(run)
     summary = " ".join(map(import_summary, [run, *others]))
     return _Imported(run, summary, notes, renamed_places(run), warning, has_unreadable, others)

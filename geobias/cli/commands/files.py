@@ -45,7 +45,7 @@ def import_(
 ) -> None:
     """Make a run of answers collected elsewhere: a row an answer, or with --study a row a person."""
     from geobias.files.importing import (
-        coded_angles_warning,
+        column_warning,
         import_answers,
         import_summary,
         imported_role_warning,
@@ -74,7 +74,7 @@ def import_(
             raise
     show(import_summary(run))
     notes = renamed_note(renamed_places(run)), moved_places_warning(run), imported_role_warning(run)
-    for note in filter(None, [*notes, coded_angles_warning(run)]):
+    for note in filter(None, [*notes, column_warning(run)]):
         say(note)
     say(f"See the results with `geobias report {run.ref}`.")
 

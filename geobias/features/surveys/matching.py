@@ -43,13 +43,20 @@ def shown_turn(column: Column, entry: Entry) -> int | None:
 
 
 def entries_as_asked(sheet: Sheet, study: Study) -> dict[str, Entry]:
-    """The study's questions in the language whose wording the headings have, or else in English."""
+    """The study's questions in the language of the headings, or else of the options chosen, or English."""
     headings = " ".join(name_key(column.text) for column in sheet.columns)
+    candidates = []
     for language in LANGUAGES:
-        entries = study_entries(study, language)
+        candidates.append(entries := study_entries(study, language))
         if any(name_key(text) in headings for entry in entries.values() for text in entry.wordings()):
             return entries
-    return study_entries(study)
+    cells = Counter(cell.casefold() for column in sheet.columns for cell in column.cells)
+
+    def chosen(entries: Mapping[str, Entry]) -> int:
+        options = {option.casefold() for entry in entries.values() for option in entry.options}
+        return sum(cells[option] for option in options)
+
+    return max(candidates, key=chosen)  # English comes first, and so wins a tie.
 
 
 def _recognised(sheet: Sheet, entries: Mapping[str, Entry]) -> Iterator[tuple[Column, str, str, int]]:

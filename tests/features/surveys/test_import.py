@@ -176,6 +176,17 @@ def test_a_translated_questionnaire_is_known_by_its_text_and_read_in_its_languag
     assert answers["outcome"][0] in ("correct", "wrong")
 
 
+@pytest.mark.parametrize("language", ["en", "de", "es", "pt", "zh"])
+def test_a_file_with_only_ids_is_known_by_its_options_and_not_by_a_native_language(language, save, study):
+    table = geobias.questionnaire(study, language=language)
+    rows = [[*table["question_id"], "language"], [*table["option_4"], "fr"]]
+    rows.append([*table["option_1"], "tr"])
+    answers = imported(save(rows), study)
+    assert set(answers["language"].fillna("")) <= {language, ""}
+    assert set(answers["survey_language"]) == {"fr", "tr"}
+    assert {"NE", "NW"} <= set(answers["reading"])
+
+
 def test_marks_for_a_skip_do_not_turn_codes_into_bearings(save, study, entries):
     file = save([[entries[1].id], ["2"], ["99"], ["99"], *[["NA"]] * 5])
     with pytest.raises(geobias.GeobiasError, match="such as 99 in"):
