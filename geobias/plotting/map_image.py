@@ -2,7 +2,9 @@
 
 import io
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import islice
 from typing import Any, Literal
 
 import numpy as np
@@ -25,7 +27,6 @@ from geobias.plotting.scene import (
     Line,
     Mark,
     Scene,
-    Side,
     Style,
     mercator_lat,
     mercator_y,
@@ -40,7 +41,9 @@ _FINE_BELOW_DEGREES = 25
 _MARGIN_SHARES = (0.09, 0.076)
 _DASHES: dict[str, Any] = {"solid": "solid", "dashed": (0, (4, 3)), "dotted": (0, (1, 3))}
 _LINE_WIDTHS = {"coasts": 0.7, "states": 0.8, "borders": 1.0}
-_ALIGN_ACROSS, _ALIGN_UP = {1: "left", 0: "center", -1: "right"}, {1: "bottom", 0: "center", -1: "top"}
+_SOLID_RADIUS = 5
+_WAYS = ((0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (1, -1), (-1, -1), (-1, 1))
+_STEPS_AWAY, _LEADER_LINES = (0, 0.5, 1, 1.5, 2, 3, 4, 5, 6.5, 8), 0.75  # In heights of a line of text.
 
 
 def _mercator(points: Any) -> np.ndarray:
@@ -103,32 +106,43 @@ def _draw_shape(axes: Axes, mark: Area | Line, xy: np.ndarray) -> None:
             )
 
 
-def _draw_label(axes: Axes, label: Label, xy: np.ndarray, taken: list[Bbox]) -> None:
-    """Draw a label clear of the boxes in `taken`, and add its own box to them."""
+def _label_boxes(label: Label, at: np.ndarray, size: np.ndarray, frame: Bbox) -> Iterator[Bbox]:
+    """The boxes inside the frame that a label may take, the best first. map.js has the same rule."""
+    tries = [(side_step(side), label.gap) for side in label.sides]
+    if not label.optional:
+        ways = sorted(_WAYS, key=lambda way: -np.dot(way, tries[0][0]))
+        tries += [(way, label.gap + step * label.size) for step in _STEPS_AWAY for way in ways]
+    for way, gap in tries:
+        corner = at + np.multiply(way, size / 2 + gap / max(1, np.hypot(*way))) - size / 2
+        corner = np.maximum(frame.min + 1, np.minimum(corner, frame.max - size - 1))
+        yield Bbox([corner, corner + size])
+
+
+def _draw_label(axes: Axes, label: Label, xy: np.ndarray, taken: list[Bbox], small: list[Bbox]) -> None:
+    """Draw a label clear of the boxes in `taken`, and if it can of the `small`. Its box is then taken."""
+    at = axes.transData.transform(xy)
+    if not axes.bbox.contains(*at):
+        return
     halo = [patheffects.withStroke(linewidth=min(3.5, label.size / 4), foreground=PAPER)]
     text = axes.annotate(
         label.text, tuple(xy), (0, 0), textcoords="offset points", color=label.colour,
-        size=label.size, weight="bold" if label.bold else "normal", multialignment="center",
+        size=label.size, weight="bold" if label.bold else "normal", ha="center", va="center",
         path_effects=halo, parse_math=False, zorder=5,
     )  # fmt: skip
-
-    def fits_on(side: Side, nudge: float = 0) -> bool:
-        right, up = side_step(side)
-        gap = label.gap / max(1, np.hypot(right, up))
-        text.set(
-            position=(right * gap, up * gap + nudge * label.size), ha=_ALIGN_ACROSS[right], va=_ALIGN_UP[up]
-        )
-        box = text.get_window_extent()
-        return all(axes.bbox.contains(*xy) for xy in box.get_points()) and not box.count_overlaps(taken)
-
-    if not any(map(fits_on, label.sides)):
-        if label.optional:
-            text.remove()
-            return
-        # A label that must be shown moves up or down a little, rather than cover another.
-        if not any(fits_on(side, nudge) for nudge in (0.7, -0.7, 1.5, -1.5) for side in label.sides):
-            fits_on(label.sides[0])
-    taken.append(text.get_window_extent())
+    boxes = partial(_label_boxes, label, at, text.get_window_extent().size, axes.bbox)
+    wanted = (box for box in islice(boxes(), len(label.sides)) if not box.count_overlaps(taken + small))
+    box = next(wanted, None)
+    if box is None and label.optional:
+        text.remove()
+        return
+    if box is None:
+        box = min(boxes(), key=lambda box: box.count_overlaps(taken))
+    text.set_position(tuple((box.min + box.max) / 2 - at))
+    taken.append(box)
+    end = at.clip(box.min, box.max)
+    if np.hypot(*(end - at)) > label.gap + _LEADER_LINES * label.size:
+        leader = np.transpose([xy, axes.transData.inverted().transform(end)])
+        axes.plot(*leader, color=label.colour, lw=1, zorder=3)
 
 
 def draw_marks(axes: Axes, marks: Sequence[Mark], project: Callable[[Any], np.ndarray] = _mercator) -> None:
@@ -136,11 +150,15 @@ def draw_marks(axes: Axes, marks: Sequence[Mark], project: Callable[[Any], np.nd
     dots = [mark for mark in marks if isinstance(mark, Dot)]
     xy = project([dot.point for dot in dots])
     spots = [(dot, Bbox([at, at])) for dot, at in zip(dots, axes.transData.transform(xy), strict=True)]
-    taken = [spot.padded(2) for dot, spot in spots if not dot.backdrop]
+    taken, small = list[Bbox](), list[Bbox]()
+    for dot, spot in spots:
+        is_solid = dot.radius >= _SOLID_RADIUS and dot.opacity == 1
+        if not dot.backdrop:
+            (taken if is_solid else small).append(spot.padded(dot.radius if is_solid else 2))
     first_label = len(taken)
     for mark in marks:
         if isinstance(mark, Label):
-            _draw_label(axes, mark, project([mark.point])[0], taken)
+            _draw_label(axes, mark, project([mark.point])[0], taken, small)
         elif not isinstance(mark, Dot):
             _draw_shape(axes, mark, project(mark.points))
     shown = [

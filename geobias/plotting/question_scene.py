@@ -216,11 +216,9 @@ def _position(question: Question, counts: Counts) -> Scene:
         for reading, n in count.readings.most_common(_MOST_DOTS):
             point = beside(home, read_position(reading))
             tip = f"{count.label}: {question.words(reading)}" + (f", {n} times" if n > 1 else "")
-            marks += [
-                Line([home, point], ERROR, 1, opacity=0.35),
-                Dot(point, ERROR, min(4 * n**0.5, 14), opacity=0.75, tip=tip),
-            ]
-            marks += [Label(point, condition_mark(index), ERROR, 12, optional=True)] * (len(counts) > 1)
+            pin = Dot(point, ERROR, min(4 * n**0.5, 14), opacity=0.75, tip=tip)
+            whose = Label(point, condition_mark(index), ERROR, 14, optional=True, gap=pin.radius + 2)
+            marks += [Line([home, point], ERROR, 1, opacity=0.35), pin, *[whose] * (len(counts) > 1)]
             focus += [point] if geodesy.distance_km(home, point) <= typical else []
     name, dot = _city(home, question.a.name, TRUTH)[::-1]
     return Scene([name, *marks, dot], focus)

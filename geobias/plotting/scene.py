@@ -63,9 +63,10 @@ class Dot:
 
 @dataclass(frozen=True)
 class Label:
-    """Text `gap` pixels from its point, on the first of `sides` where it covers no earlier label.
+    """Text `gap` pixels from its point, on the first of `sides` where it covers no earlier label or dot.
 
-    If no side is free it takes the first, or is left out if it is `optional`.
+    If no side is free it is left out if it is `optional`. Otherwise it takes the nearest place that is clear
+    of labels and opaque dots, with a thin line back to its point if that is far.
     """
 
     point: Point

@@ -5,6 +5,9 @@ window.geobias = (() => {
   const SNAP_PIXELS = 60;
   const DASHES = { solid: null, dashed: "8 7", dotted: "1 6" };
   const LINE_WIDTHS = { coasts: 0.8, states: 0.9, borders: 1.1 };
+  const WAYS = [[0, 1], [1, 0], [0, -1], [-1, 0], [1, 1], [1, -1], [-1, -1], [-1, 1]];
+  const STEPS_AWAY = [0, 0.5, 1, 1.5, 2, 3, 4, 5, 6.5, 8], LEADER_LINES = 0.75; // In heights of a line of text.
+  const NARROW_PIXELS = 480, SMALLEST_SHRUNK = 13;
   const levels = {};
   let map, options, canvas, labelLayer, marks, scene, fitted, moved, fitting, frame;
   let cities = [], shownCities = [], clicks = 0;
@@ -14,6 +17,7 @@ window.geobias = (() => {
   const unitY = (lat) => 0.5 - Math.asinh(Math.tan((lat * Math.PI) / 180)) / (2 * Math.PI);
   const textScale = () => options.textScale * Math.min(1.5, Math.max(1, Math.min(map.getSize().y / 520, map.getSize().x / 700)));
   const overlaps = (a, b) => a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3];
+  const sharedArea = (a, b) => overlaps(a, b) * (Math.min(a[2], b[2]) - Math.max(a[0], b[0])) * (Math.min(a[3], b[3]) - Math.max(a[1], b[1]));
 
   function decodePiece(lines) {
     const path = new Path2D(), box = [1, 1, 0, 0];
@@ -88,37 +92,60 @@ window.geobias = (() => {
     }
   }
 
-  // Returns the boxes that the scene's labels and large dots take up.
-  function placeLabels(size) {
-    const taken = [], scale = textScale();
-    const dots = (scene?.marks ?? []).filter((m) => m.type === "Dot" && m.radius >= 5 && !m.backdrop).map((dot) => {
+  // The boxes that a label may take, the best first. map_image.py has the same rule for slides.
+  function labelBoxes(label, { x, y }, w, h, size, line) {
+    const box = (right, up, gap) => {
+      const away = gap / Math.max(1, Math.hypot(right, up));
+      const left = Math.max(3, Math.min(x + right * (w / 2 + away) - w / 2, size.x - w - 3));
+      const top = Math.max(2, Math.min(y - up * (h / 2 + away) - h / 2, size.y - h - 2));
+      return [left, top, left + w, top + h];
+    };
+    const wanted = label.sides.map((side) => [side.includes("right") - side.includes("left"), side.includes("above") - side.includes("below")]);
+    const boxes = wanted.map((way) => box(...way, label.gap));
+    if (label.optional) return boxes;
+    const [[right, up]] = wanted, toward = (way) => way[0] * right + way[1] * up;
+    const ways = [...WAYS].sort((a, b) => toward(b) - toward(a));
+    return [...boxes, ...STEPS_AWAY.flatMap((step) => ways.map((way) => box(...way, label.gap + step * line)))];
+  }
+
+  function drawLeader(context, { x, y }, [left, top, right, bottom], label, line) {
+    const end = [Math.max(left, Math.min(x, right)), Math.max(top, Math.min(y, bottom))];
+    if (Math.hypot(end[0] - x, end[1] - y) <= label.gap + LEADER_LINES * line) return;
+    context.setTransform(window.devicePixelRatio, 0, 0, window.devicePixelRatio, 0, 0);
+    Object.assign(context, { strokeStyle: label.colour, lineWidth: 1 });
+    context.stroke(new Path2D(`M${x} ${y}L${end.join(" ")}`));
+  }
+
+  // Returns the boxes that the scene's labels, its large dots and the zoom buttons take up.
+  function placeLabels(context, size) {
+    const taken = [], scale = textScale(), faint = [], zoom = map.zoomControl.getContainer();
+    const solid = [[0, 0, zoom.offsetLeft + zoom.offsetWidth, zoom.offsetTop + zoom.offsetHeight]];
+    for (const dot of (scene?.marks ?? []).filter((m) => m.type === "Dot" && m.radius >= 5 && !m.backdrop)) {
       const { x, y } = map.latLngToContainerPoint(shifted(dot.point));
-      return [x - dot.radius, y - dot.radius, x + dot.radius, y + dot.radius];
-    });
-    for (const element of labelLayer.children) {
-      const label = element.mark, { x, y } = map.latLngToContainerPoint(shifted(label.point));
-      element.style.fontSize = `${label.size * scale}px`;
-      const w = element.offsetWidth, h = element.offsetHeight;
-      const boxes = label.sides.map((side) => {
-        const right = side.includes("right") - side.includes("left"), up = side.includes("above") - side.includes("below");
-        const gap = label.gap / Math.max(1, Math.hypot(right, up));
-        const left = Math.max(3, Math.min(x + right * (w / 2 + gap) - w / 2, size.x - w - 3));
-        const top = Math.max(2, Math.min(y - up * (h / 2 + gap) - h / 2, size.y - h - 2));
-        return [left, top, left + w, top + h];
-      });
-      // A label that must be shown moves up or down a little, rather than cover another.
-      const nudged = (label.optional ? [] : [-0.5, 0.5, -1, 1])
-        .flatMap((by) => boxes.map(([left, top, right, bottom]) => [left, top + by * h, right, bottom + by * h]))
-        .filter(([, top, , bottom]) => top >= 0 && bottom <= size.y);
-      const free = [...boxes, ...nudged].find((box) => ![...taken, ...dots].some((other) => overlaps(box, other)));
-      const visible = x >= 0 && y >= 0 && x <= size.x && y <= size.y && (free || !label.optional);
-      const box = free ?? boxes[0];
-      element.style.visibility = visible ? "visible" : "hidden";
-      element.style.transform = `translate(${Math.round(box[0])}px, ${Math.round(box[1])}px)`;
-      if (visible) taken.push(box);
+      (dot.opacity < 1 ? faint : solid).push([x - dot.radius, y - dot.radius, x + dot.radius, y + dot.radius]);
     }
+    const elements = [...labelLayer.children];
+    // On a narrow map, large type shrinks.
+    const lineOf = ({ mark }) => Math.min(mark.size * scale, Math.max(SMALLEST_SHRUNK, mark.size * scale * size.x / NARROW_PIXELS));
+    for (const element of elements) element.style.fontSize = `${lineOf(element)}px`;
+    const sizes = elements.map((element) => [element.offsetWidth, element.offsetHeight]);
+    elements.forEach((element, index) => {
+      const label = element.mark, at = map.latLngToContainerPoint(shifted(label.point)), line = lineOf(element);
+      element.style.visibility = "hidden";
+      if (at.x < 0 || at.y < 0 || at.x > size.x || at.y > size.y) return;
+      const boxes = labelBoxes(label, at, ...sizes[index], size, line), kept = [...taken, ...solid];
+      const clearOf = (others) => (box) => !others.some((other) => overlaps(box, other));
+      const covered = (box) => kept.reduce((sum, other) => sum + sharedArea(box, other), 0);
+      const box = boxes.slice(0, label.sides.length).find(clearOf([...kept, ...faint]))
+        ?? (label.optional ? null : boxes.find(clearOf(kept)) ?? boxes.reduce((a, b) => (covered(b) < covered(a) ? b : a)));
+      if (!box) return;
+      element.style.visibility = "visible";
+      element.style.transform = `translate(${Math.round(box[0])}px, ${Math.round(box[1])}px)`;
+      drawLeader(context, at, box, label, line);
+      taken.push(box);
+    });
     hideBackdropUnder(taken);
-    return [...taken, ...dots];
+    return [...taken, ...solid, ...faint];
   }
 
   function hideBackdropUnder(labels) {
@@ -142,7 +169,7 @@ window.geobias = (() => {
     if (map.getZoom() >= FINE_ZOOM) load("fine");
     const level = (map.getZoom() >= FINE_ZOOM && levels.fine) || levels.coarse;
     if (level) drawBasemap(context, level, view);
-    const taken = placeLabels(size);
+    const taken = placeLabels(context, size);
     shownCities = [];
     if (scene?.cities ?? options.cities) drawCities(context, view, taken);
     if (level) map.getContainer().dataset.drawn = "true";
