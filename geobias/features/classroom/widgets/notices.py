@@ -13,6 +13,10 @@ from geobias.widgets.text import styled
 _MOST_REMINDERS = 3
 
 
+def _end(room: Room) -> None:
+    end_quiz(find_room(room.db, room.code) or room)
+
+
 @st.dialog("End the quiz now?")
 def confirm_end(room: Room) -> None:
     """Ask before a quiz is ended early."""
@@ -24,8 +28,15 @@ def confirm_end(room: Room) -> None:
     with st.container(horizontal=True):
         if st.button("Carry on", "quiz_carry_on"):
             st.rerun()
-        if st.button("End the quiz", "quiz_end_confirmed", type="primary", icon=":material/stop:"):
-            end_quiz(find_room(room.db, room.code) or room)
+        # In a callback, since a click that joins a rerun of the whole page finds the dialog gone.
+        if st.button(
+            "End the quiz",
+            "quiz_end_confirmed",
+            on_click=_end,
+            args=(room,),
+            type="primary",
+            icon=":material/stop:",
+        ):
             st.rerun()
 
 
