@@ -132,6 +132,7 @@ def show_evidence(
     replay: bool = False,
     paper: bool = True,
     drawn: bool = True,
+    height: int = 200,
 ) -> None:
     """The answers and, with `paper`, the paper's counts, the better evidence first.
 
@@ -141,7 +142,7 @@ def show_evidence(
     if row and paper and not replay:
         _show_tries(row)
     if replay or len(without_guesses(answers)):
-        show_counts(question, answers, key, height=200, drawn=drawn)
+        show_counts(question, answers, key, height, drawn=drawn)
         if paper:
             show_published(question)
     elif len(answers):

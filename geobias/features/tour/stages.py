@@ -27,6 +27,7 @@ from geobias.widgets.maps import map_downloads
 from geobias.widgets.question_view import evidence_scene, show_evidence
 from geobias.widgets.shell import page_link
 from geobias.widgets.text import message, plain, styled
+from geobias.words.headline import count_answers
 from geobias.words.lead import lead
 
 TOUR_STYLE = Path(__file__).with_name("tour.css")
@@ -123,12 +124,22 @@ def _shortcut(step: Step) -> Screen:
     return Screen(title, question_scene(question) + shortcut_scene(question, bias.name), sentence)
 
 
+def _chart_height(feed: Feed) -> int:
+    """The presenter view has no room to scroll, so there the chart gives way to each model's line of text."""
+    if not read_position().presenting:
+        return 200
+    return max(120, 215 - 30 * len(count_answers(feed.question, feed.all_answers)))
+
+
 def _models(step: Step) -> Screen:
     question = step.item.question
     with st.container(gap="xsmall"):
         feed = answer_feed(question)
         feed_status(feed)
-        show_evidence(question, feed.answers, "tour", replay=feed.replay, paper=feed.ask is None)
+        height = _chart_height(feed)
+        show_evidence(
+            question, feed.answers, "tour", replay=feed.replay, paper=feed.ask is None, height=height
+        )
         if not (feed.ask or feed.replay or paper_row(question) or len(without_guesses(feed.answers))):
             styled("There is no evidence on this question here yet. Press “Ask live”.", "body")
 

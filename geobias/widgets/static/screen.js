@@ -11,9 +11,14 @@ export default function ({ data, setStateValue }) {
     timer = setTimeout(tell, 250);
   };
   tell();
-  window.addEventListener("resize", settle);
+  // The presenter view changes the type's size without a resize, so a box that is sized by both is watched.
+  const probe = document.body.appendChild(document.createElement("div"));
+  probe.style.cssText = "position: fixed; top: 0; width: 100vw; height: 1rem; visibility: hidden";
+  const observer = new ResizeObserver(settle);
+  observer.observe(probe);
   return () => {
     clearTimeout(timer);
-    window.removeEventListener("resize", settle);
+    observer.disconnect();
+    probe.remove();
   };
 }

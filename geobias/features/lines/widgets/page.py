@@ -103,7 +103,7 @@ def _present(exhibit: Exhibit, unfinished: Run | None) -> None:
     show_map(
         exhibit.scene, "line_stage", fill_below=11.2 + 4 * bool(unfinished), cities=False, text_scale=1.1
     )
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         styled(exhibit.method, "note")
         st.button("Leave", "step-leave", on_click=address.update, kwargs={"present": ""}, type="tertiary")
     if unfinished:
