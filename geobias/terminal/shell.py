@@ -12,7 +12,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 class _Command(TyperCommand):
-    """Refuses two values for an option that takes one, where Typer would keep the last without a word."""
+    """Says when an option that takes one value was given two. The last holds, as scripts may expect."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         single = [p for p in self.params if isinstance(p, TyperOption) and not (p.multiple or p.is_flag)]
@@ -21,10 +21,8 @@ class _Command(TyperCommand):
             parser.add_option(option, option.opts, option.name, "append")
         given = parser.parse_args(list(args))[0]
         for option in single:
-            if len(values := list(dict.fromkeys(given.get(option.name or "") or ()))) > 1:
-                ctx.fail(
-                    f"{option.opts[0]} takes one value, but was given {' and '.join(map(repr, values))}."
-                )
+            if len(set(values := given.get(option.name or "") or ())) > 1:
+                say(f"{option.opts[0]} takes one value, so only the last, {values[-1]}, is used.")
         return super().parse_args(ctx, args)
 
 

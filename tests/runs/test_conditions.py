@@ -69,14 +69,12 @@ def test_one_bad_level_stores_nothing(db, provider, choices, words):
     assert not list_runs(db)
 
 
-def test_an_option_that_takes_one_value_refuses_two():
-    for twice in (["run", "paper", "--max-cost", 1, "--max-cost", 50], ["hunt", "--seed", 1, "--seed", 2]):
-        result = command(*twice, "-m", "sim:exact", "--dry-run")
-        assert (result.exit_code, f"{twice[-2]} takes one" in result.stderr) == (
-            2,
-            True,
-        )
-    assert command("run", "paper", "-m", "sim:exact", "-n", 2, "--repeats", 2, "--dry-run").exit_code == 0
+def test_an_option_that_takes_one_value_says_that_it_uses_the_last():
+    result = command("run", "paper", "-m", "sim:exact", "-n", 1, "-n", 3, "--dry-run")
+    assert result.exit_code == 0 and "66 requests" in result.output
+    assert "--repeats takes one value, so only the last, 3, is used." in result.stderr
+    same = command("run", "paper", "-m", "sim:exact", "-n", 3, "--repeats", 3, "--dry-run")
+    assert "takes one" not in same.stderr
 
 
 def test_each_condition_is_priced_on_its_own():
