@@ -63,7 +63,7 @@ def level_words(name: str, value: Any, others: Iterable[Any] = ()) -> str:
         case "system":
             return f"system “{_told_apart(str(value), others)}”" if value else "no system prompt"
         case "group":  # A report's groups pass for conditions, as "column: cell".
-            return _told_apart(value + "empty" * value.endswith(": "), others)
+            return _told_apart(value + "empty" * value.endswith(": "), others) if value else "ungrouped"
         case "logprobs":
             return "drawn from probabilities" if value else "sampled"
     if value is None:

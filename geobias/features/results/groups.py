@@ -1,6 +1,7 @@
 """Findings split by one of the user's own columns."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +11,8 @@ from geobias.errors import GeobiasError
 from geobias.features.results.findings import Findings
 from geobias.store import queries
 from geobias.store.extras import RESPONDENT, extra_columns
-from geobias.store.runs import settings_text
+from geobias.store.runs import Run, settings_text
+from geobias.tabular.cells import column_name
 
 MOST_GROUPS = 50
 GROUP = "group"
@@ -18,10 +20,9 @@ GROUP = "group"
 
 
 def group_columns(findings: Findings) -> list[str]:
-    """What all the runs can be grouped by."""
-    first, *others = ([] if run.is_shipped else extra_columns(run) for run in findings.runs)
-    has_people = (findings.outcomes["respondent"] != "").any()
-    return [name for name in first if all(name in own for own in others)] + [RESPONDENT] * int(has_people)
+    """What any of the runs can be grouped by."""
+    names = dict.fromkeys(name for run in findings.runs if not run.is_shipped for name in extra_columns(run))
+    return [*names] + [RESPONDENT] * int((findings.outcomes["respondent"] != "").any())
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,19 @@ class Groups(Findings):
     """Each group of the column `by` as a condition of its own, so that it is judged and drawn like one.
 
     Only the tables that rest on outcomes or angles are split: accuracy, effects, pulls, conclusions, angles.
+    A run without the column stays whole, so that a model can stand beside groups of people.
     """
+
+    @cached_property
+    def _whole(self) -> list[Run]:
+        """The runs that lack the column. If all do there are none, so that the store names the choices."""
+        lacking = [run for run in self.runs if column_name(self.by) not in (*extra_columns(run), RESPONDENT)]
+        return lacking if len(lacking) < len(self.runs) else []
+
+    def _split(self, query: Callable[..., pd.DataFrame]) -> pd.DataFrame:
+        split = pd.concat(query(run, self.by) for run in self.runs if run not in self._whole)
+        whole = (query(run).assign(**{GROUP: ""}) for run in self._whole)
+        return pd.concat([self._as_conditions(split), *whole], ignore_index=True)
 
     def _as_conditions(self, rows: pd.DataFrame) -> pd.DataFrame:
         names = pd.Series(rows[GROUP].unique(), dtype=str)
@@ -51,11 +64,11 @@ class Groups(Findings):
 
     @cached_property
     def outcomes(self) -> pd.DataFrame:
-        return self._as_conditions(pd.concat(queries.outcomes(run, self.by) for run in self.runs))
+        return self._split(queries.outcomes)
 
     @cached_property
     def _angles(self) -> pd.DataFrame:
-        return self._as_conditions(pd.concat(queries.angles(run, self.by) for run in self.runs))
+        return self._split(queries.angles)
 
     @cached_property
     def _weighed(self) -> pd.DataFrame:

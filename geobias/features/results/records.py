@@ -42,7 +42,7 @@ def _splittable(findings: Findings) -> dict[str, Rows]:
 def _groups_record(groups: Groups) -> dict[str, Any]:
     tables = {"effects": records(groups.effects), **_splittable(groups)}
     for row in (row for rows in tables.values() for row in rows if "settings" in row):
-        row[GROUP] = row["settings"].pop(GROUP).removeprefix(f"{groups.by}: ")
+        row[GROUP] = row["settings"].pop(GROUP, "").removeprefix(f"{groups.by}: ")
     return {"by": groups.by, **tables}
 
 

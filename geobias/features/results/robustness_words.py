@@ -74,7 +74,9 @@ def difference_sentence(view: Robustness) -> str:
     if not (tested := rows["difference_p_value"].notna().sum()):
         return f"Too few shared questions to tell whether the {name} differs between conditions."
     if differing.empty:
-        return f"Under no condition does the {name} clearly differ from that under “{reference}”."
+        alone = (rows["difference_p_value"] < ALPHA).sum()
+        lines = f", though {alone} of {tested} would on the uncorrected interval alone" if alone else ""
+        return f"Under no condition does the {name} clearly differ from that under “{reference}”{lines}."
     if len(differing) > 1:
         return (
             f"Under {len(differing)} of the {tested} others the {name} differs from that under “{reference}”."
@@ -94,7 +96,7 @@ def lead(view: Robustness) -> str:
         rows["verdict"].isin([Verdict.TOO_FEW, Verdict.AT_CHANCE, Verdict.NO_DATA]) & ~rows["found_alone"]
     )
     if untold.any():
-        parts.append(f"Under {untold.sum()} the answers can neither show the bias nor rule it out.")
+        parts.append(f"Under {_of(untold)}, the answers can neither show the bias nor rule it out.")
     return " ".join(parts)
 
 
@@ -112,7 +114,7 @@ def note(view: Robustness) -> str:
     translated = f" {TRANSLATION_NOTE}" * (languages != {ENGLISH})
     return (
         f"{drawn} Lines are unadjusted 95% intervals. Verdicts are corrected (Holm) over the whole "
-        f"report.{held} Differences are paired by question, and corrected over this picture."
+        f"report.{held} Differences count each shared question once, and are corrected over this picture."
         f"{planned}{translated}"
     )
 
@@ -130,7 +132,7 @@ def difference_words(row: Any) -> str:
     if row.is_reference:
         return "Reference"
     if math.isnan(row.difference_p_value):
-        return VERDICT_TITLES[Verdict.TOO_FEW]
+        return "Too few shared"
     if row.difference_p_adjusted < ALPHA:
         words = "Differs" if row.differs else "Could be precision"
     else:

@@ -13,6 +13,7 @@ from geobias.features.results.figures.condition_chart import condition_chart
 from geobias.features.results.findings import Findings
 from geobias.models.simulated import simulate
 from geobias.questions.framing import Framing
+from geobias.runs.recordings import find_runs
 from geobias.store.runs import Condition, settings_text
 from geobias.studies.catalog import load_study
 from geobias.widgets.shell import page_file
@@ -160,3 +161,27 @@ def test_a_report_groups_by_a_column_of_ones_own(db, cli, as_host):  # noqa: F81
     page.query_params["tab"] = "Groups"
     assert "Angular error by group" in [heading.value for heading in page.run().subheader]
     assert "at most 50 groups" in page.selectbox("results_pick_by").set_value("ms").run().info[0].value
+
+
+@pytest.mark.parametrize("other", ["chatbot", "class"])
+def test_a_run_without_the_column_stays_whole_beside_the_groups(other):
+    asked = {"kind": "direction", "a": "Portland, OR", "b": "Toronto"}
+    people = pd.DataFrame(asked | {"model": "class", "text": ["100", "40"], "home": ["Bonn", "Ulm"]})
+    model = pd.DataFrame(asked | {"model": other, "text": ["100"] * 3})
+    runs = [geobias.import_answers(table) for table in (model, people)]
+    found = Findings(find_runs(runs), by="home")
+    rows = found.record()["groups"]["accuracy"]
+    assert {(row["group"], row["correct"], row["scored"]) for row in rows} == {
+        ("Bonn", 1, 1),
+        ("Ulm", 0, 1),
+        ("", 3, 3),
+    }
+    assert len(set(found.groups.labels)) == 3
+    with pytest.raises(geobias.GeobiasError, match="no column"):
+        Findings(found.runs, by="age").checked()
+
+
+def test_a_difference_that_only_the_correction_hides_is_counted(db):
+    (view,) = Findings([cued_run(db, "hierarchical")]).robustness
+    view.rows["differs"] = False
+    assert "though 1 of 1 would on the uncorrected" in robustness_words.difference_sentence(view)

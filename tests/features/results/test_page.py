@@ -44,3 +44,10 @@ def test_a_run_of_the_sample_comes_with_the_archive_until_another_run_is_chosen(
     page.query_params["tab"] = "Counts and cost"
     assert shown(page.run()) == ["1", "archive-chainscope"]
     assert shown(page.selectbox("results_run").set_value("recorded-paper").run()) == ["recorded-paper"]
+
+
+def test_matched_pairs_need_no_table_of_models_and_its_address_opens_the_pull(page):
+    page.query_params.update(run="recorded-hierarchical", tab="Models")
+    labels = [tab.label for tab in page.run().tabs]
+    assert (labels[0], "Models" in labels) == ("Overview", False)
+    assert page.session_state["tab"] == "Pull"

@@ -61,4 +61,6 @@ def scoreboard_table(board: Scoreboard) -> str:
 
 
 def scoreboard_note(board: Scoreboard) -> str:
-    return f"{board.meaning} Bands are 95% intervals. Verdicts allow for the number of tests."
+    has_directions = (board.findings.scorable["kind"] == "direction").any()
+    halves = " Right counts a direction once on each axis." if has_directions else ""
+    return f"{board.meaning} Bands are 95% intervals. Verdicts allow for the number of tests.{halves}"

@@ -181,12 +181,13 @@ _ABOUT_ANY_RUN: _Tabs = {"Counts and cost": _counts, "Export": show_export}
 
 
 def _accuracy_tabs(findings: Findings) -> _Tabs:
-    """Where there are pulls, Models leads, unless matched pairs give Overview the stronger evidence."""
+    """Where there are pulls, Models leads. Beside matched pairs it would only repeat the tab Pull."""
     if findings.scorable.empty:
         return {}
-    if not pull_topics(findings):
+    has_pairs = (findings.scorable["pair"] != "").any()
+    if not pull_topics(findings) or (has_pairs and findings.has_intervals and not findings.archives):
         return _ABOUT_ACCURACY
-    leading: _Tabs = {"Overview": _overview} if (findings.scorable["pair"] != "").any() else {}
+    leading: _Tabs = {"Overview": _overview} if has_pairs else {}
     return leading | {"Models": show_scoreboard} | _ABOUT_ACCURACY
 
 
@@ -194,6 +195,8 @@ def _show_tabs(findings: Findings) -> None:
     leading: _Tabs = {"Conditions": show_conditions} if findings.robustness else {}
     grouped: _Tabs = {"Groups": show_groups} if len(findings.scorable) and group_columns(findings) else {}
     views = leading | _accuracy_tabs(findings) | grouped | _ABOUT_ANY_RUN
+    if address.get("tab") == "Models" and "Models" not in views and "Pull" in views:
+        address.update(tab="Pull")
     tab, label = address.open_tab("tab", list(views))
     with tab:
         views[label](findings)
