@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import lru_cache
 from itertools import product
 from numbers import Integral, Real
@@ -13,8 +13,10 @@ from typing import Any, NamedTuple
 from geobias.errors import GeobiasError
 from geobias.models.base import Settings
 from geobias.questions.framing import CUES, DEFAULT_FRAMING, FRAMING_KEYS, LANGUAGES, Framing, wording_name
+from geobias.questions.prompts import find_prompt
 from geobias.questions.wordings import find_wordings
 from geobias.store.runs import settings_text
+from geobias.studies.study import Study
 
 MAX_VARIANTS = 1000
 DEFAULT = "default"
@@ -100,6 +102,21 @@ def cross(settings: Settings, levels: Levels) -> list[Variant]:
     combinations = product(*(levels[factor] for factor in factors))
     stated = (settings.stated() | dict(zip(factors, values, strict=True)) for values in combinations)
     return list(dict.fromkeys(map(Variant.of, stated)))
+
+
+def check_cues(study: Study, prompts: Sequence[str], variants: Sequence[Variant]) -> None:
+    """Refuse to cross cues that change no question: it would pay twice, and seem to show no effect."""
+    if len({variant.framing.cue for variant in variants}) < 2:
+        return
+    for name in prompts:
+        named, alone = (find_prompt(name, replace(variants[0].framing, cue=cue)) for cue in CUES)
+        if all(named.word(i.question, 0).text == alone.word(i.question, 0).text for i in study.items):
+            why = (
+                "it always names cities alone. Use the prompt choice"
+                if named.framing == alone.framing
+                else "no place here has a region that its name can do without. Ask under one cue"
+            )
+            raise GeobiasError(f"Both cues would send the same text in the prompt {name}, since {why}.")
 
 
 def uncross(variants: Sequence[Variant]) -> dict[str, list[Any]]:

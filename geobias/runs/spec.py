@@ -12,7 +12,7 @@ from geobias.models.providers import Keys, parse_model
 from geobias.models.registry import adapter_of, default_model, open_model
 from geobias.questions.prompts import find_prompt
 from geobias.questions.question import Question
-from geobias.runs.conditions import FACTORS, Levels, Variant, cross, crossing_words, levels_of
+from geobias.runs.conditions import FACTORS, Levels, Variant, check_cues, cross, crossing_words, levels_of
 from geobias.runs.cost import Estimate, estimate, has_price
 from geobias.runs.labelling import checked_labels
 from geobias.runs.options import RunOptions
@@ -179,6 +179,7 @@ class RunSpec:
         check_size(len(self.study.items), len(models) * len(prompts) * len(variants), self.repeats)
         for prompt, framing, kind in product(prompts, dict.fromkeys(v.framing for v in variants), kinds):
             find_prompt(prompt, framing).check(kind)
+        check_cues(self.study, prompts, variants)
         if self.settings.logprobs:
             check_logprobs(self.study, prompts, self.options)
         for model, settings in product(models, dict.fromkeys(variant.settings for variant in variants)):

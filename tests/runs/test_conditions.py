@@ -18,6 +18,8 @@ from tests.support.provider import Response, completion, error
 
 __all__ = ["provider"]
 
+TORONTO = make_question("north", "Toronto", "Seattle")
+
 
 def settings_of(run):
     return [json.loads(condition.settings or "{}") for condition in run_conditions(run).values()]
@@ -45,7 +47,7 @@ def test_repeated_options_cross_and_each_is_sent(db, provider):
     ],
 )
 def test_one_value_or_several(db, provider, choices, expected):
-    assert settings_of(store_run(db, RunSpec.of(study_of(1), GPT, **choices))) == expected
+    assert settings_of(store_run(db, RunSpec.of(TORONTO, GPT, **choices))) == expected
 
 
 @pytest.mark.parametrize(
@@ -65,7 +67,7 @@ def test_one_value_or_several(db, provider, choices, expected):
 )
 def test_one_bad_level_stores_nothing(db, provider, choices, words):
     with pytest.raises(GeobiasError, match=words):
-        store_run(db, RunSpec.of(study_of(1), **{"models": GPT, **choices}))
+        store_run(db, RunSpec.of(TORONTO, **{"models": GPT, **choices}))
     assert not list_runs(db)
 
 

@@ -6,6 +6,7 @@ import pytest
 
 import geobias
 from geobias.errors import FileError, GeobiasError
+from geobias.questions.question import make_question
 from geobias.runs.experiment_writing import experiment_toml
 from geobias.runs.experiments import read_experiment
 from geobias.runs.labelling import run_labels
@@ -41,7 +42,8 @@ def plan_of(run):
 def full(tmp_path):
     study = study_of(2)
     odd = replace(study.items[0], bias="mine", role="trap", pair='=1, """\\ é')
-    write_study(replace(study, items=(odd, study.items[1])), tmp_path / "lab" / "towns.csv")
+    cued = replace(study.items[1], question=make_question("direction", "Toronto", "Seattle"))
+    write_study(replace(study, items=(odd, cued)), tmp_path / "lab" / "towns.csv")
     (path := tmp_path / "lab" / "full.toml").write_text(FULL, "utf-8")
     return path
 
