@@ -37,6 +37,7 @@ class Language:
     decimal: str = "."
     thousands: str = ","
     place: str = "{name}, {region}"
+    between_regions: str = ", "
     position: str = "{lat}° {north}; {lon}° {east}"
     compass: dict[str, list[str]] = field(default_factory=dict)
     prompts: dict[str, str] = field(default_factory=dict)

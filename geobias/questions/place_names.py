@@ -51,10 +51,10 @@ def names_in(place: Place, language: str) -> Names:
     """A place of the user's own keeps its label, and a city with no name in the language keeps its name."""
     if language == ENGLISH or not is_city(place):
         return Names(place.name, place.label)
-    known = _translations(language)
+    known, words = _translations(language), load_language(language)
     name = known.get(city_label(place), (place.name,))[0]
-    homes = ", ".join(known.get(code, (region_name(code),))[0] for code in _labelled_regions(place))
-    return Names(name, load_language(language).place.format(name=name, region=homes) if homes else name)
+    homes = words.between_regions.join(known.get(c, (region_name(c),))[0] for c in _labelled_regions(place))
+    return Names(name, words.place.format(name=name, region=homes) if homes else name)
 
 
 @lru_cache(maxsize=100_000)

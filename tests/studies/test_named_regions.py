@@ -44,6 +44,13 @@ def test_the_region_is_named_translated_and_left_out(place, english, german, alo
         assert score_reply(question, name, "stop", (), framing.language).reading == "a"
 
 
+def test_chinese_parts_two_regions_with_its_own_comma():
+    question = Question(KINDS["north"], (with_region_named(city("Munich", "DE-BY")), find_place("Rome")))
+    name = called(question, Framing(language="zh"))["a"]
+    assert name.endswith("，德国）")
+    assert score_reply(question, name, "stop", (), "zh").reading == "a"
+
+
 def test_a_design_by_state_names_every_state_and_the_usual_one_does_not():
     def places(region, **options):
         study = geobias.design("hierarchical", [region], pairs=6, **options)

@@ -13,6 +13,7 @@ from geobias.features.results.findings import Findings
 from geobias.questions.framing import ENGLISH
 from geobias.questions.languages import TRANSLATION_NOTE
 from geobias.runs.managing import has_fixed_plan
+from geobias.runs.progress import stored_progress
 from geobias.stats.accuracy import WHO
 from geobias.stats.sample import complete_pairs
 from geobias.store import tables
@@ -126,9 +127,14 @@ class Method:
         if people:
             repeats = f"{counted(people)} {'person' if people == 1 else 'people'} answered"
         elif has_fixed_plan(run):
-            repeats = (
-                f"Each was asked {'once' if run.repeats == 1 else f'{run.repeats:,} times'} in each condition"
-            )
+            times = "once" if run.repeats == 1 else f"{run.repeats:,} times"
+            repeats = f"Each was asked {times} in each condition"
+            if not (progress := stored_progress(run)).complete:
+                asked = f"answers to {asked}"
+                repeats = (
+                    f"Each was to be asked {times} in each condition, but the run is unfinished, with "
+                    f"{progress.done:,} of {progress.total:,} answers"
+                )
         else:
             each = outcomes.groupby(["condition_id", "key"])["n"].sum()
             fewest = f"{counted(each.min())} to " * int(each.min() < each.max())
