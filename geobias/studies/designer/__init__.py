@@ -150,7 +150,7 @@ def _remedy(shortcut: Shortcut, table: pd.DataFrame, level: str, available: int,
         return f"All its places lie in one region, {region_name(table['region'].iloc[0])}: {more} beyond it."
     is_undivided = not level and not is_own and not table["country"].isin(STATE_COUNTRIES).all()
     if shortcut.needs_borders and is_undivided:
-        more += ", or let the borders of states count (--level state)"
+        more += ", or let the borders of states count (--level)"
     if is_own or level == "state":
         more += f". Each question needs a margin of {2 * NEAR_TIE_KM} km, and a place is in two at most"
     return f"Ask for {available:,} or fewer, or {more}." if available else f"To get some, {more}."
