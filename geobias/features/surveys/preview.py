@@ -9,6 +9,7 @@ from geobias.features.surveys.matching import EMPTY
 from geobias.features.surveys.responses import Survey
 from geobias.questions.framing import ENGLISH, LANGUAGES
 from geobias.questions.scoring import score_reply
+from geobias.tabular.reading import row_list
 from geobias.words.numbers import how_many
 
 PREVIEW_COLUMNS = ("Column", "Question", "Answers", "Commonest", "Read as")
@@ -51,6 +52,8 @@ def _responses(survey: Survey) -> list[str]:
     if survey.dropped:
         reasons = ", ".join(f"{n:,} {why}" for why, n in Counter(survey.dropped.values()).items())
         notes.append(f"Responses left out: {reasons}.")
+    if survey.sheet.footer:
+        notes.append(f"Left out as totals or notes: {row_list(survey.sheet.footer)}.")
     if unfinished := tool_columns.unfinished_rows(survey.sheet).intersection(survey.taken):
         notes.append(f"Unfinished responses, whose answers count: {len(unfinished):,} (--finished-only).")
     if shared := sum(len(survey.entries[id_].items) > 1 for id_ in asked):

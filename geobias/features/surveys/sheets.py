@@ -30,6 +30,7 @@ _IMPORT_ID = re.compile(r"""\s*\{\s*['"]+ImportId""")
 # Cells that Qualtrics puts in its second header row, and that no respondent's row holds.
 _LABELS = {"startdate", "enddate", "responseid", "responsetype", "recordeddate", "durationinseconds"}
 _ANSWER_COLUMNS = {"kind", "a", "model", "text"}
+_SUMMARY = re.compile(r"(grand)?totals?|sum|summe|gesamt|mean|average|avg|median|mode|count|sd|stdev")
 _UNANSWERED = "-99"  # Qualtrics' mark for a question that was seen and skipped.
 
 Grid = list[list[str]]
@@ -55,11 +56,15 @@ class Column:
 
 @dataclass(frozen=True)
 class Sheet:
-    """The columns of a file. `rows` holds each response's row number, as a spreadsheet shows it."""
+    """The columns of a file. `rows` holds each response's row number, as a spreadsheet shows it.
+
+    `footer` holds the numbers of the rows of totals and notes below the responses.
+    """
 
     name: str
     columns: tuple[Column, ...]
     rows: tuple[int, ...]
+    footer: tuple[int, ...] = ()
 
 
 def _evenness(text: str, delimiter: str) -> float:
@@ -151,6 +156,15 @@ def _is_import_ids(row: list[str]) -> bool:
     return any(map(_IMPORT_ID.match, row))
 
 
+def _is_footer(row: list[str], above: list[list[str]]) -> bool:
+    """Totals under a word such as "Mean", or a note by itself below rows that each hold more."""
+    first = next(filter(None, row))
+    if any(first in other for other in above):  # Then it is an answer, or a group's name.
+        return False
+    is_note = _filled(row) == 1 and len(first.split()) > 3 and all(_filled(other) > 1 for other in above)
+    return is_note or bool(_SUMMARY.fullmatch(name_key(first)))
+
+
 def _unique(names: list[str]) -> list[str]:
     """Google Forms heads two questions alike if their texts are alike. The second becomes "TEXT (2)"."""
     taken: dict[str, None] = {}
@@ -180,6 +194,9 @@ def _sheet(name: str, grid: Grid) -> Sheet:
     rows = [(n, row) for n, row in rows if row not in (header, texts) and not _is_import_ids(row[:2])]
     if not rows:
         raise FileError(f"{name} has no responses.")
+    footer: list[int] = []
+    while len(rows) > 1 and _is_footer(rows[-1][1], [row for _, row in rows[:-1][:HEADER_REACH]]):
+        footer.insert(0, rows.pop()[0])
     if too_long := [n for n, row in rows if any(row[len(header) :])]:
         cause = "It has more cells than the header. Put quotes around text that holds a comma."
         raise BadRowsError(name, {cause: too_long})
@@ -191,7 +208,7 @@ def _sheet(name: str, grid: Grid) -> Sheet:
         for unique, heading, (text, *cells) in zip(names, header, by_column, strict=False)
         if heading or any(cells)
     )
-    return Sheet(name, tuple(columns), tuple(n for n, _ in rows))
+    return Sheet(name, tuple(columns), tuple(n for n, _ in rows), tuple(footer))
 
 
 def read_sheet(source: "str | Path | pd.DataFrame") -> Sheet:

@@ -54,12 +54,16 @@ def is_personal(column: Column) -> bool:
 def respondent_column(sheet: Sheet) -> Column | None:
     """The column that tells people apart without naming them."""
     found = (_find(sheet, key) for key in (*_RESPONDENTS, "responseid", "id"))
-    return next((column for column in found if column and _are_codes(column)), None)
+    return next((column for column in found if column and _are_codes(column, sheet)), None)
 
 
-def _are_codes(column: Column) -> bool:
+def _are_codes(column: Column, sheet: Sheet) -> bool:
+    """A row that holds nothing else is no response, and so does not count against the column."""
     is_code = re.compile(r"R_\w+|[\w-]*\d[\w-]*").fullmatch
-    return len(column.values) > len(column.cells) / 2 and all(map(is_code, column.values))
+    others = [other.cells for other in sheet.columns if other is not column]
+    ids = [cell for at, cell in enumerate(column.cells) if any(cells[at] for cells in others)]
+    distinct = set(ids) - {""}
+    return len(distinct) > len(ids) / 2 and all(map(is_code, distinct))
 
 
 def trial_rows(sheet: Sheet) -> set[int]:

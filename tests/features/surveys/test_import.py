@@ -193,3 +193,22 @@ def test_marks_for_a_skip_do_not_turn_codes_into_bearings(save, study, entries):
         geobias.import_survey(file, study)
     mapping = geobias.survey_mapping(file, study).assign(codes="2=southeast; 99=")
     assert list(imported(file, study, mapping=mapping)["reading"]) == ["SE"]
+
+
+@pytest.mark.parametrize(
+    ("footer", "rows"),
+    [
+        ([["Total", "2", "2", "2300"]], "row 4"),
+        ([[], ["Mean:", "", "", "1150"], ["Collected in the seminar on Tuesday"]], "rows 5, 6"),
+        ([["End"]], ""),
+    ],
+)
+def test_a_footer_is_no_response_and_costs_nobody_their_id(footer, rows, save, study, entries, capsys):
+    table = [
+        ["participant", *(entry.id for entry in entries)],
+        ["p7", "Reno, Nevada", "southeast", "1100"],
+        ["p9", "Reno, Nevada", "northeast", "1200"],
+    ]
+    answers = imported(save(table + footer), study)
+    assert list(answers["respondent"]) == ["p7", "p9"] * 3
+    assert (f"Left out as totals or notes: {rows}" in capsys.readouterr().err) == bool(rows)
