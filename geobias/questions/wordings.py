@@ -13,6 +13,7 @@ from geobias.questions.framing import ENGLISH, LANGUAGES, WORDINGS, Framing, wor
 from geobias.questions.kinds import KINDS, Further, Kind
 from geobias.questions.languages import load_language
 from geobias.questions.templates import placeholders
+from geobias.tabular.toml import parse_toml
 
 MAX_FILE_BYTES = 200_000
 MAX_OWN_WORDINGS = 50
@@ -88,9 +89,9 @@ def _own(name: str, table: object) -> tuple[str, Sentences]:
         )
     if not isinstance(table, dict):
         raise QuestionError(f'"{name}" is not a wording. Put sentences under a name in brackets: [terse].')
-    language = table.get("language", ENGLISH)
+    language = str(table.get("language", ENGLISH)).strip().lower()
     try:
-        if not isinstance(language, str) or language not in LANGUAGES:
+        if language not in LANGUAGES:
             raise QuestionError(f"its language must be one of {', '.join(LANGUAGES)}")
         return language, _checked({key: text for key, text in table.items() if key != "language"}, language)
     except QuestionError as reason:
@@ -107,7 +108,7 @@ def own_wording(name: str, table: object) -> str:
 def parse_wordings(text: str, title: str) -> list[str]:
     """The wordings in the text of a TOML file, which errors call `title`."""
     try:
-        tables = tomllib.loads(text)
+        tables = parse_toml(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise FileError(f"{title} is not a TOML file of wordings: {error}.") from None
     if not 1 <= len(tables) <= MAX_OWN_WORDINGS:

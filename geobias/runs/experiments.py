@@ -16,6 +16,7 @@ from geobias.studies.catalog import is_built_in, load_study
 from geobias.studies.files import read_study
 from geobias.studies.study import Study
 from geobias.tabular.formats import open_text
+from geobias.tabular.toml import parse_toml
 
 MAX_BYTES = 100_000_000
 _TEXT, _WHOLE, _NUMBER, _FLAG = "text in quotes", "a whole number", "a number", "true or false"
@@ -52,7 +53,7 @@ def _load(path: Path) -> dict[str, Any]:
         raise FileError(f"it is larger than the limit of {MAX_BYTES // 10**6} MB.")
     try:
         with open_text(path) as file:
-            return tomllib.loads(re.sub(r"\r\n?", "\n", file.read()))
+            return parse_toml(file.read())
     except UnicodeError:
         raise FileError("it is not UTF-8 text. Save it with the encoding UTF-8.") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -126,6 +126,12 @@ def test_a_file_as_windows_saves_it_gives_the_same_wordings(own):
     assert own(b"\xef\xbb\xbf" + OWN.replace("\n", "\r\n").encode()) == own(OWN)
 
 
+def test_a_file_pasted_from_a_web_page_gives_the_same_wordings(own):
+    assert own(OWN.replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}").replace('"de"', '"DE"')) == own(
+        OWN
+    )
+
+
 def test_what_a_wording_lacks_is_named_before_a_question_is_asked(own):
     terse, knapp = own(OWN)
     with pytest.raises(QuestionError, match=r"terse has no sentence for closer.* Add closer to it"):
