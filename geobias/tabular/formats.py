@@ -35,7 +35,7 @@ def _no_header(candidates: Iterable[Iterable[str]], required: Sequence[str]) -> 
     lacking = min((_lacking(row, required) for row in candidates), key=len, default=required)
     return FileError(
         f"it has no column named {' or '.join(lacking)}. Its header row needs at least "
-        f"{', '.join(required)}; `geobias template` writes an example."
+        f"{', '.join(required)} (`geobias template` writes examples of studies, places and answers)."
     )
 
 

@@ -130,6 +130,8 @@ def pick_models(key: str) -> list[str]:
     if any(spec in KNOWN_BYTES for spec in chosen):
         st.caption("So small a model mostly guesses.")
         page_link("models", "Use Ollama or a key")
+    elif chosen == [_WITHOUT_TORCH] and not has_extra():
+        page_link("models", "Set up a real model")
     return [] if problems else list(chosen)
 
 

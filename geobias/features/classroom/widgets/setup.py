@@ -126,13 +126,11 @@ def show_reach() -> None:
         st.link_button("Join a quiz", "join", type="primary", icon=":material/login:")
     elif urls := audience_urls():
         styled(f"Phones join at {urls[0]}/join", "score")
-        st.caption(
-            "Try it on a phone first. If the Wi-Fi keeps devices apart, use a tunnel and `--public-url`."
-        )
+        st.caption("Try it on a phone first. If the Wi-Fi keeps devices apart, use a hotspot or a tunnel.")
     else:
         st.info(
-            "Phones cannot reach this server yet. Start it with `geobias serve --share`, or with "
-            "`--public-url URL` behind a tunnel. You can rehearse now, voting in another tab.",
+            "Phones cannot reach this server yet. Its terminal shows the command for a class: stop it there, "
+            "and start it with that. You can rehearse now, voting in another tab.",
             icon=":material/wifi_off:",
         )
 
