@@ -15,6 +15,7 @@ from geobias.runs.managing import MAX_NAME_LENGTH, checked_name
 from geobias.runs.options import MAX_CONCURRENCY, RunOptions
 from geobias.runs.spec import MAX_REPEATS, RunSpec
 from geobias.store.database import open_database
+from geobias.store.freshness import is_deleted
 from geobias.store.runs import Run
 from geobias.studies.study import Study
 from geobias.widgets.access import host_input, is_host, visitor_note
@@ -23,6 +24,7 @@ from geobias.widgets.keys import session_keys
 from geobias.widgets.model_picker import confirm_downloads, model_label, pick_models, pick_settings
 from geobias.widgets.once import last_start, start_once
 from geobias.widgets.saving import save_button
+from geobias.widgets.shell import page_link
 from geobias.widgets.text import message, plain
 from geobias.words.power import power_sentence
 
@@ -90,6 +92,17 @@ def _power(study: Study, repeats: int, conditions: int, key: str) -> str:
     return str(st.session_state[slot][1])
 
 
+def _note_if_started(spec: RunSpec) -> None:
+    """The run's card may be out of sight, and a press that seems to do nothing is repeated and paid twice."""
+    last = last_start()
+    if last.job and last.spec == replace(spec, name="") and not is_deleted(run := last.job.run):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(
+                f"Started as **run {run.ref}**. Starting again asks everything anew.", width="content"
+            )
+            page_link("results", "See its results", run=run.ref)
+
+
 def launch_run(
     study: Study,
     key: str,
@@ -143,6 +156,7 @@ def launch_run(
         icon=":material/play_arrow:",
         disabled=not ready,
     )
+    _note_if_started(spec)
     visitor_note("start a run")
     if with_power and (power := _power(study, repeats, conditions or max(len(prompts), 1), key)):
         st.caption(plain(power))

@@ -35,7 +35,9 @@ def test_conditions_are_priced_checked_and_run(db, page):
     assert page.button("studies_start").disabled
 
     page.multiselect("studies_temperature").set_value([]).run()
+    assert not any("Started as" in text.value for text in page.markdown)
     page.button("studies_start").click().run()
+    assert any("Started as **run 1**" in text.value for text in page.markdown)
     run = get_run(db)
     assert job_for(run).result().done == 264
     assert (len(run_conditions(run)), run_labels(run)) == (12, {"sim:exact": "Atlas"})
