@@ -24,9 +24,10 @@ def short_model(spec: str) -> str:
     return spec.rsplit("/", 1)[-1] if spec.startswith("hf:") and "/" in spec.strip("/") else spec
 
 
-def source_note(source: str) -> str:
-    """What a label says of where answers come from; nothing for a live model's."""
-    return _SOURCES.get(source, source)
+def source_note(source: str, name: str = "") -> str:
+    """What a label says of where answers come from; nothing for a live model's, or if `name` says it."""
+    note = _SOURCES.get(source, source)
+    return "" if note == name else note
 
 
 def short_prompt(prompt: str) -> str:
@@ -126,7 +127,7 @@ def condition_labels(frame: pd.DataFrame) -> pd.Series:
     names: list[str] = []
     parts = who.itertuples(), model_names(own.reset_index(drop=True)), _condition_notes(who), twins
     for row, model, differences, twin in zip(*parts, strict=True):
-        notes = [source_note(row.source), *differences, f"run {row.run}" if twin else ""]
+        notes = [source_note(row.source, model), *differences, f"run {row.run}" if twin else ""]
         name = f"{model} ({', '.join(filter(None, notes))})" if any(notes) else model
         # Two wordings of the user's own can have one name.
         names.append(name if owners.setdefault(name, row[2:]) == row[2:] else f"{name} #{len(names) + 1}")

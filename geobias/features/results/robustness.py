@@ -50,7 +50,8 @@ class Robustness:
 
     @property
     def model(self) -> str:
-        name, note = self.findings.model_names[self.first.label][1], source_note(self.first.source)
+        name = self.findings.model_names[self.first.label][1]
+        note = source_note(self.first.source, name)
         return f"{name} ({note})" if note else name
 
     @property

@@ -185,3 +185,9 @@ def test_a_difference_that_only_the_correction_hides_is_counted(db):
     (view,) = Findings([cued_run(db, "hierarchical")]).robustness
     view.rows["differs"] = False
     assert "though 1 of 1 would on the uncorrected" in robustness_words.difference_sentence(view)
+
+
+def test_the_default_group_is_not_called_people_twice():
+    row = {"kind": "west", "a": "Reno", "b": "Fresno", "text": "Reno", "respondent": "p1"}
+    run = geobias.import_answers(pd.DataFrame([row | {"model": name} for name in ("people", "class")]))
+    assert Findings(find_runs(run)).labels == ["people", "class (people)"]
