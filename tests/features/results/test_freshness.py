@@ -14,6 +14,7 @@ from geobias.runs.starting import resume_run, store_run
 from geobias.store import tables
 from geobias.store.answers import correct_reading, rescore
 from geobias.store.freshness import answers_stamp
+from geobias.studies.catalog import load_study
 from geobias.studies.study import Study
 from geobias.widgets.shell import page_file
 from tests.support.pages import headline, shown
@@ -51,7 +52,7 @@ def test_the_stamp_changes_with_every_change_and_only_then(db):
 
 
 def test_a_report_says_that_its_run_stopped_short_and_was_corrected(db):
-    run = store_run(db, RunSpec(Study("s", tuple(matched_items(1))), ["sim:exact"], repeats=2))
+    run = store_run(db, RunSpec(Study("s", load_study("hierarchical").items[:2]), ["sim:exact"], repeats=2))
     resume_run(run).result()
     assert run_caveats([run]) == []
     correct_reading(db, 1, "")
