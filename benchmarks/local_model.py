@@ -2,8 +2,8 @@
 
 python -m benchmarks.local_model [--model hf:REPO] [--questions 3]
 
-The targets: loading in 5 s and under 4 GB, ten `choice` answers in 2 s, and ten free replies in 10 s.
-`int4:REPO` and `int8:REPO` run on the trial engine in onnx_engine.py.
+The target: ten `choice` answers from 1.7B within 4 s. `int4:REPO` and `int8:REPO` run on the trial engine in
+onnx_engine.py, whose targets are 2 s for those, 10 s for ten free replies, and loading in 5 s and under 4 GB.
 """
 
 import argparse
