@@ -11,8 +11,11 @@ from geobias.words.numbers import counted
 _ROLES = {"trap": ("traps", ERROR), "control": ("controls", TRUTH), "neutral": ("others", MUTED)}
 
 
-def class_chart(scores: pd.DataFrame, height: int = 440) -> Any:
-    """Labelled rows of `accuracy.accuracy` by role, as bars that each say what they count."""
+def class_chart(scores: pd.DataFrame, height: int = 320) -> Any:
+    """Labelled rows of `accuracy.accuracy` by role, as bars that each say what they count.
+
+    Sizes are for a laptop's type. The presenter view makes them a third larger.
+    """
     labels = list(scores["label"].unique())
     figure = go.Figure()
     for role, (name, colour) in _ROLES.items():
@@ -28,11 +31,11 @@ def class_chart(scores: pd.DataFrame, height: int = 440) -> Any:
             )  # fmt: skip
     names = [chart_text(label).replace(" (", "<br>(", 1) for label in labels]
     layout = chart_layout(
-        height=min(height, 60 + 75 * len(scores)),
+        height=min(height, 45 + 56 * len(scores)),
         hovermode=False,
         bargroupgap=0.08,
-        xaxis={"range": [0, 1.55], "tickvals": [0, 0.5, 1], "tickformat": ".0%", "gridcolor": FAINT},
+        xaxis={"range": [0, 1.65], "tickvals": [0, 0.5, 1], "tickformat": ".0%", "gridcolor": FAINT},
         yaxis={"autorange": "reversed", "tickvals": list(range(len(names))), "ticktext": names},
     )
-    figure.update_layout(layout, font_size=24, yaxis_ticklabelstandoff=12, yaxis_showgrid=False)
+    figure.update_layout(layout, font_size=18, yaxis_ticklabelstandoff=9, yaxis_showgrid=False)
     return figure.update_xaxes(automargin=True).update_yaxes(automargin=True, zeroline=False)

@@ -19,6 +19,7 @@ from geobias.questions.question import Question
 
 WORLD: Bounds = (-56, -170, 72, 180)
 _CONTINENTS: tuple[Bounds, ...] = (
+    (35, -11, 64, 41),  # Most of Europe
     (34, -25, 70, 50),  # Europe
     (-36, -26, 38, 58),  # Africa
     (-11, 25, 62, 147),  # Asia

@@ -116,10 +116,13 @@ window.geobias = (() => {
     context.stroke(new Path2D(`M${x} ${y}L${end.join(" ")}`));
   }
 
-  // Returns the boxes that the scene's labels, its large dots and the zoom buttons take up.
+  // Returns the boxes that the scene's labels, its large dots and the map's controls take up.
   function placeLabels(context, size) {
-    const taken = [], scale = textScale(), faint = [], zoom = map.zoomControl.getContainer();
-    const solid = [[0, 0, zoom.offsetLeft + zoom.offsetWidth, zoom.offsetTop + zoom.offsetHeight]];
+    const taken = [], scale = textScale(), faint = [], corner = map.getContainer().getBoundingClientRect();
+    const solid = [map.zoomControl, map.attributionControl].map((control) => {
+      const { left, top, right, bottom } = control.getContainer().getBoundingClientRect();
+      return [left - corner.x, top - corner.y, right - corner.x, bottom - corner.y];
+    });
     for (const dot of (scene?.marks ?? []).filter((m) => m.type === "Dot" && m.radius >= 5 && !m.backdrop)) {
       const { x, y } = map.latLngToContainerPoint(shifted(dot.point));
       (dot.opacity < 1 ? faint : solid).push([x - dot.radius, y - dot.radius, x + dot.radius, y + dot.radius]);

@@ -125,7 +125,7 @@ def _reveal(room: Room) -> None:
         if crowded:
             show_named_bars(room, answers)
         else:
-            show_counts(question, answers, "quiz", height=230)
+            show_counts(question, answers, "quiz", height=180)
         if explained:
             styled(shortcut_sentence(question, item.bias), "why")
         else:
