@@ -114,7 +114,7 @@ def _label_boxes(label: Label, at: np.ndarray, size: np.ndarray, frame: Bbox) ->
         tries += [(way, label.gap + step * label.size) for step in _STEPS_AWAY for way in ways]
     for way, gap in tries:
         corner = at + np.multiply(way, size / 2 + gap / max(1, np.hypot(*way))) - size / 2
-        corner = np.maximum(frame.min + 1, np.minimum(corner, frame.max - size - 1))
+        corner = np.maximum(np.add(frame.min, 1), np.minimum(corner, frame.max - size - 1))
         yield Bbox([corner, corner + size])
 
 
@@ -129,7 +129,7 @@ def _draw_label(axes: Axes, label: Label, xy: np.ndarray, taken: list[Bbox], sma
         size=label.size, weight="bold" if label.bold else "normal", ha="center", va="center",
         path_effects=halo, parse_math=False, zorder=5,
     )  # fmt: skip
-    boxes = partial(_label_boxes, label, at, text.get_window_extent().size, axes.bbox)
+    boxes = partial(_label_boxes, label, at, np.array(text.get_window_extent().size), axes.bbox)
     wanted = (box for box in islice(boxes(), len(label.sides)) if not box.count_overlaps(taken + small))
     box = next(wanted, None)
     if box is None and label.optional:
@@ -137,7 +137,7 @@ def _draw_label(axes: Axes, label: Label, xy: np.ndarray, taken: list[Bbox], sma
         return
     if box is None:
         box = min(boxes(), key=lambda box: box.count_overlaps(taken))
-    text.set_position(tuple((box.min + box.max) / 2 - at))
+    text.set_position(tuple(box.get_points().mean(axis=0) - at))
     taken.append(box)
     end = at.clip(box.min, box.max)
     if np.hypot(*(end - at)) > label.gap + _LEADER_LINES * label.size:

@@ -109,8 +109,8 @@ def with_landmarks(scene: Scene, room: Room) -> Scene:
     famous = table[in_view & ~table["borough"]].nlargest(20 * _LANDMARKS, "fame")
 
     def km_from(point: Point) -> Any:
-        lat, lon, *others = np.broadcast_arrays(*point, famous["lat"], famous["lon"])
-        return distance_km((lat, lon), tuple(others))
+        lat, lon, lats, lons = np.broadcast_arrays(*point, famous["lat"], famous["lon"])
+        return distance_km((lat, lon), (lats, lons))
 
     free = np.ones(len(famous), dtype=bool)
     for place in {place for item in room.quiz.items[room.revealed :] for place in item.question.places}:

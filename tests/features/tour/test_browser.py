@@ -5,6 +5,11 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from geobias.questions.question import make_question
+from geobias.runs.runner import execute
+from geobias.runs.spec import RunSpec
+from geobias.runs.starting import store_run
+from geobias.store.database import open_database
 from harness.explore import click_map, drawn_map
 from harness.server import lagging, settle
 
@@ -65,3 +70,14 @@ def test_presses_ahead_of_a_slow_connection_all_count_and_the_browsers_back_undo
     expect(page).to_have_url(re.compile("step=reno&stage=truth"))
     page.go_back()
     expect(page.get_by_text("Click where you think Reno is")).to_be_visible()
+
+
+def test_a_chart_follows_the_type_into_the_presenter_view_and_out(page, server):
+    question = make_question("direction", "San Diego, California", "Reno, Nevada")
+    execute(store_run(open_database(server.database), RunSpec.of(question, ["sim:exact"], "choice", 2)))
+    page.goto(f"{server.url}/learn?step=reno&stage=models")
+    for button, scale in (("Present", r"^1\.33"), ("Leave", r"^1\.0")):
+        expect(page.locator(".js-plotly-plot")).to_be_visible()
+        settle(page)
+        page.get_by_role("button", name=button).click()
+        expect(page.locator(".gb-saves")).to_have_attribute("data-scale", re.compile(scale))
