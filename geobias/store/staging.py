@@ -5,7 +5,7 @@ a copy inside the database, writes to the real tables, in one transaction.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import islice
 from operator import itemgetter
 from typing import Any
@@ -102,8 +102,11 @@ class Stage:
 @contextmanager
 def staging(db: sa.Engine) -> Iterator[Stage]:
     """Temporary tables for one run, dropped when the block ends. Call `publish` to keep the run."""
-    with db.connect() as connection:
-        connection.detach()  # Really closed afterwards, not pooled, which drops its temporary tables.
+    connection = db.connect()
+    connection.detach()  # Not pooled afterwards: closing it drops its temporary tables.
+    # After Ctrl-C, SQLAlchemy lets go of a detached connection unclosed, and its transaction keeps its locks.
+    driver: Any = connection.connection.dbapi_connection
+    with closing(driver), connection:
         if db.dialect.name == "sqlite":
             connection.exec_driver_sql(f"PRAGMA cache_size=-{_CACHE_KIB}")
             connection.exec_driver_sql("PRAGMA foreign_keys=OFF")  # The copy takes its ids from those tables.

@@ -53,15 +53,17 @@ def test_a_bad_last_row_leaves_nothing(db, tmp_path):
     assert import_answers(db, SAMPLE).id == 1
 
 
-def test_an_interruption_in_the_last_step_leaves_nothing(db):
+def test_an_interruption_in_the_last_step_leaves_no_row_and_no_lock(db):
     @sa.event.listens_for(db, "after_cursor_execute")
     def interrupt(_connection, _cursor, statement, *_):
         if statement.startswith("INSERT INTO answers"):
             raise KeyboardInterrupt
 
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(KeyboardInterrupt) as kept:  # As a notebook keeps it, with every frame's variables.
         import_answers(db, SAMPLE)
-    assert row_count(db) == 0
+    assert kept.tb and row_count(db) == 0
+    sa.event.remove(db, "after_cursor_execute", interrupt)
+    assert import_answers(db, SAMPLE).study == SAMPLE.name
 
 
 def test_others_can_write_while_a_file_is_being_read(db, monkeypatch):

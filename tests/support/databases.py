@@ -24,6 +24,7 @@ def empty_postgres():
         yield url.render_as_string(hide_password=False)
     finally:
         with admin.begin() as connection:
+            connection.exec_driver_sql("SET lock_timeout = '30s'")  # A transaction left open fails the test.
             connection.execute(sa.schema.DropSchema(schema, cascade=True))
         admin.dispose()
 
