@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from geobias.geo.regions import region_centre
+from geobias.geo.regions import region_centre, regions
 from geobias.studies.paper import paper_row
 from geobias.studies.shortcuts import BIASES, role_of, with_role
 from geobias.studies.study import HUNT_ROLES, Item
@@ -44,7 +44,8 @@ def _was_meant_to_speak(stated: Item) -> bool:
     """Whether the study counted on a shortcut here: it states a role, a bias alone, or a region in vain."""
     question = stated.question
     is_expected = stated.role in _OPPOSITE or (bool(stated.bias) and not stated.role)
-    lacks_centre = any(place.region and not region_centre(place.region) for place in question.places)
+    own = [place.region for place in question.places if place.region and place.region not in regions()]
+    lacks_centre = not all(map(region_centre, own))
     return (is_expected or lacks_centre) and paper_row(question) is None
 
 

@@ -157,6 +157,9 @@ def test_a_study_that_is_neutral_throughout_is_told_so(tmp_path):
     assert "for 6 of the 6 questions" in role_warning(study_of(tmp_path, "kind,a,b", *rows).items)
     assert role_warning(study_of(tmp_path, "kind,a,b", *rows, "north,Bonn,Paris").items) == ""
     assert role_warning(geobias.line_study("Kassel", regions="Germany", cities=40).items) == ""
+    with_svalbard = geobias.line_study("Berlin", "east", cities=60).items  # Which has no centre.
+    assert "SJ" in {item.question.b.region for item in with_svalbard}
+    assert role_warning(with_svalbard) == ""
 
 
 def test_proximity_says_why_it_is_silent():
