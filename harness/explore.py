@@ -12,10 +12,10 @@ def map_view(page):
     return drawn_map(page).evaluate("() => [window.map.getZoom(), window.map.getCenter().toString()]")
 
 
-def click_map(page, point, miss=4):
-    """Click `miss` pixels beside a (lat, lon)."""
+def click_map(page, point, miss=4, **how):
+    """Click `miss` pixels beside a (lat, lon). `how` holds options of Playwright's click."""
     at = drawn_map(page).evaluate("(_, point) => window.map.latLngToContainerPoint(point)", list(point))
-    drawn_map(page).click(position={"x": at["x"] + miss, "y": at["y"]})
+    drawn_map(page).click(position={"x": at["x"] + miss, "y": at["y"]}, **how)
 
 
 def type_place(page, slot, text):

@@ -254,6 +254,13 @@ window.geobias = (() => {
     return shownCities.filter((shown) => away(shown) < SNAP_PIXELS).sort((a, b) => away(a) - away(b))[0];
   }
 
+  // streamlit-folium reports a click only after a quarter of a second, and then skips the same value.
+  function reportClick(point) {
+    const value = { last_clicked: map.wrapLatLng(point), bounds: map.wrapLatLngBounds(map.getBounds()) };
+    parent.postMessage({ isStreamlitMessage: true, type: "streamlit:setComponentValue", dataType: "json", value }, "*");
+    if (window.__GLOBAL_DATA__) window.__GLOBAL_DATA__.previous_data = value;
+  }
+
   // Later listeners get the same event, and so the city's position. Clicks differ in the seventh decimal,
   // since an unchanged position would not be reported.
   function snapClicks() {
@@ -265,10 +272,13 @@ window.geobias = (() => {
       ring.dataset.name = near.city.name;
       ring.style.transform = `translate(${near.x}px, ${near.y}px)`;
     }).fire("mouseout");
+    let picked;
     map.on("click", (event) => {
+      if (picked && event.originalEvent.detail > 1) return void (event.latlng = picked); // A double click is one pick.
       const near = cityNear(event.containerPoint);
       const [lat, lon] = near ? [near.city.lat, near.city.lon] : [event.latlng.lat, event.latlng.lng];
-      event.latlng = L.latLng(lat + ++clicks * 1e-7, lon);
+      event.latlng = picked = L.latLng(lat + ++clicks * 1e-7, lon);
+      reportClick(picked);
     });
   }
 

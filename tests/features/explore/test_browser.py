@@ -184,6 +184,14 @@ def test_the_real_local_model_answers(page, server):
     assert list_runs(open_database(server.database))[0].origin == "ask"
 
 
+def test_a_double_click_on_the_map_picks_one_city(page, server):
+    visit(page, server)
+    click_map(page, find_place("Denver").point, click_count=2, delay=150)
+    page.wait_for_timeout(1000)
+    settle(page)
+    expect(page.locator(".gb-standfirst")).to_contain_text("from Denver, Colorado to Toronto")
+
+
 def test_a_city_picked_on_a_slow_connection_survives_the_next_click(page, server):
     lag = lagging(page)
     visit(page, server)
