@@ -21,7 +21,7 @@ class _Command(TyperCommand):
             parser.add_option(option, option.opts, option.name, "append")
         given = parser.parse_args(list(args))[0]
         for option in single:
-            if len(set(values := given.get(option.name or "") or ())) > 1:
+            if len(set(values := given.get(option.name or "") or [])) > 1:
                 say(f"{option.opts[0]} takes one value, so only the last, {values[-1]}, is used.")
         return super().parse_args(ctx, args)
 

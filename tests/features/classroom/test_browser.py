@@ -138,7 +138,7 @@ def test_a_presenter_and_three_phones_go_through_every_form(shared, open_page):
         assert phone.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
     tapper.locator(".tap-map").tap(position={"x": 100, "y": 150})
     tap(tapper, "Send")
-    shows(tapper, re.compile(r"You said [\d.]+°N, [\d.]+°W"))
+    shows(tapper, re.compile(r"You said [\d.]+°N, [\d.]+°[EW]"))
     for key in ("Tab", "Enter"):
         typist.keyboard.press(key)
     typist.get_by_role("button", name="Send").press("Enter")

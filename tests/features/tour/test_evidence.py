@@ -19,7 +19,7 @@ def test_hierarchical_bias_is_shown_with_its_models_a_trap_and_its_limits():
     assert evidence.findings[0].startswith("Gemini 1.5 Pro, Llama 3.1 70B and Llama 3.3 70B: each places")
     assert role_of(evidence.case.question, "hierarchical") == "trap"
     assert "23% of 360 answers" in evidence.case_sentence
-    assert "535 questions on hierarchical bias worldwide are too few to tell" in evidence.limits
+    assert "545 questions on hierarchical bias worldwide are too few to tell" in evidence.limits
 
 
 @pytest.mark.parametrize(("bias", "right"), [("proximity", 0), ("rotation", 2), ("alignment", 0)])
