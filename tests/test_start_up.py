@@ -15,3 +15,4 @@ def test_a_quick_command_does_without_pandas(command):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & {"pandas", "scipy", "streamlit"}
+    assert ("pyproj" in imported) == (command[0] == "truth")

@@ -26,3 +26,5 @@ def main() -> None:
     except GeobiasError as error:
         say(f"Error: {error}")
         raise SystemExit(1) from None
+    finally:
+        gc.freeze()  # Or they are all scanned once more on the way out.

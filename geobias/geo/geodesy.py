@@ -4,20 +4,28 @@ A point is (latitude, longitude) in degrees; both may be floats or numpy arrays 
 run clockwise from north, from 0 up to 360.
 """
 
+from functools import cache
 from typing import Any
 
 import numpy as np
-from pyproj import Geod
 
 Point = tuple[Any, Any]
 
-WGS84 = Geod(ellps="WGS84")
 KM_PER_DEGREE = 111.195
-_ECCENTRICITY = WGS84.es**0.5
+_FLATTENING = 1 / 298.257223563
+_ECCENTRICITY = (_FLATTENING * (2 - _FLATTENING)) ** 0.5
 
 COMPASS_POINTS = (
     "N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE", "S", "SSW", "SW", "WSW", "W", "WNW", "NW", "NNW",
 )  # fmt: skip
+
+
+@cache
+def wgs84() -> Any:
+    """The ellipsoid, as pyproj's `Geod`."""
+    from pyproj import Geod
+
+    return Geod(ellps="WGS84")
 QUADRANTS = ("NE", "SE", "SW", "NW")
 _WORDS = {"N": "north", "E": "east", "S": "south", "W": "west"}
 
@@ -45,18 +53,18 @@ def map_bearing(start: Point, end: Point) -> Any:
 
 def great_circle_bearing(start: Point, end: Point) -> Any:
     """The bearing on which the shortest route sets out."""
-    return WGS84.inv(start[1], start[0], end[1], end[0])[0] % 360
+    return wgs84().inv(start[1], start[0], end[1], end[0])[0] % 360
 
 
 def distance_km(start: Point, end: Point) -> Any:
     """The geodesic distance."""
-    return WGS84.inv(start[1], start[0], end[1], end[0])[2] / 1000
+    return wgs84().inv(start[1], start[0], end[1], end[0])[2] / 1000
 
 
 def destination(start: Point, bearing: Any, km: Any) -> Point:
     """Where a geodesic that leaves `start` on `bearing` is after `km`."""
     lons, lats, bearings, metres = np.broadcast_arrays(start[1], start[0], bearing, km * 1000)
-    lon, lat, _ = WGS84.fwd(lons, lats, bearings, metres)
+    lon, lat, _ = wgs84().fwd(lons, lats, bearings, metres)
     return lat, lon
 
 

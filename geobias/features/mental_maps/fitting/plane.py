@@ -44,7 +44,7 @@ class Plane:
             east = middle + wrap(lon - self.lon - middle)
             return np.asarray(east * _KM_PER_DEGREE_EAST + 1j * lat * KM_PER_DEGREE)
         centre = np.full(lat.shape, self.lon), np.full(lat.shape, self.lat)
-        bearing, _, metres = geodesy.WGS84.inv(*centre, lon, lat)
+        bearing, _, metres = geodesy.wgs84().inv(*centre, lon, lat)
         return np.asarray(metres / 1000 * 1j * np.exp(-1j * np.radians(bearing)))
 
     def project_line(self, line: np.ndarray) -> Positions:
