@@ -71,16 +71,22 @@ def _point_to_archive() -> None:
         page_link("results", label, "arrow_forward", run=archive.name)
 
 
+def _show_map(scene: Scene) -> None:
+    draft = current_draft()
+    draft.in_view = show_map(scene, "explore_map", fill_below=18.5, view=draft.view, on_pick=pick_city)
+    draft.map_sent = True
+
+
 def show_stage(places: Sequence[Place], question: Question | str) -> None:
     """The layout is the same with or without a question, so that the map stays loaded and keeps its view."""
-    draft = current_draft()
     top = st.container(gap="xxsmall")
     left, right = st.columns([2.6, 1], gap="small")
     stage, below = left.container(), left.container(gap="xsmall")
     if isinstance(question, str):
         with top:
             styled(question, "headline", "h1")
-        scene = places_scene(places)
+        with stage:
+            _show_map(places_scene(places))
     else:
         with below:
             tools = st.container(horizontal=True, gap="xsmall")
@@ -96,7 +102,8 @@ def show_stage(places: Sequence[Place], question: Question | str) -> None:
         with right, st.container(gap="xsmall"):
             feed_status(feed)
             shortcut = _beside(feed, item)
-        scene = evidence_scene(question, feed.answers, replay=feed.replay) + shortcut
+        with stage:  # Sent before the tools below it, since it takes the browser longest.
+            _show_map(evidence_scene(question, feed.answers, replay=feed.replay) + shortcut)
         with tools:
             feed_downloads(feed, "explore", shortcut)
             for tool in offered("question_tool"):
@@ -107,6 +114,3 @@ def show_stage(places: Sequence[Place], question: Question | str) -> None:
                 styled(flag, "note")
         if feed.run:
             show_replies(question, feed.answers, feed.run, "explore")
-    with stage:
-        draft.in_view = show_map(scene, "explore_map", fill_below=18.5, view=draft.view, on_pick=pick_city)
-    draft.map_sent = True

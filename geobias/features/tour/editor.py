@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from geobias.feature import ExhibitLink
-from geobias.features.tour.saved import MAX_NAME_LENGTH, add_step, all_tours
+from geobias.features.tour.saved import MAX_NAME_LENGTH, add_step, all_tours, saved_names
 from geobias.features.tour.steps import BUILT_IN_TOUR, ExhibitItem, built_in_tour, exhibit_of
 from geobias.store.database import open_database
 from geobias.studies.study import Item, Study
@@ -45,7 +45,7 @@ def add_to_tour(item: Item) -> None:
         return
     # Filled while still closed: a menu that opens empty is placed where there is no room for more.
     with menu:
-        saved = [name for name in visible_tours() if name != BUILT_IN_TOUR]
+        saved = saved_names(open_database())
         st.session_state.setdefault("tour_name", saved[0] if saved else "My talk")
         st.text_input("Tour", key="tour_name", max_chars=MAX_NAME_LENGTH, persist_state="session")
         show_refusal("tour_name")

@@ -30,6 +30,11 @@ def _stored_step(record: dict[str, Any]) -> Item:
     )
 
 
+def saved_names(db: sa.Engine) -> list[str]:
+    with db.connect() as connection:
+        return list(connection.scalars(sa.select(tours.c.name).order_by(tours.c.name)))
+
+
 def all_tours(db: sa.Engine) -> dict[str, Study]:
     """The built-in tour, then the saved ones, by name."""
     with db.connect() as connection:
