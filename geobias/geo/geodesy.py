@@ -26,6 +26,8 @@ def wgs84() -> Any:
     from pyproj import Geod
 
     return Geod(ellps="WGS84")
+
+
 QUADRANTS = ("NE", "SE", "SW", "NW")
 _WORDS = {"N": "north", "E": "east", "S": "south", "W": "west"}
 

@@ -128,7 +128,7 @@ def pick_models(key: str) -> list[str]:
     for problem in dict.fromkeys(problems):
         st.warning(message(problem))
     if any(spec in KNOWN_BYTES for spec in chosen):
-        st.caption("So small a model mostly guesses.")
+        st.caption("This small model mostly guesses.")
         page_link("models", "Use Ollama or a key")
     elif chosen == [_WITHOUT_TORCH] and not has_extra():
         page_link("models", "Set up a real model")

@@ -21,7 +21,7 @@ KNOWN_BYTES = {DEFAULT_MODEL: 3_426_200_000, SMALL_MODEL: 727_100_000, TINY_MODE
 """Sizes that can be stated without asking the hub."""
 
 _MOSTLY_GUESSES = (
-    "So small a model mostly guesses. For a stronger one, set a provider's key or name ollama:ID."
+    "A model this small mostly guesses. For a stronger one, set a provider's key or name ollama:ID."
 )
 ADAPTER_CONFIG = "adapter_config.json"
 _EXTRAS = {"local": ("torch", "transformers"), "tune": ("torch", "transformers", "peft")}
