@@ -8,7 +8,7 @@ from typing import Any
 from geobias.errors import GeobiasError, ModelError
 from geobias.models.base import Settings
 from geobias.models.batches import BatchModel
-from geobias.models.providers import Keys, parse_model
+from geobias.models.providers import PROVIDERS, Keys, parse_model
 from geobias.models.registry import adapter_of, default_model, open_model
 from geobias.questions.prompts import find_prompt
 from geobias.questions.question import Question
@@ -16,7 +16,7 @@ from geobias.runs.conditions import FACTORS, Levels, Variant, check_cues, cross,
 from geobias.runs.cost import Estimate, estimate, has_price
 from geobias.runs.labelling import checked_labels
 from geobias.runs.options import RunOptions
-from geobias.stats.contrast import contrasted
+from geobias.stats.contrast import contrasted, without_labels
 from geobias.stats.factors import setting_levels, varying
 from geobias.store.runs import Condition, Origin
 from geobias.studies.study import Item, Study
@@ -188,7 +188,13 @@ class RunSpec:
         spec = replace(self, models=models, prompts=prompts, labels=checked_labels(self.labels, models))
         if spec.contrast:
             check_contrast(spec.contrast, spec.conditions())
+            # Labels can be changed later, even swapped, and what was planned must not change with them.
+            return replace(spec, contrast=without_labels(spec.contrast, spec.labels))
         return spec
+
+    def checked_for_pricing(self) -> "RunSpec":
+        """As `checked`, but a missing key passes: people ask the price before they get one."""
+        return self.checked({p.key_variable: "missing" for p in PROVIDERS.values() if not p.ready()})
 
     def estimate(self) -> Estimate:
         """The run's size and likely cost. Later rounds are counted in full, and priced like the first."""

@@ -33,6 +33,19 @@ def parse_contrast(text: str) -> tuple[Side, Side]:
     return first, second
 
 
+def without_labels(text: str, labels: Mapping[str, str]) -> str:
+    """The contrast with each model's name in place of its label. `labels` are by model."""
+    models, sides = {label: model for model, label in labels.items() if label}, parse_contrast(text)
+    if not any(side.get("model") in models for side in sides):
+        return text
+
+    def written(side: Side) -> str:
+        model = [models.get(side["model"], side["model"])] if "model" in side else []
+        return ", ".join([*model, *(f"{name}={value}" for name, value in side.items() if name != "model")])
+
+    return " vs ".join(map(written, sides))
+
+
 def _is_level(wanted: str, name: str, level: Any) -> bool:
     if level is None:
         return wanted.lower() in ("", "default", "none", "false")

@@ -28,6 +28,22 @@ def test_a_name_must_single_its_run_out(db, cli, name, cause):
         assert (refused.returncode, cause in refused.stderr, len(list_runs(db))) == (1, True, 1)
 
 
+@pytest.mark.parametrize("command", [("run", "famous"), ("hunt",)], ids=lambda command: command[0])
+def test_a_dry_run_gives_the_price_before_it_asks_for_a_key(cli, command):
+    priced = cli(*command, "-m", "openai:gpt-5-mini", "--dry-run", env={"OPENAI_API_KEY": ""})
+    assert "requests" in priced.stdout and "$0." in priced.stdout
+    assert (priced.returncode, "needs a key" in priced.stderr) == (1, True)
+
+
+def test_a_planned_contrast_outlasts_its_models_labels(db):
+    labels = {"sim:exact": "Good", "sim:hierarchical": "Bad"}
+    planned = {"labels": labels, "contrast": "Good, cue=alone vs Bad, cue=alone", "cue": "all"}
+    run = geobias.run("paper", list(labels), repeats=1, **planned)
+    geobias.label(run, {"sim:exact": "Bad", "sim:hierarchical": "Good"})
+    couples = geobias.report(run, "contrast")[["first_model", "second_model"]].drop_duplicates()
+    assert couples.values.tolist() == [["sim:exact", "sim:hierarchical"]]
+
+
 @pytest.mark.parametrize("names", [("", "1"), ("twin", "twin"), ("", "recorded-paper")])
 def test_a_reference_that_could_mean_two_runs_deletes_nothing(db, cli, names):
     for name in names:

@@ -86,7 +86,8 @@ def run(
         concurrency=concurrency, max_cost=max_cost, rpm=rpm, timeout=timeout, batch=batch,
     ))  # fmt: skip
     del questions
-    spec = replace(spec, labels={**spec.labels, **parse_labels(labels or (), spec.models)}).checked()
+    spec = replace(spec, labels={**spec.labels, **parse_labels(labels or (), spec.models)})
+    spec = spec.checked_for_pricing() if dry_run else spec.checked()
     if spec.name:  # Or a dry run would pass what the run itself refuses.
         checked_name(open_database(), spec.name)
     if warning := role_warning(spec.study.items):
@@ -97,7 +98,9 @@ def run(
     running.introduce(spec, tell)
     if power := power_sentence(spec.study, spec.repeats, len(spec.conditions())):
         tell(power)
-    if not dry_run:
+    if dry_run:
+        spec.checked()  # Names a missing key, after the price.
+    else:
         job = start_run(spec)
         del spec  # The runner reads the questions back a page at a time.
         _finish(job)

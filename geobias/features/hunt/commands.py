@@ -93,9 +93,11 @@ def hunt(
             models[0] if models else None, regions or (), budget, seed, name=name,
             temperature=temperature, reasoning=reasoning, max_tokens=max_tokens,
             concurrency=concurrency, max_cost=max_cost, rpm=rpm, timeout=timeout,
-        ).checked()  # fmt: skip
+        )  # fmt: skip
+        spec = spec.checked_for_pricing() if dry_run else spec.checked()
         (show if dry_run else say)(f"Asking {spec.models[0]}: at most {spec.estimate().sentence}")
         if dry_run:
+            spec.checked()  # Names a missing key, after the price.
             return
         running.follow(job := start_run(spec))
         run = job.run
