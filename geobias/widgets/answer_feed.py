@@ -4,6 +4,7 @@ A live ask takes the stage with its first reply, and keeps it only if it is comp
 ends short, the page shows the answers that it had.
 """
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -127,18 +128,21 @@ def _read(question: Question, run: Run) -> RunAnswers:
 
 
 def _best_stored(question: Question, runs: list[Run]) -> RunAnswers | None:
-    """The first usable run, or else the first with any reply."""
-    second_best = None
+    """The first usable run of a model's, or else of people's, or else the first with any reply.
+
+    So a quiz does not displace the answers that a speaker has rehearsed.
+    """
+    others = []
     for found in (_read(question, run) for run in runs):
-        if found.is_usable:
+        if found.is_usable and (found.answers["source"] != "people").any():
             return found
-        if second_best is None and len(found.replies):
-            second_best = found
-    return second_best
+        if len(found.replies):
+            others.append(found)
+    return max(others, key=lambda found: found.is_usable, default=None)
 
 
 def _replayed(started: float, total: int) -> int:
-    return int(min((time.monotonic() - started) / _REPLAY_SECONDS, 1) * total)
+    return math.ceil(min((time.monotonic() - started) / _REPLAY_SECONDS, 1) * total)
 
 
 def _rerun_on_change(state: Callable[[], object]) -> None:

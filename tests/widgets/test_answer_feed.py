@@ -2,13 +2,16 @@
 
 import time
 
+import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from geobias.files.importing import import_answers
 from geobias.questions.question import make_question
 from geobias.runs import runner
 from geobias.runs.spec import RunSpec
 from geobias.runs.starting import start_run
+from geobias.store.database import open_database
 from geobias.widgets import feed_panel
 from tests.support.pages import shown
 from tests.support.provider import Provider, Response, error
@@ -64,6 +67,16 @@ def ask(page, provider, *, answers=0, then=HANG):
     return job
 
 
+def test_peoples_answers_lead_only_where_no_model_has_answered(as_host):
+    vote = {"kind": "north", "a": "Here@10,10", "b": "There@20,20", "model": "class", "text": "Here"}
+    votes = pd.DataFrame([vote | {"respondent": "p1"}])
+    people = import_answers(open_database(), votes)
+    assert on_stage(new_tab()) == (people, 1)
+    (job := start_run(RunSpec.of(QUESTION, "sim:exact"))).result()
+    import_answers(open_database(), votes)
+    assert on_stage(new_tab()) == (job.run, 10)
+
+
 def test_a_hanging_ask_names_its_model_and_leaves_the_rehearsal_to_replay(provider, rehearsed, monkeypatch):
     saved = []
     monkeypatch.setattr(feed_panel, "map_downloads", lambda scene, key, title, caption: saved.append(caption))
@@ -74,7 +87,7 @@ def test_a_hanging_ask_names_its_model_and_leaves_the_rehearsal_to_replay(provid
         assert "not live" in shown(tab.markdown)
     page.button("feed_replay").click()
     run, replayed = on_stage(page)
-    assert (run, replayed < 10, page.session_state["feed"].replay) == (rehearsed, True, True)
+    assert (run, 0 < replayed < 10, page.session_state["feed"].replay) == (rehearsed, True, True)
     assert "10 of 10 right" in saved[-1]
     page.button("feed_stop").click().run()
     assert page.toast[0].value == "Stopping the live ask."
