@@ -12,7 +12,7 @@ from geobias.stats.compare import compare, judged_together
 from geobias.store.queries import outcomes
 from geobias.store.runs import Condition, get_run
 from geobias.words.labels import condition_labels, listed
-from geobias.words.numbers import bounds, percent, points
+from geobias.words.numbers import bounds, how_many, percent, points
 
 
 def revealed_answers(room: Room) -> pd.DataFrame:
@@ -53,6 +53,20 @@ def final_scores(room: Room) -> pd.DataFrame:
     return scores.assign(label=[labels[Condition(*row)] for row in scores[CONDITION].to_numpy()])
 
 
+def coverage_note(room: Room) -> str:
+    """Names the models whose `final_scores` rest on fewer questions than the class's; "" if none do."""
+    if (answers := _scored_for_class(room, revealed_answers(room))).empty:
+        return ""
+    scored, labels = answers[answers["outcome"].isin(SCORED)], column_labels(room)
+    voted, counts = answers["key"].nunique(), {r: rows_of(scored, r)["key"].nunique() for r in room.rivals}
+    whole = f"the class's {how_many(voted, 'question')}"
+    return " ".join(
+        f"{labels[rival]} answered {f'only {count}' if count else 'none'} of {whole}."
+        for rival, count in counts.items()
+        if count < voted
+    )
+
+
 def final_sentence(scores: pd.DataFrame) -> str:
     """How the class did, from `final_scores`."""
     ours = scores[scores["model"] == CLASS.model].set_index("role")
@@ -65,8 +79,8 @@ def final_sentence(scores: pd.DataFrame) -> str:
 def against_class(room: Room, answers: pd.DataFrame) -> pd.DataFrame:
     """For each chosen model that shares a scored question with the class, `compare`'s row for accuracy.
 
-    `first` is the class and `second` the model, named in `label`. A quiz is too short to be split by bias.
-    `answers` come from `revealed_answers`.
+    `first` is the class and `second` the model, named in `label`. `voted` counts all the class's scored
+    questions. A quiz is too short to be split by bias. `answers` come from `revealed_answers`.
     """
     if (answers := _scored_for_class(room, answers)).empty:
         return pd.DataFrame()
@@ -77,21 +91,25 @@ def against_class(room: Room, answers: pd.DataFrame) -> pd.DataFrame:
     labels, votes = column_labels(room), rows_of(tallies, room.quiz.condition)
     tables = [compare(votes, rows_of(tallies, rival)).assign(label=labels[rival]) for rival in room.rivals]
     rows = [table[table["measure"] == "accuracy"] for table in tables if len(table)]
-    return judged_together(pd.concat(rows, ignore_index=True)) if rows else pd.DataFrame()
+    if not rows:
+        return pd.DataFrame()
+    return judged_together(pd.concat(rows, ignore_index=True)).assign(voted=answers["key"].nunique())
 
 
 def comparison_headline(table: pd.DataFrame) -> str:
     """The class and each model of `against_class`. Rates stand together only if on the same questions."""
     if table.empty:
         return "The class beside the models, question by question."
-    if len(table[["questions", "first"]].drop_duplicates()) == 1:
+    if (table["questions"] == table["voted"]).all():
         models = listed(f"{row.label} {percent(row.second)}" for row in table.itertuples())
         return f"The class got {percent(table['first'].iloc[0])} right; {models}."
     each = (
         f"{percent(row.first)} right against {percent(row.second)} for {row.label}"
         for row in table.itertuples()
     )
-    return f"On the questions that each answered, the class got {listed(each)}."
+    shared = f"{how_many(table['questions'].iloc[0], 'question')} that both"
+    which = shared if len(table) == 1 else "questions that each"
+    return f"On the {which} answered, the class got {listed(each)}."
 
 
 def comparison_notes(table: pd.DataFrame) -> list[str]:
@@ -106,5 +124,6 @@ def comparison_notes(table: pd.DataFrame) -> list[str]:
             chance += f", allowing for {len(table)} comparisons" * (len(table) > 1)
             verdict = f" (95% interval {bounds(row['ci_low'], row['ci_high'])}): {chance}"
         lead = f"{points(row['difference'])} {'behind' if row['difference'] < 0 else 'ahead of'}"
+        lead = lead if row["difference"] else "level with"
         notes.append(f"{row['label']} is {lead} the class on {questions}{verdict}.")
     return notes

@@ -8,7 +8,12 @@ from geobias.features.classroom.comparison import possible_rivals
 from geobias.features.classroom.participant import Participant
 from geobias.features.classroom.presenter import live_rooms, open_room
 from geobias.features.classroom.rooms import take_seat
-from geobias.features.classroom.scores import against_class, comparison_headline, revealed_answers
+from geobias.features.classroom.scores import (
+    against_class,
+    comparison_headline,
+    coverage_note,
+    revealed_answers,
+)
 from geobias.features.classroom.widgets import screens
 from geobias.features.tour.steps import built_in_tour
 from geobias.plotting.scene import Area
@@ -71,6 +76,15 @@ def test_a_model_that_lacks_questions_is_set_against_the_class_on_those_it_has(d
     headline = comparison_headline(against_class(room, revealed_answers(room)))
     assert "the class got 75% right against 100% for sim:exact" in headline
     assert "and 33% right against" in headline
+    assert coverage_note(room) == "sim:exact (simulation) answered only 4 of the class's 9 questions."
+
+
+def test_a_single_models_headline_says_that_it_covers_fewer_questions(db):
+    tour = built_in_tour()
+    execute(store_run(db, RunSpec(Study("one", tour.items[:1]), ["sim:exact"], repeats=1)))
+    room = played(open_room(db, tour, rivals=[rival(db, tour.items, "sim:exact")]), right=3)
+    headline = comparison_headline(against_class(room, revealed_answers(room)))
+    assert headline.startswith("On the 1 question that both answered, the class got 100% right")
 
 
 def test_the_chosen_models_stay_when_the_number_of_questions_changes(db):
