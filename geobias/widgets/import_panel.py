@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -19,7 +19,7 @@ from geobias.files.packages import holds_package, import_package, is_zip
 from geobias.questions.kinds import Outcome
 from geobias.runs.stored_names import moved_places_warning, renamed_places
 from geobias.store.database import open_database
-from geobias.store.freshness import is_deleted
+from geobias.store.freshness import answers_stamp, is_deleted
 from geobias.store.runs import Run
 from geobias.store.streaming import outcome_counts
 from geobias.studies.study import Study
@@ -34,7 +34,6 @@ _Importer = Callable[[], tuple[Run | list[Run], Sequence[str]]]
 @dataclass(frozen=True)
 class _Imported:
     run: Run
-    summary: str
     notes: Sequence[str]
     renamed: Sequence[str]
     warning: str
@@ -47,12 +46,17 @@ def _import(store: _Importer) -> _Imported:
     run, *others = stored if isinstance(stored, list) else [stored]
     warnings = moved_places_warning(run), imported_role_warning(run), column_warning(run)
     warning, has_unreadable = " ".join(filter(None, warnings)), Outcome.UNREADABLE in outcome_counts(run)
-    summary = " ".join(map(import_summary, [run, *others]))
-    return _Imported(run, summary, notes, renamed_places(run), warning, has_unreadable, others)
+    return _Imported(run, notes, renamed_places(run), warning, has_unreadable, others)
+
+
+@lru_cache(maxsize=16)
+def _summary(run: Run, _stamp: object) -> str:
+    return import_summary(run)
 
 
 def _show_imported(done: _Imported) -> None:
-    st.success(plain(done.summary), icon=":material/check:")
+    runs = [run for run in (done.run, *done.others) if not is_deleted(run)]
+    st.success(plain(" ".join(_summary(run, answers_stamp(run)) for run in runs)), icon=":material/check:")
     if done.notes:
         st.caption("  \n".join(map(message, done.notes)))
     show_warnings(done.renamed, done.warning)

@@ -25,10 +25,26 @@ def test_the_upload_previews_a_survey_and_imports_it(as_host, qualtrics, save, s
     assert set(geobias.answers()["model"]) == {"students"}
 
 
+def test_the_imports_summary_follows_a_recoding(as_host, entries, save, study):
+    app = uploaded(save([[entries[1].id, "age"], ["oben rechts", "30"]]), study)
+    assert "1 unreadable" in shown(app.button("import_start").click().run().success)
+    geobias.recode(1, {"oben rechts": "northeast"})
+    assert "1 wrong" in shown(app.run().success)
+
+
 def test_another_studys_responses_cannot_be_imported(as_host, qualtrics, save):
     app = uploaded(save(qualtrics), "famous-rotation")
     assert "Choose the study that it answers" in shown(app.warning)
     assert "import_start" not in [button.key for button in app.button]
+
+
+def test_responses_find_their_study_among_the_stored_runs(as_host, qualtrics, save, study):
+    geobias.run(study, "sim:exact", repeats=1)
+    geobias.run("famous-alignment", "sim:exact", repeats=1)
+    app = uploaded(save(qualtrics), "famous-rotation")
+    assert "the study of one of your runs" in shown(app.info)
+    assert "as run 3" in shown(app.button("import_start").click().run().success)
+    assert set(geobias.answers(3)["question_id"]) <= set(geobias.answers(1)["question_id"])
 
 
 def test_a_guess_waits_for_the_users_word(as_host, save, study):

@@ -22,7 +22,10 @@ def questionnaire_menu(study: Study) -> None:
         if len(study.items) > MAX_QUESTIONS:
             st.caption(f"A questionnaire can have at most {MAX_QUESTIONS:,} questions.")
             return
-        st.caption("The questions, shuffled, without truths or roles. Import the responses on this page.")
+        st.caption(
+            "The questions, shuffled, without truths or roles. Import the responses on this page. That takes "
+            "the study, so keep its **Study file** unless you have run it."
+        )
         language = st.selectbox(
             "Language", list(LANGUAGES), format_func=LANGUAGES.__getitem__, **host_input("survey_language")
         )

@@ -24,6 +24,7 @@ from geobias.features.surveys.mapping import (
 from geobias.features.surveys.preview import PREVIEW_COLUMNS, preview_rows, survey_notes
 from geobias.features.surveys.responses import DEFAULT_GROUP, Survey
 from geobias.features.surveys.sheets import MAX_BYTES, SUFFIXES, NotASurveyError, Sheet, read_sheet
+from geobias.features.surveys.stored_studies import stored_survey
 from geobias.features.surveys.tool_columns import unfinished_rows
 from geobias.files.name_limits import NAME_LIMITS
 from geobias.store.database import open_database
@@ -31,19 +32,23 @@ from geobias.store.runs import Run
 from geobias.studies.study import Study
 from geobias.widgets.file_panels import read_upload, show_bad_file
 from geobias.widgets.saving import save_button, written_by
-from geobias.widgets.text import message, styled
+from geobias.widgets.text import message, plain, styled
 
 _SLOT = "survey_upload"
 
 
 @dataclass
 class _Upload:
-    """What is known of the file with this id. `edition` counts the times that the editor starts afresh."""
+    """What is known of the file with this id. `edition` counts the times that the editor starts afresh.
+
+    `survey` was made while the study `chosen` was on the page.
+    """
 
     file_id: str
     sheet: Sheet | GeobiasError
     survey: Survey | None = None
     edition: int = 0
+    chosen: Study | None = None
 
 
 def _read(upload: UploadedFile) -> _Upload:
@@ -137,6 +142,12 @@ def _map_columns(known: _Upload, survey: Survey) -> None:
             st.rerun()
 
 
+def _survey(sheet: Sheet, chosen: Study | None) -> Survey | None:
+    """The sheet as responses to the chosen study or, if it answers none of that, to a stored one."""
+    survey = Survey(sheet, chosen) if chosen else None
+    return survey if survey and survey.answer_columns else stored_survey(open_database(), sheet) or survey
+
+
 def _store(survey: Survey, group: str) -> tuple[Run, list[str]]:
     return survey.store(open_database(), group=group), survey_notes(survey)
 
@@ -151,11 +162,13 @@ def survey_upload(upload: UploadedFile, study: Study | None) -> Callable[[], tup
     if isinstance(known.sheet, GeobiasError):
         show_bad_file(known.sheet)
         return True
-    if study is None:
+    if known.survey is None or known.chosen != study:
+        known.survey, known.chosen = _survey(known.sheet, study), study
+    if known.survey is None:
         st.info("This file has a row for each person. Choose or upload the study that they answered.")
         return True
-    if known.survey is None or known.survey.study != study:
-        known.survey = Survey(known.sheet, study)
+    if known.survey.study != study:
+        st.info(f"These are responses to “{plain(known.survey.study.name)}”, the study of one of your runs.")
     if unfinished_rows(known.sheet):
         wanted = st.toggle("Finished responses only", key="survey_finished", persist_state="session")
         if wanted != known.survey.finished_only:
