@@ -13,7 +13,8 @@ from geobias.questions.question import Question
 from geobias.words.headline import MOST_MODELS_NAMED
 from geobias.words.labels import without_shared_note
 
-_ROW_PX = 22
+_ROW_PX, _TALL_ROW_PX = 22, 38
+_NAME_COLUMNS = 26
 _TICK_COLUMNS = 16
 _MOST_DOTS = 5000  # Past this many answers, a dot stands for several like ones.
 
@@ -92,7 +93,7 @@ def _bars(question: Question, counts: Counts, height: int) -> go.Figure:
 
 def names_each(question: Question, counts: Counts) -> bool:
     """Whether the chart has a named row for each condition, in place of circled numbers."""
-    return question.kind.form.names_options and len(counts) > MOST_MODELS_NAMED
+    return bool(question.kind.options) and len(counts) > MOST_MODELS_NAMED
 
 
 def _rows(question: Question, counts: Counts) -> go.Figure:
@@ -111,11 +112,14 @@ def _rows(question: Question, counts: Counts) -> go.Figure:
         )
         for slot in sorted(question.kind.options, key=lambda slot: slot != right)
     ]
-    names = [axis_label(name, 26) for name in without_shared_note([count.label for count in counts])]
+    labels = without_shared_note([count.label for count in counts])
+    is_tall = any(len(label) > _NAME_COLUMNS and " (" in label for label in labels)
+    lines = [label.removesuffix(")").split(" (", 1) if is_tall else [label] for label in labels]
+    names = ["<br>".join(axis_label(line, _NAME_COLUMNS) for line in each) for each in lines]
     scores = [f"{count.readings[right]:,}/{count.read:,}" for count in counts]
     side = {"range": [len(rows) - 0.5, -0.5], "tickfont": {"size": 13}}
     layout = chart_layout(
-        height=_ROW_PX * (len(rows) + 1),
+        height=_ROW_PX + (_TALL_ROW_PX if is_tall else _ROW_PX) * len(rows),
         barmode="stack",
         margin={"l": 0, "r": 0, "t": _ROW_PX, "b": 0},
         title={"text": "Right answers", "font": {"size": 13, "color": TRUTH}, "x": 1, "xanchor": "right"},

@@ -1,5 +1,6 @@
 """One question on the map: its truth, the answers given, or a blank to guess on."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -95,9 +96,24 @@ def wedge_span(reading: str, index: int, conditions: int) -> tuple[float, float]
     return geodesy.point_bearing(reading) - spread / 2 + (index + 0.5) * width, width
 
 
+def _wedge_label(centre: Point, reading: str, bearing: float, away: float, text: str, colour: str) -> Label:
+    # Set sideways and clear of the city's name, or the labels of small wedges run into each other.
+    outward = bearing if len(reading) == 1 else (bearing + (90 if bearing < 180 else 270)) / 2
+    return note(map_step(centre, bearing, away), text, colour, outward)
+
+
 def _wedges(question: Question, counts: Counts, centre: Point, reach: float) -> list[Mark]:
-    """A labelled wedge for each reading given, with an area in proportion to its share of the answers."""
+    """A wedge for each reading given, with an area in proportion to its share of the answers.
+
+    Each is labelled or, with many conditions, each reading that is the pick of some.
+    """
     marks: list[Mark] = []
+    are_many = len(counts) > MOST_MODELS_NAMED
+    picks = Counter(reading for count in counts for reading in count.readings if count.mostly(reading))
+    for reading, n in picks.most_common() if are_many else ():
+        text = f"{reading}: the pick of\n{n} of {len(counts)} {group_noun(counts)}"
+        bearing, colour = geodesy.point_bearing(reading), outcome_colour(question, reading)
+        marks.append(_wedge_label(centre, reading, bearing, reach, text, colour))
     for index, count in enumerate(counts):
         for reading, n in count.readings.most_common():
             middle, width = wedge_span(reading, index, len(counts))
@@ -111,9 +127,8 @@ def _wedges(question: Question, counts: Counts, centre: Point, reach: float) -> 
                 f"{n} say{'s' * (n == 1)} {reading}" if len(counts) == 1 else f"{condition_mark(index)} {n}"
             )
             marks.append(Area([centre, *arc], colour, 0.38, 1.2, tip))
-            # Set sideways and clear of the city's name, or the labels of small wedges run into each other.
-            outward = middle if len(reading) == 1 else (middle + (90 if middle < 180 else 270)) / 2
-            marks.append(note(map_step(centre, middle, max(radius, 0.7 * reach)), text, colour, outward))
+            if not are_many:
+                marks.append(_wedge_label(centre, reading, middle, max(radius, 0.7 * reach), text, colour))
     return marks
 
 

@@ -135,9 +135,11 @@ def condition_labels(frame: pd.DataFrame) -> pd.Series:
 
 
 def without_shared_note(labels: Sequence[str]) -> list[str]:
-    """The labels without a closing "(published)" or the like that all share, where a heading says it."""
-    notes = {label.partition(" (")[2] for label in labels}
-    return [label.partition(" (")[0] for label in labels] if len(notes) == 1 else list(labels)
+    """The labels without "published" or another note in brackets that all share, where a heading says it."""
+    parts = [label.partition(" (") for label in labels]
+    notes = [rest.removesuffix(")").split(", ") for *_, rest in parts]
+    own = [", ".join(note for note in each if not all(note in other for other in notes)) for each in notes]
+    return [f"{name} ({left})" if left else name for (name, *_), left in zip(parts, own, strict=True)]
 
 
 _MOST_LISTED = 4

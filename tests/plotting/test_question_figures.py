@@ -97,6 +97,26 @@ def test_a_mixed_map_numbers_its_models_and_names_each_source():
     assert provenance(frame[:1]) == "Simulation, not a model"
 
 
+def test_many_conditions_on_a_direction_get_named_rows_and_one_label_a_reading():
+    readings = {f"m{n}": ["NE", "NE", "SE"] if n < 7 else ["SE"] for n in range(12)}
+    counts = count_answers(TORONTO, answers(TORONTO, **readings))
+    labels = [mark.text for mark in question_scene(TORONTO, counts).marks if isinstance(mark, Label)]
+    assert [text for text in labels if "of" in text or "①" in text] == [
+        "NE: the pick of\n7 of 12 models",
+        "SE: the pick of\n5 of 12 models",
+    ]
+    assert list(answer_chart(TORONTO, counts).layout.yaxis2.ticktext) == ["1/3"] * 7 + ["1/1"] * 5
+
+
+def test_rows_name_what_tells_their_conditions_apart():
+    settings = [
+        f'{{"cue": "{cue}", "language": "{code}"}}' for cue in ("region", "alone") for code in ("de", "fr")
+    ]
+    rows = answers(TORONTO, **{"sim:exact": ["SE"] * 4}).assign(settings=settings, source="simulated")
+    names = answer_chart(TORONTO, count_answers(TORONTO, rows)).layout.yaxis.ticktext
+    assert len(set(names)) == 4 and "sim:exact<br>French, city alone" in names
+
+
 def test_a_wedges_area_is_its_share():
     scene = question_scene(TORONTO, count_answers(TORONTO, answers(TORONTO, one=["NE"] * 8 + ["SE"] * 2)))
     north, south = (mark.points for mark in scene.marks if isinstance(mark, Area))
