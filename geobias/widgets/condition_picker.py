@@ -117,7 +117,7 @@ def pick_conditions(key: str) -> tuple[dict[str, list[Any]], str]:
         given["max_tokens"] = _typed(_NUMBERS["max_tokens"], ["100", "1000", "10000"], f"{key}_max_tokens")
     contrast = st.text_input(
         "Planned contrast",
-        placeholder="Optional, such as cue=alone vs cue=region",
+        placeholder="Optional, such as cue=region vs cue=alone",
         help="One comparison, named before the run. It is tested alone, with no correction for others.",
         **host_input(f"{key}_contrast"),
     )

@@ -61,7 +61,7 @@ def run(
     contrast: Annotated[
         str,
         typer.Option(
-            metavar="'A vs B'", help="The one comparison planned, such as 'cue=alone vs cue=region'."
+            metavar="'A vs B'", help="The one comparison planned, such as 'cue=region vs cue=alone'."
         ),
     ] = "",
     dry_run: running.DryRunFlag = False,

@@ -85,9 +85,14 @@ class Robustness:
 
     @cached_property
     def reference(self) -> int:
-        """The position of the condition that the others are set against: the first with most defaults."""
+        """The position of the condition that the others are set against: the first with most defaults.
+
+        A planned contrast's first side goes before that, so that its difference has one sign everywhere.
+        """
+        labels = list(self.conclusions["label"])
+        firsts = {first for first, second in self.findings.planned if second in labels}
         stated = [sum(v != DEFAULT_LEVELS.get(name) for name, v in own.items()) for own in self._levels]
-        return int(np.argmin(stated))
+        return min(range(len(labels)), key=lambda at: (labels[at] not in firsts, stated[at]))
 
     @cached_property
     def effects(self) -> pd.DataFrame:

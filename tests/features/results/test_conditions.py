@@ -120,6 +120,18 @@ def test_couples_that_differ_twice_and_a_planned_contrast_leave_the_family(db, c
     assert stored["family"].iloc[0] == "planned"
 
 
+@pytest.mark.parametrize(
+    ("text", "gain"), [("cue=region vs cue=alone", -0.25), ("cue=alone vs cue=region", 0.25)]
+)
+def test_a_planned_contrast_has_one_sign_in_the_picture_and_in_its_table(db, text, gain):
+    scripts = {under("a", cue="region"): sometimes, under("a", cue="alone"): perfect}
+    run = scripted_run(db, matched_items(60), scripts, 1)
+    drawn, listed = (geobias.report(run.ref, table, contrast=text) for table in ("conditions", "contrast"))
+    assert (
+        list(drawn["difference"].dropna()) == list(listed.query("measure == 'gap'")["difference"]) == [gain]
+    )
+
+
 def survey(people=8):
     """Sure people point 5° clockwise of the truth, and unsure people the opposite way."""
     rows = [
