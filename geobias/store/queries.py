@@ -143,8 +143,8 @@ def question_answers(
 ) -> pd.DataFrame:
     """The latest answers to one question, in one run or all, oldest first.
 
-    The columns of the `answers` table, those in `CONDITION`, and `run_id`. Readings and orders refer to
-    `question`, whichever way round the options were stored.
+    The columns of the `answers` table, those in `CONDITION`, `model_label` and `run_id`. Readings and orders
+    refer to `question`, whichever way round the options were stored.
     A row stands for `count` answers, and `limit` is in rows.
     """
     asked = _questions.select().where(_questions.c.key == question.key, _REPORTED)
@@ -152,7 +152,8 @@ def question_answers(
         asked = asked.where(_questions.c.run_id == run.id)
     with db.connect() as connection:
         stored = {row["id"]: stored_item(row).question for row in connection.execute(asked).mappings()}
-    query = sa.select(_answers, _conditions.c.run_id, *(_conditions.c[name] for name in CONDITION))
+    who = [*(_conditions.c[name] for name in CONDITION), _conditions.c["label"].label("model_label")]
+    query = sa.select(_answers, _conditions.c.run_id, *who)
     query = query.join(_conditions).where(_answers.c.question_id.in_(stored)).order_by(_answers.c.id.desc())
     frame = pd.read_sql_query(query.limit(limit), db)[::-1].reset_index(drop=True)
     for name in ("reading", "order"):

@@ -204,14 +204,14 @@ def is_hunt(run: Run) -> bool:
     return bool(_rows_of(run, tables.questions, tables.questions.c.role.in_(HUNT_ROLES), limit=1))
 
 
-def models_by_run(db: sa.Engine) -> dict[int, list[str]]:
-    """Every run's models, by the run's id."""
+def models_by_run(db: sa.Engine, *, labelled: bool = False) -> dict[int, list[str]]:
+    """Every run's models, by the run's id. If `labelled`, a model that has a label goes by that."""
     columns, found = tables.conditions.c, defaultdict(list)
     with db.connect() as connection:
-        for run_id, model in connection.execute(
-            sa.select(columns.run_id, columns.model).order_by(columns.id)
+        for run_id, model, label in connection.execute(
+            sa.select(columns.run_id, columns.model, columns["label"]).order_by(columns.id)
         ):
-            found[run_id].append(model)
+            found[run_id].append(label if labelled and label else model)
     return found
 
 

@@ -42,6 +42,7 @@ def show_chart(
         state = st.plotly_chart(fitted(figure, screen), theme=None, config=config, key=key, **options)
         if screen.is_phone and least_width:
             st.html(f"<style>.st-key-{key} {{ overflow: auto; >* {{ min-width: {least_width}px }} }}</style>")
+            st.caption("Swipe sideways for the rest of the chart.")
         st.html(f'<div class="gb-saves" {details}>{buttons}</div>')
         watch_screen(f"screen_of_{key}")
     return state

@@ -26,7 +26,7 @@ def visible_runs() -> list[Run]:
 
 def run_labels(runs: Sequence[Run], *, with_study: bool = True) -> dict[str, str]:
     """Names for a list, by ref. The user's own runs name their models, since many share a study and a day."""
-    models, labels = models_by_run(open_database()), {}
+    models, labels = models_by_run(open_database(), labelled=True), {}
     for run in runs:
         if run.is_shipped:
             labels[run.ref] = run.title

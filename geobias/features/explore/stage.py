@@ -27,13 +27,13 @@ from geobias.words.lead import lead, leading_paper_row
 
 
 def _classified(feed: Feed) -> Item:
-    """The role from the geometry, under the paper's bias for the paper's questions."""
+    """The role from the geometry, under the bias that the paper or the run on stage files it under."""
     question = feed.question
-    # An archive knows the regions of its places, which an address does not carry.
-    if feed.run and feed.run.origin == "archive" and (item := stored_as(feed.run, question)):
-        return item
-    row = paper_row(question)
-    return with_role(Item(question, row.item.bias if row else ""))
+    if row := paper_row(question):
+        return with_role(Item(question, row.item.bias))
+    # A run knows the regions that its study went by, which an address does not carry.
+    stored = (feed.run and stored_as(feed.run, question)) or Item(question)
+    return with_role(Item(stored.question, stored.bias if stored.bias in BIASES else ""))
 
 
 def _explain(item: Item) -> Scene:

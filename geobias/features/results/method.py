@@ -151,8 +151,15 @@ class Method:
             ids = _every(
                 name for name in rows["model_id"] if name and name != model and source != "simulated"
             )
-            notes = [_WHOSE.get(source, ""), ids and f"returned as {ids}", _days(rows)]
-            yield f"{model} ({'; '.join(filter(None, notes))})"
+            own = self.findings.outcomes.loc[self.findings.outcomes["model"] == model, "model_label"]
+            labels, whose = _every(f"“{label}”" for label in own.unique() if label), _WHOSE.get(source, "")
+            notes = [
+                labels and f"here called {labels}",
+                whose * (whose != model),
+                ids and f"returned as {ids}",
+            ]
+            listed = "; ".join(filter(None, [*notes, _days(rows)]))
+            yield f"{model} ({listed})" if listed else str(model)
 
     @property
     def collection(self) -> str:

@@ -58,7 +58,7 @@ def curve_title(points: CurvePoints, label: str, bias: str) -> str:
     rates = misled["wrong"], np.interp(misled["km"], helped["km"], helped["wrong"])
     against, along = (np.average(wrong, weights=misled["choices"]) for wrong in rates)
     return (
-        f"{label} errs {against:.0%} of the time where {BIASES[bias].cue} mislead, "
+        f"{label}: wrong {against:.0%} of the time where {BIASES[bias].cue} mislead, "
         f"and {along:.0%} on like gaps where they agree"
     )
 
