@@ -1,7 +1,8 @@
-"""How long Results takes to open on a run of a million answers, in a real browser. The target is 2 s.
+"""How long Results takes to open on a run of a million answers, in a real browser.
 
     python -m benchmarks.results [--answers 1000000]
 
+The target is 1 s from the menu.
 The answers are made up. The clock runs from asking for the page, on a started server, until the forest plot
 is drawn. "First" is the server's first visit to any page. "New tab" is the median of three more, each of
 which starts Streamlit and Plotly in the browser. "Menu" is the median of three from another page of an open
