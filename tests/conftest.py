@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+import sqlalchemy as sa
 from huggingface_hub import constants
 from hypothesis import settings
 
@@ -33,6 +34,21 @@ def clean_environment():
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("GEOBIAS_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def engines_in_use():
+    engines = set()
+    sa.event.listen(sa.Engine, "engine_connect", lambda connection: engines.add(connection.engine))
+    return engines
+
+
+@pytest.fixture(autouse=True)
+def closed_databases(engines_in_use):
+    """geobias keeps a database open once used, and one for each test would pass the limit on open files."""
+    yield
+    while engines_in_use:
+        engines_in_use.pop().dispose()
 
 
 @pytest.fixture

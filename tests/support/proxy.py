@@ -1,7 +1,7 @@
 """An HTTPS reverse proxy on loopback that, like nginx unless told otherwise, replaces the Host header."""
 
 import re
-import select
+import selectors
 import socket
 import socketserver
 import ssl
@@ -38,12 +38,15 @@ def https_proxy(port, target, strip="", names_host=False):
                 suppress(OSError),
                 tls.wrap_socket(self.request, server_side=True) as browser,
                 socket.create_connection((upstream.hostname, upstream.port)) as server,
+                selectors.DefaultSelector() as ends,
             ):
                 received = b""
                 while b"\r\n\r\n" not in received and (chunk := browser.recv(65536)):
                     received += chunk
                 server.sendall(_forwarded(received, upstream.netloc, strip, headers))
-                while chunk := (source := select.select([browser, server], [], [])[0][0]).recv(65536):
+                for end in (browser, server):
+                    ends.register(end, selectors.EVENT_READ)
+                while chunk := (source := ends.select()[0][0].fileobj).recv(65536):
                     (server if source is browser else browser).sendall(chunk)
 
     class Proxy(socketserver.ThreadingTCPServer):
