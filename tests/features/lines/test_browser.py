@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -5,7 +7,8 @@ import geobias
 from geobias.runs.spec import RunSpec
 from geobias.runs.starting import store_run
 from geobias.store.database import open_database
-from harness.server import settle
+from harness.explore import drawn_map
+from harness.server import lagging, settle
 from tests.support.browser import choose_model
 
 pytestmark = pytest.mark.browser
@@ -64,3 +67,17 @@ def test_the_presenter_sees_an_unfinished_runs_progress(server, page):
     page.goto(f"{server.url}/line?run={run.ref}&present=1")
     expect(page.get_by_text("0 of 60 answers")).to_be_in_viewport(ratio=1)
     expect(page.get_by_role("button", name="Resume")).to_be_in_viewport(ratio=1)
+
+
+def test_a_rerun_that_is_ahead_of_the_server_leaves_a_started_run_on_show(server, page):
+    lag = lagging(page)
+    page.goto(f"{server.url}/line?anchor=Chicago")
+    choose_model(page, "sim:blurred")
+    settle(page)
+    with lag():
+        page.get_by_role("button", name="Start the run").click()
+        page.wait_for_timeout(3000)
+        drawn_map(page).locator(".leaflet-control-zoom-in").click()  # Sends every widget's old value.
+        page.wait_for_timeout(1500)
+    settle(page)
+    expect(title(page)).to_contain_text(re.compile("sim:blurred.*Chicago"), timeout=20_000)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from zlib import crc32
 
 import streamlit as st
 
@@ -50,15 +51,17 @@ def _pick_shown(runs: dict[str, Run], here: Address, design: Design) -> None:
     places |= {f"Simulation: {name}": example.address for name, example in EXAMPLES.items()}
     now = {"run": list(here["run"][-1:])} if here.get("run") else design.address
     shown = next((label for label, place in places.items() if place == now), None)
-    st.session_state["line_shown"] = shown
+    # A list of its own for each choice: a late rerun brings the last one's old value, which is no choice.
+    key = f"line_shown_{crc32(str(shown).encode())}"
+    st.session_state[key] = shown
     st.selectbox(
         "Show",
         list(places),
         None,
-        key="line_shown",
+        key=key,
         placeholder="Choose" if here.get("run") else _OWN_CITY,
         label_visibility="collapsed",
-        on_change=lambda: address.replace(**places.get(st.session_state["line_shown"], {})),
+        on_change=lambda: address.replace(**places.get(st.session_state[key], {})),
     )
 
 
