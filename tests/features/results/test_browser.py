@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from geobias.geo.place import Place
 from geobias.store.database import open_database
 from geobias.store.runs import update_run
-from harness.server import settle
+from harness.server import lagging, settle
 from tests.support.browser import choose_model
 from tests.support.scripted import always_trapped, matched_items, perfect, scripted_run, town, west
 
@@ -134,3 +134,17 @@ def test_the_archives_table_leads_to_explore_and_takes_another_model(server, pag
 def test_the_whole_curve_is_on_the_first_screen(server, page):
     page.goto(f"{server.url}/results?run=archive-chainscope&tab=Pull")
     expect(page.locator(".st-key-chart_curve .xtitle")).to_be_in_viewport(ratio=1)
+
+
+def test_coming_back_to_a_map_ahead_of_the_server_keeps_the_page_alive(server, page):
+    lag = lagging(page)
+    page.goto(f"{server.url}/results?run=archive-chainscope")
+    open_tab(page, "Counts and cost")
+    settle(page)
+    with lag():  # The browser asks for the map again before the run in which it would forget it.
+        for name in ("Export", "Models"):
+            page.get_by_role("tab", name=name).click()
+            page.wait_for_timeout(2500)
+    expect(page.get_by_role("link", name="Lost Creek Lake")).to_be_visible(timeout=20_000)
+    settle(page)
+    expect(page.get_by_text("Connection error")).to_have_count(0)
