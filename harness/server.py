@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from geobias.paths import APP_ROOT
 
@@ -100,11 +100,10 @@ def new_page(browser, width=1280, height=720, **options):
 
 
 def settle(page):
-    """Wait until Streamlit has finished running the page."""
+    """Wait until Streamlit has finished running the page. A failure says what the page showed."""
+    idle = page.locator('[data-testid="stApp"][data-test-script-state="notRunning"] .st-key-page-script')
     for _ in range(2):
-        page.wait_for_selector(
-            '[data-testid="stApp"][data-test-script-state="notRunning"] .st-key-page-script', state="attached"
-        )
+        expect(idle.first).to_be_attached(timeout=60_000)
         page.wait_for_timeout(350)
 
 

@@ -15,9 +15,9 @@ def browser():
         yield browser
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def server(tmp_path_factory, clean_environment):
-    """One server for the tests that need no special one. Its runs are in `server.database`."""
+    """A server for one file's tests, since files meet in any order. Its runs are in `server.database`."""
     with running_server(tmp_path_factory.mktemp("server")) as server:
         yield server
 
