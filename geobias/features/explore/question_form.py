@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import dataclass, field
+from functools import partial
 
 import streamlit as st
 
@@ -59,13 +60,11 @@ def _type(**texts: str) -> None:
     draft.view += 1
 
 
-def _edit(name: str) -> None:
-    """Take a field's new value. A late rerun brings an old one instead, the same as in its old address."""
-    draft, text = current_draft(), st.session_state[f"form_{name}"]
-    if not address.is_late_echo(name, text):
-        _type(**{name: text})
-        if name == "kind":
-            draft.next_slot = next((slot for slot in draft.kind.slots if not draft.texts[slot]), "")
+def _edit(name: str, text: str) -> None:
+    _type(**{name: text})
+    if name == "kind":
+        draft = current_draft()
+        draft.next_slot = next((slot for slot in draft.kind.slots if not draft.texts[slot]), "")
 
 
 def _swap() -> None:
@@ -109,23 +108,26 @@ def _follow_address(draft: Draft) -> None:
             _type(**{**dict.fromkeys(_FIRST, ""), **given, "kind": kind.name})
 
 
-def _place_box(draft: Draft, slot: str, caption: str) -> Place | None:
-    key, place, problem = f"form_{slot}", None, None
-    if draft.texts[slot].strip():
-        try:
-            place = find_place(draft.texts[slot])
-            draft.texts[slot] = place_text(place)
-        except PlaceError as error:
-            problem = error
-    st.session_state[key] = draft.texts[slot]
+def _look_up(draft: Draft, slot: str) -> Place | PlaceError | None:
+    """A box's place, whose full name then replaces what was typed. None if the box is empty."""
+    if not draft.texts[slot].strip():
+        return None
+    try:
+        place = find_place(draft.texts[slot])
+    except PlaceError as error:
+        return error
+    draft.texts[slot] = place_text(place)
+    return place
+
+
+def _place_box(draft: Draft, slot: str, caption: str, found: Place | PlaceError | None) -> None:
+    key, problem = f"form_{slot}", found if isinstance(found, PlaceError) else None
     st.text_input(
         caption,
-        key=key,
         placeholder="Type a city, or click the map",
         icon=":material/ads_click:" if slot == draft.slot_to_click else ":material/search:",
         autocomplete="off",
-        on_change=_edit,
-        args=(slot,),
+        **address.showing(key, draft.texts[slot], partial(_edit, slot)),
     )
     if problem and problem.candidates:
         if isinstance(problem, RegionError):
@@ -136,7 +138,6 @@ def _place_box(draft: Draft, slot: str, caption: str) -> Place | None:
             st.button(plain(label), f"{key}_{label}", on_click=_type, kwargs={slot: label}, width="stretch")
     elif problem:
         st.warning(plain(problem))
-    return place
 
 
 def _examples() -> None:
@@ -165,19 +166,18 @@ def question_form() -> tuple[list[Place], Question | str]:
     draft = current_draft()
     _follow_address(draft)
     kind = draft.kind
-    st.session_state["form_kind"] = kind.name
+    found = {slot: _look_up(draft, slot) for slot in kind.slots}
+    draft.address = {name: text for name in ("kind", *kind.slots) if (text := draft.texts[name])}
+    address.replace(**draft.address)
     st.selectbox(
         "Question",
         list(KINDS),
         format_func=lambda n: KINDS[n].title,
-        key="form_kind",
-        on_change=_edit,
-        args=("kind",),
+        **address.showing("form_kind", kind.name, partial(_edit, "kind")),
     )
-    boxes = {
-        slot: _place_box(draft, slot, caption)
-        for slot, caption in zip(kind.slots, kind.captions, strict=True)
-    }
+    captions = dict(zip(kind.slots, kind.captions, strict=True))
+    for slot, caption in captions.items():
+        _place_box(draft, slot, caption, found[slot])
     with st.container(horizontal=True, gap="xsmall"):
         st.button(
             "Swap",
@@ -196,12 +196,8 @@ def question_form() -> tuple[list[Place], Question | str]:
         width="stretch",
         help="Proposes a misleading question in the part of the map on view.",
     )
-    draft.address = {name: text for name in ("kind", *kind.slots) if (text := draft.texts[name])}
-    address.replace(**draft.address)
-    places = [place for place in boxes.values() if place]
-    if missing := [
-        caption for caption, place in zip(kind.captions, boxes.values(), strict=True) if not place
-    ]:
+    places = [place for place in found.values() if isinstance(place, Place)]
+    if missing := [captions[slot] for slot, place in found.items() if not isinstance(place, Place)]:
         return places, f"Choose a city for “{missing[0]}”: type its name, or click the map."
     try:
         question = make_question(kind.name, *places)

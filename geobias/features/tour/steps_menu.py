@@ -80,9 +80,9 @@ def _edit(position: Position) -> None:
     _offer_deletion(position.tour.name)
 
 
-def _jump(key: str) -> None:
+def _jump(step_id: str) -> None:
     """A list that has just changed can report an option that it no longer has."""
-    if step := next((step for step in read_position().steps if step.id == st.session_state[key]), None):
+    if step := next((step for step in read_position().steps if step.id == step_id), None):
         go_to(step, "guess")
 
 
@@ -90,18 +90,20 @@ def steps_menu(position: Position) -> None:
     tours = visible_tours()
     with st.popover("Steps", icon=":material/list:"):
         if len(tours) > 1:
-            st.session_state["tour_choice"] = position.tour.name
             st.selectbox(
                 "Tour",
                 list(tours),
-                key="tour_choice",
-                on_change=lambda: address.replace(tour=st.session_state["tour_choice"]),
+                **address.showing("tour_choice", position.tour.name, lambda name: address.replace(tour=name)),
             )
         titles = {step.id: _title(position, step) for step in position.steps}
         # A new list whenever the steps change, or the old selection's label would count as a choice.
         key = f"tour_step_{abs(hash(tuple(titles.values())))}"
-        st.session_state[key] = position.step.id
-        st.radio("Go to", list(titles), format_func=titles.__getitem__, key=key, on_change=_jump, args=(key,))
+        st.radio(
+            "Go to",
+            list(titles),
+            format_func=titles.__getitem__,
+            **address.showing(key, position.step.id, _jump),
+        )
         if position.tour.name == BUILT_IN_TOUR:
             st.caption("To make a tour of your own, press “Add to tour” on Explore.")
         else:

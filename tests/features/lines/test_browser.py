@@ -4,10 +4,11 @@ import pytest
 from playwright.sync_api import expect
 
 import geobias
+from geobias.geo.search import find_place
 from geobias.runs.spec import RunSpec
 from geobias.runs.starting import store_run
 from geobias.store.database import open_database
-from harness.explore import drawn_map
+from harness.explore import click_map, drawn_map
 from harness.server import lagging, settle
 from tests.support.browser import choose_model
 
@@ -81,3 +82,17 @@ def test_a_rerun_that_is_ahead_of_the_server_leaves_a_started_run_on_show(server
         page.wait_for_timeout(1500)
     settle(page)
     expect(title(page)).to_contain_text(re.compile("sim:blurred.*Chicago"), timeout=20_000)
+
+
+def test_a_city_clicked_ahead_of_the_server_survives_a_change_in_the_form(server, page):
+    lag = lagging(page)
+    page.goto(f"{server.url}/line?anchor=Chicago")
+    drawn_map(page)
+    settle(page)
+    with lag():
+        click_map(page, find_place("Denver").point)
+        page.wait_for_timeout(3000)
+        page.get_by_text("Longitude", exact=True).click()  # Also sends the box's old city.
+        page.wait_for_timeout(1500)
+    settle(page)
+    expect(page).to_have_url(re.compile("anchor=Denver.*kind=east"), timeout=20_000)

@@ -148,3 +148,15 @@ def test_coming_back_to_a_map_ahead_of_the_server_keeps_the_page_alive(server, p
     expect(page.get_by_role("link", name="Lost Creek Lake")).to_be_visible(timeout=20_000)
     settle(page)
     expect(page.get_by_text("Connection error")).to_have_count(0)
+
+
+def test_a_change_of_mind_ahead_of_the_server_is_a_choice(server, page):
+    lag = lagging(page)
+    page.goto(f"{server.url}/results?run=recorded-paper&tab=Diagnostics")
+    settle(page)
+    with lag():
+        for name in ("Export", "Diagnostics"):
+            page.get_by_role("tab", name=name).click()
+            page.wait_for_timeout(1500)
+    settle(page)
+    expect(page).to_have_url(re.compile("tab=Diagnostics"))

@@ -46,37 +46,36 @@ def _region_codes(design: Design) -> list[str]:
 
 
 def show_design(design: Design) -> None:
-    state = st.session_state
     kind = "east" if design.kind in LINE_KINDS and LINE_KINDS[design.kind].axis == "lon" else "north"
-    state.update(line_anchor=design.anchor, line_kind=kind, line_regions=_region_codes(design))
     st.text_input(
         "City",
-        key="line_anchor",
         max_chars=250,
         placeholder="Type a city, or click the map",
         help="Type a city, or click one on the map.",
         icon=":material/ads_click:",
         autocomplete="off",
-        on_change=lambda: _change(design, anchor=state["line_anchor"].strip() or design.anchor),
+        **address.showing(
+            "line_anchor", design.anchor, lambda text: _change(design, anchor=text.strip() or design.anchor)
+        ),
     )
     st.segmented_control(
         "Line",
         list(DIRECTIONS),
         required=True,
         format_func=DIRECTIONS.__getitem__,
-        key="line_kind",
         label_visibility="collapsed",
         width="stretch",
-        on_change=lambda: _change(design, kind=state["line_kind"]),
+        **address.showing("line_kind", kind, lambda chosen: _change(design, kind=chosen)),
     )
     st.multiselect(
         "Against cities in",
         list(region_names()),
         format_func=lambda code: region_names().get(code) or region_name(code),
-        key="line_regions",
         select_all=False,
         placeholder="Its own continent",
-        on_change=lambda: _change(design, regions=tuple(state["line_regions"])),
+        **address.showing(
+            "line_regions", _region_codes(design), lambda codes: _change(design, regions=tuple(codes))
+        ),
     )
 
 

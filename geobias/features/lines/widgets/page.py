@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from zlib import crc32
 
 import streamlit as st
 
@@ -51,17 +50,13 @@ def _pick_shown(runs: dict[str, Run], here: Address, design: Design) -> None:
     places |= {f"Simulation: {name}": example.address for name, example in EXAMPLES.items()}
     now = {"run": list(here["run"][-1:])} if here.get("run") else design.address
     shown = next((label for label, place in places.items() if place == now), None)
-    # A list of its own for each choice: a late rerun brings the last one's old value, which is no choice.
-    key = f"line_shown_{crc32(str(shown).encode())}"
-    st.session_state[key] = shown
     st.selectbox(
         "Show",
         list(places),
         None,
-        key=key,
         placeholder="Choose" if here.get("run") else _OWN_CITY,
         label_visibility="collapsed",
-        on_change=lambda: address.replace(**places.get(st.session_state[key], {})),
+        **address.showing("line_shown", shown, lambda label: address.replace(**places.get(label, {}))),
     )
 
 
@@ -70,15 +65,14 @@ def _pick_lines(runs: dict[str, Run], here: Address, lines: Sequence[BelievedLin
     shown = on_one_map(lines, here)
     ours = runs[here["run"][-1]]
     others = run_labels([run for run in runs.values() if run != ours and share_a_line(ours, run)])
-    st.session_state["line_with"] = [ref for ref in here.get("with", ()) if ref in others]
+    added = [ref for ref in here.get("with", ()) if ref in others]
     with st.popover("Compare", icon=":material/compare_arrows:", key="line_compare"):
         st.multiselect(
             "Runs on the same city, to share the map",
             list(others),
             format_func=others.__getitem__,
             select_all=False,
-            key="line_with",
-            on_change=lambda: address.update(model="", **{"with": st.session_state["line_with"]}),
+            **address.showing("line_with", added, lambda refs: address.update(model="", **{"with": refs})),
         )
         if len(shown) > 1:
             st.radio(
