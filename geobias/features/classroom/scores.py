@@ -1,4 +1,4 @@
-"""How the class and the chosen models did. Like the phones' scores, these count revealed questions only."""
+"""How the class and the chosen models did. Like the phones' scores, these count `revealed_answers` only."""
 
 from dataclasses import asdict
 
@@ -45,17 +45,17 @@ def _scored_for_class(room: Room, answers: pd.DataFrame) -> pd.DataFrame:
     return answers[answers["key"].isin(votes.loc[votes["outcome"].isin(SCORED), "key"])]
 
 
-def final_scores(room: Room) -> pd.DataFrame:
+def final_scores(room: Room, answers: pd.DataFrame) -> pd.DataFrame:
     """Labelled rows of `accuracy` by role, the class's first, on the questions that it was scored on."""
-    if (answers := _scored_for_class(room, revealed_answers(room))).empty:
+    if (answers := _scored_for_class(room, answers)).empty:
         return pd.DataFrame()
     scores, labels = accuracy(answers, by=["role"]), column_labels(room)
     return scores.assign(label=[labels[Condition(*row)] for row in scores[CONDITION].to_numpy()])
 
 
-def coverage_note(room: Room) -> str:
+def coverage_note(room: Room, answers: pd.DataFrame) -> str:
     """Names the models whose `final_scores` rest on fewer questions than the class's; "" if none do."""
-    if (answers := _scored_for_class(room, revealed_answers(room))).empty:
+    if (answers := _scored_for_class(room, answers)).empty:
         return ""
     scored, labels = answers[answers["outcome"].isin(SCORED)], column_labels(room)
     voted, counts = answers["key"].nunique(), {r: rows_of(scored, r)["key"].nunique() for r in room.rivals}
@@ -80,7 +80,7 @@ def against_class(room: Room, answers: pd.DataFrame) -> pd.DataFrame:
     """For each chosen model that shares a scored question with the class, `compare`'s row for accuracy.
 
     `first` is the class and `second` the model, named in `label`. `voted` counts all the class's scored
-    questions. A quiz is too short to be split by bias. `answers` come from `revealed_answers`.
+    questions. A quiz is too short to be split by bias.
     """
     if (answers := _scored_for_class(room, answers)).empty:
         return pd.DataFrame()

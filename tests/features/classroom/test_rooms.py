@@ -11,7 +11,7 @@ from geobias.features.classroom.comparison import possible_rivals, room_answers
 from geobias.features.classroom.participant import Participant, respondent_id
 from geobias.features.classroom.presenter import end_quiz, live_rooms, open_room, step_back, step_on
 from geobias.features.classroom.rooms import find_room, set_rivals, take_seat, turnout
-from geobias.features.classroom.scores import final_scores, final_sentence
+from geobias.features.classroom.scores import final_scores, final_sentence, revealed_answers
 from geobias.files.exporting import export_run
 from geobias.files.importing import import_answers
 from geobias.questions.question import make_question
@@ -149,7 +149,8 @@ def test_a_rival_is_one_models_latest_answers(room):
         person.vote(opened, vote)
     assert answered == 4
     assert list(room_answers(opened, DIRECTION)["model"]) == ["class"] * 4 + ["sim:exact"] * 3
-    scores = final_scores(stepped(room, 3))
+    ended = stepped(room, 3)
+    scores = final_scores(ended, revealed_answers(ended))
     assert scores[["correct", "scored"]].to_numpy().tolist() == [[1, 4], [3, 3]]
     assert "25%" in final_sentence(scores)
 
@@ -177,7 +178,8 @@ def test_an_unrevealed_question_counts_neither_on_the_projector_nor_on_a_phone(r
         person.vote(opened, next(at for at, option in enumerate(options) if right in option))
     end_quiz(opened)
     assert person.view(now(room))["score"] == "You got 1 of 1 right."
-    assert final_scores(now(room))[["correct", "scored"]].to_numpy().tolist() == [[1, 1]]
+    scores = final_scores(now(room), revealed_answers(now(room)))
+    assert scores[["correct", "scored"]].to_numpy().tolist() == [[1, 1]]
 
 
 def test_a_quiz_asks_each_question_once_and_has_a_limit(db):

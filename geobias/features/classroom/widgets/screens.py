@@ -10,7 +10,7 @@ from geobias.features.classroom.class_chart import class_chart
 from geobias.features.classroom.comparison import room_answers, rows_of
 from geobias.features.classroom.pin_maps import is_pinned, with_landmarks
 from geobias.features.classroom.rooms import Phase, Room, find_room, turnout
-from geobias.features.classroom.scores import coverage_note, final_scores, final_sentence
+from geobias.features.classroom.scores import coverage_note, final_scores, final_sentence, revealed_answers
 from geobias.features.classroom.widgets.compared import show_comparison, show_named_bars
 from geobias.features.classroom.widgets.dealt import show_exhibit, show_round
 from geobias.hosting import own_address
@@ -144,12 +144,13 @@ def _ended(room: Room) -> None:
     if is_compared(room):
         show_comparison(room)
         return
-    scores = final_scores(room)
+    answers = revealed_answers(room)
+    scores = final_scores(room, answers)
     styled(f"The end · {turnout(room)[1]} took part", "kicker")
     styled("That was the quiz." if scores.empty else final_sentence(scores), "headline", "h1")
     if not scores.empty:
         show_chart(class_chart(scores), "class", alt=final_sentence(scores))
-        if partly := coverage_note(room):
+        if partly := coverage_note(room, answers):
             styled(partly, "body")
         styled(
             "Counts of revealed questions with votes. Results says whether a gap is beyond chance.",
