@@ -50,6 +50,13 @@ def tap(phone, name):
     phone.get_by_role("button", name=name).tap()
 
 
+def pin_of(phone):
+    """The (lat, lon) that a phone says it has sent."""
+    said = phone.get_by_text(re.compile("You said .*°")).inner_text()
+    lat, lon = re.findall(r"([\d.]+)°([NSEW])", said)
+    return tuple(float(degrees) * (-1 if side in "SW" else 1) for degrees, side in (lat, lon))
+
+
 def scan(projector):
     """What a real decoder reads in a screenshot of the whole screen."""
     expect(projector.locator(".gb-qr")).to_be_visible()
@@ -136,12 +143,12 @@ def test_a_presenter_and_three_phones_go_through_every_form(shared, open_page):
     for phone in (tapper, typist):
         expect(phone.locator(".tap-map[data-drawn]")).to_be_visible()
         assert phone.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
-    tapper.locator(".tap-map").tap(position={"x": 100, "y": 150})
+    tapper.locator(".tap-map").tap()
     tap(tapper, "Send")
-    shows(tapper, re.compile(r"You said [\d.]+°N, [\d.]+°[EW]"))
     for key in ("Tab", "Enter"):
         typist.keyboard.press(key)
     typist.get_by_role("button", name="Send").press("Enter")
+    assert pin_of(tapper) == pytest.approx(pin_of(typist), abs=0.3)  # Both are the middle of the map.
     shows(presenter, "2 of 3 voted")
     for label in ("Close voting", "Reveal", "Finish"):
         step(presenter, label)

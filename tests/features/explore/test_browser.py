@@ -200,3 +200,17 @@ def test_a_city_picked_on_a_slow_connection_survives_the_next_click(page, server
             click_map(page, find_place(city).point)
             page.wait_for_timeout(1500)
     expect(page.locator(".gb-standfirst")).to_contain_text("from Denver, Colorado to Chicago")
+
+
+def test_a_click_is_reported_once(page, server):
+    """map.js reports it at once, and keeps streamlit-folium from repeating it through a private name."""
+    visit(page, server)
+    settle(page)
+    page.evaluate("""() => {
+        window.clicks = 0;
+        addEventListener("message", ({ data }) => { window.clicks += Boolean(data.value?.last_clicked); });
+    }""")
+    click_map(page, find_place("Denver").point)
+    expect(page.locator(".gb-standfirst")).to_contain_text("from Denver")
+    settle(page)
+    assert page.evaluate("window.clicks") == 1
