@@ -1,5 +1,6 @@
 """Opens a model by its name."""
 
+from collections.abc import Iterable
 from pkgutil import resolve_name
 from typing import Any
 
@@ -25,6 +26,17 @@ def open_model(
         adapter(name, settings, keys, timeout) if name.provider.hosted else adapter(name.id, settings)
     )
     return model
+
+
+def pricing_keys() -> Keys:
+    """Stand-ins for missing keys, for a run that is only priced: people ask the price before they get one."""
+    return {provider.key_variable: "missing" for provider in PROVIDERS.values() if not provider.ready()}
+
+
+def require_keys(specs: Iterable[str]) -> None:
+    """Raise for the first of these models that lacks its key."""
+    for spec in specs:
+        open_model(spec)
 
 
 def default_model(keys: Keys = None) -> str:

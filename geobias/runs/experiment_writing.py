@@ -12,7 +12,7 @@ from geobias.runs.labelling import run_labels
 from geobias.runs.managing import require_fixed_plan
 from geobias.runs.options import RunOptions
 from geobias.runs.spec import CONTRAST, RunSpec
-from geobias.store.runs import Run, run_conditions, run_items
+from geobias.store.runs import Run, run_conditions, run_study
 from geobias.studies.catalog import is_built_in, load_study
 from geobias.studies.files import write_study
 from geobias.studies.shortcuts import with_role
@@ -63,7 +63,7 @@ def stored_spec(run: Run) -> RunSpec:
     conditions, labels = list(run_conditions(run).values()), run_labels(run)
     variants = list(dict.fromkeys(split_settings(one.settings) for one in conditions))
     spec = RunSpec(
-        Study(run.study, tuple(run_items(run).values())),
+        run_study(run),
         list(labels),
         list(dict.fromkeys(one.prompt for one in conditions)),
         run.repeats,

@@ -21,8 +21,14 @@ from geobias.runs.spec import check_options, check_size, condition_of
 from geobias.store import tables
 from geobias.store.locks import RunBusyError, lock_run
 from geobias.store.progress import totals
-from geobias.store.runs import Condition, Run, get_run, insert_conditions, run_conditions, run_items
-from geobias.studies.study import Study
+from geobias.store.runs import (
+    Condition,
+    Run,
+    get_run,
+    insert_conditions,
+    run_conditions,
+    run_study,
+)
 
 
 @dataclass(frozen=True)
@@ -88,7 +94,7 @@ def plan_extension(
         )
     asked = dict.fromkeys((one.prompt, one.settings) for one in old.values())
     new = [condition_of(model, prompt, settings) for model in added for prompt, settings in asked]
-    study = Study(run.study, tuple(run_items(run).values()))
+    study = run_study(run)
     check_size(len(study.items), len(old) + len(new), repeats)
 
     shares = [Share(one.model, one.prompt, split_settings(one.settings), repeats) for one in new]

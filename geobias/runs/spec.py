@@ -8,7 +8,7 @@ from typing import Any
 from geobias.errors import GeobiasError, ModelError
 from geobias.models.base import Settings
 from geobias.models.batches import BatchModel
-from geobias.models.providers import PROVIDERS, Keys, parse_model
+from geobias.models.providers import Keys, parse_model
 from geobias.models.registry import adapter_of, default_model, open_model
 from geobias.questions.prompts import find_prompt
 from geobias.questions.question import Question
@@ -191,10 +191,6 @@ class RunSpec:
             # Labels can be changed later, even swapped, and what was planned must not change with them.
             return replace(spec, contrast=without_labels(spec.contrast, spec.labels))
         return spec
-
-    def checked_for_pricing(self) -> "RunSpec":
-        """As `checked`, but a missing key passes: people ask the price before they get one."""
-        return self.checked({p.key_variable: "missing" for p in PROVIDERS.values() if not p.ready()})
 
     def estimate(self) -> Estimate:
         """The run's size and likely cost. Later rounds are counted in full, and priced like the first."""

@@ -18,7 +18,7 @@ from geobias.store import tables
 from geobias.store.classroom_tables import rooms
 from geobias.store.database import now
 from geobias.studies.columns import STUDY_COLUMNS, item_cells
-from geobias.studies.study import HUNT_ROLES, SEARCH, Item
+from geobias.studies.study import HUNT_ROLES, SEARCH, Item, Study
 from geobias.version import VERSION
 
 Where = sa.ColumnElement[bool]
@@ -248,6 +248,11 @@ def _rows_of(run: Run, table: sa.Table, *where: Where, limit: int | None = None)
 def run_items(run: Run, *where: Where, limit: int | None = None) -> dict[int, Item]:
     """A run's questions by id, in order. Each one's truth is worked out, so ask for no more than needed."""
     return {row["id"]: stored_item(row) for row in _rows_of(run, tables.questions, *where, limit=limit)}
+
+
+def run_study(run: Run, limit: int | None = None) -> Study:
+    """The study that a run asked, or its first `limit` questions."""
+    return Study(run.study, tuple(run_items(run, limit=limit).values()))
 
 
 def room_phase(run: Run) -> str | None:

@@ -28,8 +28,11 @@ def test_a_name_must_single_its_run_out(db, cli, name, cause):
         assert (refused.returncode, cause in refused.stderr, len(list_runs(db))) == (1, True, 1)
 
 
-@pytest.mark.parametrize("command", [("run", "famous"), ("hunt",)], ids=lambda command: command[0])
+@pytest.mark.parametrize(
+    "command", [("run", "famous"), ("hunt",), ("extend", "pilot")], ids=lambda command: command[0]
+)
 def test_a_dry_run_gives_the_price_before_it_asks_for_a_key(cli, command):
+    geobias.run("paper", "sim:exact", repeats=1, name="pilot")
     priced = cli(*command, "-m", "openai:gpt-5-mini", "--dry-run", env={"OPENAI_API_KEY": ""})
     assert "requests" in priced.stdout and "$0." in priced.stdout
     assert (priced.returncode, "needs a key" in priced.stderr) == (1, True)

@@ -68,6 +68,7 @@ def run(
 ) -> None:
     """Put a study's questions to models. Options replace those in an experiment's file."""
     running.spare_time_and_memory()
+    from geobias.models.registry import pricing_keys, require_keys
     from geobias.runs.experiments import load_plan, overridden
     from geobias.runs.labelling import parse_labels
     from geobias.runs.managing import checked_name
@@ -87,7 +88,7 @@ def run(
     ))  # fmt: skip
     del questions
     spec = replace(spec, labels={**spec.labels, **parse_labels(labels or (), spec.models)})
-    spec = spec.checked_for_pricing() if dry_run else spec.checked()
+    spec = spec.checked(pricing_keys() if dry_run else None)
     if spec.name:  # Or a dry run would pass what the run itself refuses.
         checked_name(open_database(), spec.name)
     if warning := role_warning(spec.study.items):
@@ -99,7 +100,7 @@ def run(
     if power := power_sentence(spec.study, spec.repeats, len(spec.conditions())):
         tell(power)
     if dry_run:
-        spec.checked()  # Names a missing key, after the price.
+        require_keys(spec.models)
     else:
         job = start_run(spec)
         del spec  # The runner reads the questions back a page at a time.
@@ -150,6 +151,7 @@ def extend(
 ) -> None:
     """Add models or repeats to a run. New repeats pool with the old, and options stay as they were."""
     running.spare_time_and_memory()
+    from geobias.models.registry import pricing_keys, require_keys
     from geobias.runs.extending import extend_run, plan_extension
     from geobias.runs.labelling import parse_labels, run_labels
     from geobias.runs.recordings import find_run
@@ -157,9 +159,12 @@ def extend(
     found = find_run(run)
     options = {"concurrency": concurrency, "max_cost": max_cost, "rpm": rpm, "timeout": timeout}
     named = parse_labels(labels or (), models or run_labels(found))
-    extension = plan_extension(found, models or (), repeats, named, None, batch=batch, **options)
+    keys = pricing_keys() if dry_run else None
+    extension = plan_extension(found, models or (), repeats, named, keys, batch=batch, **options)
     (show if dry_run else say)(extension.sentence)
-    if not dry_run:
+    if dry_run:
+        require_keys(extension.estimate.by_model)
+    else:
         _finish(extend_run(extension))
 
 

@@ -79,6 +79,7 @@ def hunt(
     from geobias.features.hunt.findings import find_hunt, read_hunt
     from geobias.features.hunt.rounds import hunt_spec
     from geobias.features.hunt.wording import hunt_record
+    from geobias.models.registry import pricing_keys, require_keys
     from geobias.runs.starting import start_run
     from geobias.tabular.reading import file_format
 
@@ -94,10 +95,10 @@ def hunt(
             temperature=temperature, reasoning=reasoning, max_tokens=max_tokens,
             concurrency=concurrency, max_cost=max_cost, rpm=rpm, timeout=timeout,
         )  # fmt: skip
-        spec = spec.checked_for_pricing() if dry_run else spec.checked()
+        spec = spec.checked(pricing_keys() if dry_run else None)
         (show if dry_run else say)(f"Asking {spec.models[0]}: at most {spec.estimate().sentence}")
         if dry_run:
-            spec.checked()  # Names a missing key, after the price.
+            require_keys(spec.models)
             return
         running.follow(job := start_run(spec))
         run = job.run

@@ -18,10 +18,9 @@ from geobias.features.results.summary import basis, main_finding
 from geobias.files.exporting import export_run
 from geobias.runs.experiment_writing import experiment_toml
 from geobias.store.freshness import require_stored
-from geobias.store.runs import Run, run_items
+from geobias.store.runs import Run, run_study
 from geobias.store.streaming import outcome_counts
 from geobias.studies.files import write_study
-from geobias.studies.study import Study
 from geobias.tabular.writing import replacing, write_rows
 from geobias.version import VERSION
 
@@ -44,7 +43,7 @@ _CONTENTS = {
 
 
 def _write_run(run: Run, folder: Path) -> None:
-    write_study(Study(run.study, tuple(run_items(run).values())), folder / manifest.STUDY)
+    write_study(run_study(run), folder / manifest.STUDY)
     export_run(run, folder / manifest.ANSWERS)
     try:
         experiment = experiment_toml(run)
