@@ -21,7 +21,7 @@ from urllib.request import urlopen
 import psutil
 
 from geobias.errors import PlaceError
-from geobias.geo.search import find_place
+from geobias.geo.search import find_place, prepare_search
 from geobias.terminal.shell import show_table
 from harness.explore import drawn_map
 from harness.server import chromium, new_page, running_server, settle
@@ -99,7 +99,7 @@ def _click(page: Any, city: str) -> float:
 
 
 def main() -> None:
-    find_place("Oslo")
+    prepare_search()  # As the server does before it listens.
     times = {"search": [_seconds(partial(_search, text)) for text in _TYPED]}
     with (
         TemporaryDirectory() as home,

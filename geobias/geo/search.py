@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import chain, islice, zip_longest
@@ -160,6 +161,13 @@ def find_place(text: str) -> Place:
     if (row := city_row(text)) is None:
         raise _doubt(text, namesakes(text))
     return place_at(row)
+
+
+def prepare_search() -> None:
+    """Build the indexes that the first search, and the first misspelling, would otherwise wait for."""
+    for text in ("London", "Georgia", "Tokyoo"):
+        with suppress(PlaceError):
+            find_place(text)
 
 
 def place_text(place: Place) -> str:

@@ -18,6 +18,7 @@ from streamlit.web import cli
 from geobias import hosting
 from geobias.errors import GeobiasError
 from geobias.feature import offered
+from geobias.geo.search import prepare_search
 from geobias.paths import APP_ROOT
 from geobias.runs.recordings import recordings_db
 from geobias.store.database import open_database
@@ -96,7 +97,8 @@ def _warm_up() -> None:
         import_module(module)
     with suppress(ImportError):  # It comes with the `local` extra.
         import_module("huggingface_hub.hf_api")
-    paper_rows()  # Which loads the gazetteer and its index of names.
+    prepare_search()
+    paper_rows()
     for prepare in (open_database, recordings_db):
         with suppress(GeobiasError):  # The page reports it.
             prepare()
