@@ -1,6 +1,7 @@
 """The columns of a user's own, which questions and imported answers keep as JSON objects of text."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable
 from unicodedata import normalize
 
@@ -12,6 +13,7 @@ from geobias.store.runs import Run
 ANSWER_COLUMNS = "answer_columns"
 """The key in an imported run's `options` that lists its answers' own columns, in the file's order."""
 RESPONDENT = "respondent"
+_SAMPLED_ROWS = 5000
 
 
 def extra_cells(extra: str) -> dict[str, str]:
@@ -34,6 +36,23 @@ def question_extra_columns(run: Run) -> list[str]:
     query = sa.select(questions.extra).where(questions.run_id == run.id, questions.extra != "")
     with run.db.connect() as connection:
         return _names(dict.fromkeys(connection.scalars(query.order_by(questions.id))))
+
+
+def sampled_groups(run: Run) -> dict[str, set[str]]:
+    """By column, the groups in the run's first few thousand questions and answers."""
+    questions, answers, conditions = tables.questions.c, tables.answers.c, tables.conditions.c
+    of_run = answers.condition_id.in_(sa.select(conditions.id).where(conditions.run_id == run.id))
+    queries = (
+        sa.select(questions.extra).where(questions.run_id == run.id),
+        sa.select(answers.extra).where(of_run),
+    )
+    groups = defaultdict(set)
+    with run.db.connect() as connection:
+        for query in queries:
+            for extra in set(connection.scalars(query.limit(_SAMPLED_ROWS))):
+                for name, cell in extra_cells(extra).items():
+                    groups[name].add(cell)
+    return groups
 
 
 def extra_columns(run: Run) -> list[str]:

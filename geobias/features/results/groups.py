@@ -10,7 +10,7 @@ import pandas as pd
 from geobias.errors import GeobiasError
 from geobias.features.results.findings import Findings
 from geobias.store import queries
-from geobias.store.extras import RESPONDENT, extra_columns
+from geobias.store.extras import RESPONDENT, extra_columns, sampled_groups
 from geobias.store.runs import Run, settings_text
 from geobias.tabular.cells import column_name
 
@@ -23,6 +23,16 @@ def group_columns(findings: Findings) -> list[str]:
     """What any of the runs can be grouped by."""
     names = dict.fromkeys(name for run in findings.runs if not run.is_shipped for name in extra_columns(run))
     return [*names] + [RESPONDENT] * int((findings.outcomes["respondent"] != "").any())
+
+
+def likely_group_column(findings: Findings) -> str:
+    """The column that splits the answers into the fewest groups. A survey's first is often a timestamp."""
+    samples = [sampled_groups(run) for run in findings.runs if not run.is_shipped]
+    sizes = {
+        name: max((len(sample.get(name, ())) for sample in samples), default=0)
+        for name in group_columns(findings)
+    }
+    return min(sizes, key=lambda name: (sizes[name] < 2, sizes[name]))
 
 
 @dataclass(frozen=True)

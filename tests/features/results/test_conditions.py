@@ -142,8 +142,8 @@ def survey(people=8):
             "role": item.role,
             "bias": item.bias,
             "pair": item.pair,
-            "confidence": 10 if person % 2 else 2,
             "ms": f"{person}{at}",
+            "confidence": 10 if person % 2 else 2,
             **{
                 slot: f"{p.label}@{p.lat},{p.lon}" for slot, p in zip("ab", item.question.places, strict=True)
             },
@@ -172,6 +172,7 @@ def test_a_report_groups_by_a_column_of_ones_own(db, cli, as_host):  # noqa: F81
     page = AppTest.from_file(page_file("results"), default_timeout=120)
     page.query_params["tab"] = "Groups"
     assert "Angular error by group" in [heading.value for heading in page.run().subheader]
+    assert page.selectbox("results_pick_by").value == "confidence"
     assert "at most 50 groups" in page.selectbox("results_pick_by").set_value("ms").run().info[0].value
 
 

@@ -5,7 +5,7 @@ import streamlit as st
 from geobias.errors import GeobiasError
 from geobias.features.results import explanations
 from geobias.features.results.findings import Findings
-from geobias.features.results.groups import group_columns
+from geobias.features.results.groups import group_columns, likely_group_column
 from geobias.features.results.sections import group_tables
 from geobias.features.results.widgets.conditions import show_conditions
 from geobias.features.results.widgets.header import current_findings
@@ -14,9 +14,9 @@ from geobias.widgets.text import message, styled
 
 
 def show_groups(findings: Findings) -> None:
-    by = st.selectbox(
-        "Group by", group_columns(findings), key="results_pick_by", width=420, persist_state="page"
-    )
+    columns = group_columns(findings)
+    first = columns.index(likely_group_column(findings))
+    by = st.selectbox("Group by", columns, first, key="results_pick_by", width=420, persist_state="page")
     groups = current_findings(findings.runs, by).groups
     assert groups, "a column is always chosen"
     try:
