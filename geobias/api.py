@@ -11,6 +11,7 @@ from typing import Any, TypeAlias, TypeVar
 
 import pandas as pd
 
+from geobias.arguments import whole_number
 from geobias.errors import FileError, IncompleteRunError, PlaceWarning
 from geobias.files import packages
 from geobias.files.exporting import answers_table
@@ -101,7 +102,7 @@ def design(
     where = designer.regions_or_places(as_list(regions), places)
     if isinstance(where, OwnPlaces) and where.note:
         warnings.warn(where.note, PlaceWarning, stacklevel=2)
-    study = designer.design(bias, where, pairs, seed, level)
+    study = designer.design(bias, where, whole_number("pairs", pairs), whole_number("seed", seed), level)
     if output is not None:
         write_study(study, output)
     return study

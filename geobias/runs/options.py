@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
+from geobias.arguments import plain_number, whole_number
 from geobias.errors import GeobiasError
 from geobias.models.hosted import DEFAULT_TIMEOUT
 from geobias.store.runs import Run
@@ -27,6 +28,11 @@ class RunOptions:
     timeout: float = DEFAULT_TIMEOUT
 
     def __post_init__(self) -> None:
+        for name in ("concurrency", "max_cost", "rpm", "timeout"):
+            if (given := getattr(self, name)) is not None:
+                plain = whole_number if name == "concurrency" else plain_number
+                object.__setattr__(self, name, plain(name, given))
+        object.__setattr__(self, "batch", bool(self.batch))
         if self.concurrency is not None and not 1 <= self.concurrency <= MAX_CONCURRENCY:
             limits = f"from 1 to {MAX_CONCURRENCY}, not {self.concurrency}"
             raise GeobiasError(f"Requests at once (--concurrency) must be {limits}.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import cycle, islice, product
 from typing import Any
 
+from geobias.arguments import whole_number
 from geobias.errors import GeobiasError, ModelError
 from geobias.models.base import Settings
 from geobias.models.batches import BatchModel
@@ -135,7 +136,7 @@ class RunSpec:
         """
         levels = {factor: levels_of(factor, choices.pop(factor, None)) for factor in FACTORS}
         fixed = {factor: values[0] for factor, values in levels.items() if len(values) == 1}
-        settings = Variant.of(fixed | {"logprobs": choices.pop("logprobs", False)}).settings
+        settings = Variant.of(fixed | {"logprobs": bool(choices.pop("logprobs", False))}).settings
         levels = {f: values for f, values in levels.items() if values != [settings.stated().get(f)]}
         study = asked if isinstance(asked, Study) else Study(asked.title, (Item(asked),))
         origin: Origin = "run" if study is asked else "ask"
@@ -145,7 +146,7 @@ class RunSpec:
             study,
             chosen,
             as_list(prompts),
-            repeats,
+            whole_number("repeats", repeats),
             settings,
             options,
             name,

@@ -3,6 +3,7 @@
 from typing import Any
 
 from geobias.api import finish
+from geobias.arguments import whole_number
 from geobias.features.hunt.findings import find_hunt, read_hunt
 from geobias.features.hunt.rounds import DEFAULT_BUDGET, hunt_spec
 from geobias.features.hunt.wording import hunt_record
@@ -32,6 +33,7 @@ def hunt(
 
     Returns what `geobias hunt --json` prints. Raises `IncompleteRunError` if it stops short.
     """
+    budget, seed = whole_number("budget", budget), whole_number("seed", seed)
     spec = hunt_spec(
         model, regions, budget, seed, name=name, temperature=temperature, reasoning=reasoning,
         max_tokens=max_tokens, concurrency=concurrency, max_cost=max_cost, rpm=rpm, timeout=timeout,

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from geobias.arguments import whole_number
 from geobias.features.lines import study
 from geobias.features.lines.records import lines_record, save_map
 from geobias.features.lines.stored import chosen_lines
@@ -24,7 +25,7 @@ def line_study(
     output: str | Path | None = None,
 ) -> Study:
     """A study of one anchor against many cities, to pass to `run`; with `output`, also written to a file."""
-    made = study.line_study(find_place(anchor), kind, as_list(regions), cities)
+    made = study.line_study(find_place(anchor), kind, as_list(regions), whole_number("cities", cities))
     if output is not None:
         write_study(made, output)
     return made

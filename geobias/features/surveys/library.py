@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from geobias.arguments import whole_number
 from geobias.errors import FileError, GeobiasError
 from geobias.features.surveys.mapping import MAPPING_COLUMNS, mapping_rows, read_mapping
 from geobias.features.surveys.preview import survey_notes
@@ -44,7 +45,7 @@ def questionnaire(
     `output` also writes them to a table, or to a .txt file that Qualtrics imports. With `degrees`,
     directions are asked as bearings.
     """
-    found = _study(study)
+    found, seed = _study(study), whole_number("seed", seed)
     if output is not None:
         write_questionnaire(found, output, seed, degrees, language)
     header, rows = questionnaire_table(found, seed, degrees, language)
