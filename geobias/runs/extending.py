@@ -1,9 +1,11 @@
 """Adding models or repeats to a stored run. New repeats go on from the old ones' numbers, and so pool."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from geobias.arguments import whole_number
 from geobias.errors import GeobiasError
 from geobias.models.local.weights import download_models
 from geobias.models.providers import Keys
@@ -20,7 +22,7 @@ from geobias.runs.progress import stored_progress
 from geobias.runs.spec import check_options, check_size, condition_of
 from geobias.store import tables
 from geobias.store.locks import RunBusyError, lock_run
-from geobias.store.progress import totals
+from geobias.store.progress import Totals, totals
 from geobias.store.runs import (
     Condition,
     Run,
@@ -29,13 +31,15 @@ from geobias.store.runs import (
     run_conditions,
     run_study,
 )
+from geobias.studies.study import Study
 
 
 @dataclass(frozen=True)
 class Extension:
     """A checked addition to a run: `conditions` are new, and `repeats` is the new total.
 
-    `estimate` is for what is added, on top of `known` conditions.
+    `estimate` is for what is added, on top of `known` conditions. `missing_cost` is the likely cost, in US
+    dollars, of the answers that those still lack, or None if it is unknown.
     """
 
     run: Run
@@ -45,6 +49,7 @@ class Extension:
     options: RunOptions
     labels: Mapping[str, str]
     estimate: Estimate
+    missing_cost: float | None
 
     @property
     def models(self) -> list[str]:
@@ -60,12 +65,46 @@ class Extension:
         parts = [f"Adding {added} to run {self.run.ref}: {self.estimate.sentence}"]
         progress = stored_progress(self.run)
         if missing := progress.total - progress.done - progress.in_batches:
-            parts.append(f"It also asks for the {missing:,} answers that the run still lacks.")
+            price = f", for about {dollars(self.missing_cost)}" if self.missing_cost else ""
+            parts.append(f"It also asks for the {missing:,} answers that the run still lacks{price}.")
         if (cap := self.options.max_cost) is not None:
             parts.append(f"The run has cost {dollars(progress.cost_usd)} of its cap of ${cap:g}.")
-            if (progress.cost_usd or 0) + (self.estimate.cost_usd or 0) > cap:
+            if (progress.cost_usd or 0) + (self.estimate.cost_usd or 0) + (self.missing_cost or 0) > cap:
                 parts.append("It is likely to stop there unless you raise the cap (--max-cost).")
         return " ".join(parts)
+
+
+def _mean_cost(counted: Iterable[Totals]) -> float | None:
+    priced = [one for one in counted if one.paid and not one.unpriced]
+    return sum(one.cost_usd for one in priced) / sum(one.paid for one in priced) if priced else None
+
+
+def _paid_shares(run: Run, batch: bool) -> list[tuple[Share, float]]:
+    """Each of the run's conditions, at what its replies have cost, with the number of answers that it has.
+
+    One that has none yet is priced like the same model's replies to the same prompt.
+    """
+    conditions, so_far, shares = run_conditions(run), totals(run), []
+    alike = defaultdict(list)
+    for key, one in conditions.items():
+        alike[one.model, one.prompt].append(so_far[key])
+    for key, one in conditions.items():
+        each = _mean_cost([so_far[key]] if so_far[key].paid else alike[one.model, one.prompt])
+        each = each if batch == RunOptions.of(run).batch else None
+        shares.append(
+            (Share(one.model, one.prompt, split_settings(one.settings), run.repeats, each), so_far[key].done)
+        )
+    return shares
+
+
+def _missing_cost(study: Study, paid: Sequence[tuple[Share, float]], batch: bool) -> float | None:
+    cost = 0.0
+    for share, done in paid:
+        if (lacking := 1 - done / (len(study.items) * share.repeats)) > 0:
+            if (whole := estimate_shares(study, [share], batch).cost_usd) is None:
+                return None
+            cost += lacking * whole
+    return cost
 
 
 def plan_extension(
@@ -85,7 +124,7 @@ def plan_extension(
     require_fixed_plan(run, "extended")
     old, had, options = run_conditions(run), run_labels(run), RunOptions.of(run).updated(**changes)
     added = [model for model in dict.fromkeys(model.strip() for model in models) if model not in had]
-    repeats = run.repeats if repeats is None else repeats
+    repeats = run.repeats if repeats is None else whole_number("repeats", repeats)
     if repeats < run.repeats or (repeats == run.repeats and not added):
         has = "those models and " * (bool(models) and not added) + f"{run.repeats:,} repeats"
         raise GeobiasError(
@@ -98,11 +137,8 @@ def plan_extension(
     check_size(len(study.items), len(old) + len(new), repeats)
 
     shares = [Share(one.model, one.prompt, split_settings(one.settings), repeats) for one in new]
-    for key, so_far in totals(run).items() if repeats > run.repeats else ():
-        each = so_far.cost_usd / so_far.paid if so_far.paid and not so_far.unpriced else None
-        each = each if options.batch == RunOptions.of(run).batch else None
-        variant = split_settings(old[key].settings)
-        shares.append(Share(old[key].model, old[key].prompt, variant, repeats - run.repeats, each))
+    paid = _paid_shares(run, options.batch)
+    shares += [share._replace(repeats=repeats - run.repeats) for share, _ in paid if repeats > run.repeats]
     for model, settings in dict.fromkeys((share.model, share.variant.settings) for share in shares):
         if settings.logprobs and options.batch:
             raise GeobiasError("Probabilities (--logprobs) cannot be asked for in batches (--batch).")
@@ -110,7 +146,9 @@ def plan_extension(
     check_options([*had, *added], options)
     labels = checked_labels(had | dict(labels or {}), [*had, *added])
     estimate = estimate_shares(study, shares, options.batch)
-    return Extension(run, len(old), new, repeats, options, labels, estimate)
+    return Extension(
+        run, len(old), new, repeats, options, labels, estimate, _missing_cost(study, paid, options.batch)
+    )
 
 
 def store_extension(extension: Extension) -> Run:

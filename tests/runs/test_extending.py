@@ -106,3 +106,15 @@ def test_typed_labels():
     for typed, words in ((["Mini"], "Say which model"), ([f"{GPT}=A", f"{GPT}=B"], "two labels")):
         with pytest.raises(GeobiasError, match=words):
             parse_labels(typed, [GPT, CLAUDE])
+
+
+def test_what_a_capped_run_never_reached_is_priced_by_the_replies_that_it_has(db, provider):
+    provider.fault = lambda seen: Response(200, completion("northeast", tokens=(30, 10_000)))
+    each = price(GPT, 30, 10_000)
+    with pytest.raises(geobias.IncompleteRunError):
+        geobias.run(study_of(1), GPT, repeats=2, seed=range(10), max_cost=1.5 * each, concurrency=1)
+    extension = plan_extension(get_run(db), repeats=3, max_cost=20 * each)
+    assert extension.estimate.cost_usd == pytest.approx(10 * each)
+    assert extension.missing_cost == pytest.approx((20 - len(stored(db))) * each)
+    assert "still lacks, for about $" in extension.sentence
+    assert "likely to stop" in extension.sentence
