@@ -1,6 +1,6 @@
 """How often the pull cries wolf, how often it finds a planted one, and how well it measures the share.
 
-    python -m benchmarks.pull [--respondents 150] [--grids 80] [--others]
+    python -m benchmarks.pull [--respondents 150] [--grids 80] [--others | --people]
 
 Respondents are simulations, each judged alone. An alarm is p < 0.05 on either side. The last table puts the
 cells of random grids in place of the states and countries of the archive's real answers.
@@ -8,6 +8,7 @@ cells of random grids in place of the states and countries of the archive's real
 
 import argparse
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
@@ -17,12 +18,14 @@ from geobias.stats.interval import ALPHA
 from geobias.stats.pull import Pull
 from geobias.stats.trials import topics
 from geobias.store import queries
+from geobias.studies.catalog import load_study
 from geobias.studies.designer import design
 from geobias.studies.study import Item
 from geobias.terminal.shell import show_table
 from harness.pull import (
     Patchy,
     answers,
+    crowds,
     pulls_alone,
     respondent,
     share_comparisons,
@@ -66,6 +69,24 @@ def _study_column(bias: str, items: Sequence[Item], respondents: int) -> dict[st
     return column
 
 
+def _people_column(items: Sequence[Item], groups: int) -> dict[str, str]:
+    """Groups of named people under 100 km of blur, each with a pull above or below the mean, by lot."""
+    column, draws = {}, np.random.default_rng(0)
+    for size, (mean, spread) in product((5, 20), ((0, 0), (0, 0.15), (0.2, 0.15))):
+        pulls = draws.choice([mean - spread, mean + spread], (groups, size))
+        people = [[respondent(100, "hierarchical", pull) for pull in own] for own in pulls]
+        rows = pulls_alone(crowds(items, people))
+        column[f"{size} people, pulls {mean} ± {spread}"] = f"{rows['found' if mean else 'alarm'].mean():.1%}"
+    return column
+
+
+def _show_people(groups: int) -> None:
+    names = ("famous", "hierarchical")
+    columns = [_people_column(load_study(name).items, groups) for name in names]
+    print(f"Of {groups} groups: alarms where the mean pull is 0 (target 2% to 8%), and otherwise found.")
+    show_table(["", *names], [[row, *(column[row] for column in columns)] for row in columns[0]])
+
+
 def _made_up_regions(grids: int) -> list[list[str]]:
     table = []
     for topic in topics(queries.outcomes(find_run("archive-chainscope")))[1]:
@@ -87,7 +108,13 @@ def main() -> None:
     parser.add_argument("--respondents", type=int, default=150, help="unbiased; half as many are biased")
     parser.add_argument("--grids", type=int, default=80)
     parser.add_argument("--others", action="store_true", help="the world and the other biases, on 200 pairs")
+    parser.add_argument(
+        "--people", action="store_true", help="groups of people, each with a pull of their own"
+    )
     options = parser.parse_args()
+    if options.people:
+        _show_people(options.respondents)
+        return
     if options.others:
         studies = {
             f"{bias}, {' + '.join(where)}": (bias, design(bias, where, 200).items) for bias, where in OTHERS

@@ -91,6 +91,19 @@ def answers(items: Sequence[Item], simulation: Simulation, seeds: range, lapses:
     return outcomes_of(items, np.where(draws.random(readings.shape) < lapses, guesses, readings))
 
 
+def crowds(items: Sequence[Item], groups: Sequence[Sequence[Simulation]]) -> pd.DataFrame:
+    """The outcomes of groups, each a model of its own, whose named people each answer once."""
+    people = [(str(at), person) for at, group in enumerate(groups) for person in group]
+    questions = [item.question for item in items]
+    readings = np.empty((len(people), len(items)), object)
+    for simulation in {person for _, person in people}:
+        seeds = [seed for seed, (_, person) in enumerate(people) if person == simulation]
+        readings[seeds] = simulate(simulation, questions, seeds)
+    rows = outcomes_of(items, readings)
+    group_of = {str(seed): group for seed, (group, _) in enumerate(people)}
+    return rows.assign(respondent=rows["model"], model=rows["model"].map(group_of), n=1)
+
+
 def pulls_alone(outcomes: pd.DataFrame, bias: str = "hierarchical") -> pd.DataFrame:
     """Each model's pull on its largest scope, with the `alarm` and `found` that it would get by itself."""
     rows = pulls(fit_pulls(outcomes)).query("bias == @bias")

@@ -5,7 +5,7 @@ truth. A tail of 0 is the plain logit. A heavier one allows for places that are 
 errors then die away only as a power of the gap, and one at a wide gap hardly moves the fit.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -68,14 +68,18 @@ class Curve:
         """How each row's fitted share follows gaps · slopes, on the scale of `residuals`."""
         return np.sqrt(self.information) * self.flattening
 
-    @cached_property
-    def dispersion(self) -> float:
+    def dispersion(self, question: np.ndarray) -> float:
         """The variance of a question's share right, against that of a single answer: at most 1.
 
-        Where few questions drew an error it is taken to be nearer 1, since those few cannot show it.
+        `question` numbers the rows' questions, since each person's answers have rows of their own. Where few
+        questions drew an error it is taken to be nearer 1, since those few cannot show it.
         """
-        seen = np.average(self.residuals**2 / self.weights, weights=self.steepness**2 * self.weights)
-        erred = self.weights @ (self.right < 1)
+        _, first, question = np.unique(question, return_index=True, return_inverse=True)
+        weights = np.bincount(question, self.weights).astype(float)
+        right = np.bincount(question, self.weights * self.right) / weights
+        pooled = replace(self, gaps=self.gaps[first], right=right, weights=weights)
+        seen = np.average(pooled.residuals**2 / weights, weights=pooled.steepness**2 * weights)
+        erred = weights @ (right < 1)
         return min(1.0, float((erred * seen + 1) / (erred + 1)))
 
 

@@ -101,7 +101,7 @@ class Pull:
             return _Score()
         step = extra @ residuals / information
         variance, freedom, _, source = self._variance(
-            extra / information, residuals - step * extra, curve.dispersion / information
+            extra / information, residuals - step * extra, curve.dispersion(self.trials.choice) / information
         )
         return _Score(step, variance, freedom, variance * information, source)
 
@@ -113,7 +113,7 @@ class Pull:
         """
         design = self._gaps * self.curve.steepness[:, None]
         inverse = np.linalg.inv(design.T @ design + np.diag(SLOPE_PRIORS**-2))
-        return design @ inverse, inverse * self.curve.dispersion
+        return design @ inverse, inverse * self.curve.dispersion(self.trials.choice)
 
     @cached_property
     def log_odds(self) -> Interval:

@@ -15,7 +15,7 @@ from geobias.store.runs import question_columns
 from geobias.studies.catalog import load_study
 from geobias.studies.shortcuts import BIASES
 from geobias.studies.shortcuts.choices import Choices
-from harness.pull import answers, pulls_alone, respondent, share_comparisons, unmatched_study, warped
+from harness.pull import answers, crowds, pulls_alone, respondent, share_comparisons, unmatched_study, warped
 
 
 @cache
@@ -135,3 +135,10 @@ def test_each_interval_says_what_set_it():
         assert (row.share_high - row.share_low) / 2 == pytest.approx(reach, rel=0.15)
     follower = pulls_alone(answers(study("alignment"), respondent(0, "alignment", 1), range(1)), "alignment")
     assert (follower["share_method"].item(), np.isnan(follower["share_se"].item())) == ("profile", True)
+
+
+def test_naming_the_people_does_not_undo_what_their_number_tells():
+    crowd = crowds(study("famous"), [[respondent(60, "hierarchical", 0.3)] * 40])
+    named, unnamed = (pulls_alone(rows).iloc[0] for rows in (crowd, crowd.assign(respondent="")))
+    assert named["share"] == pytest.approx(unnamed["share"], abs=1e-3)
+    assert unnamed["se"] * 0.999 <= named["se"] < 1.3 * unnamed["se"]
