@@ -109,7 +109,11 @@ def note(view: Robustness) -> str:
         else "The pull is the share of the way from the true map to the shortcut's."
     )
     held = " Each count varies one thing from the reference." * (view.factors.shape[1] > 1)
-    planned = " The planned contrast is tested alone." * bool((rows["difference_family"] == PLANNED).any())
+    planned = ""
+    if (rows["difference_family"] == PLANNED).any():
+        couples = len(view.findings.planned)
+        how = f"corrected over its own {couples} couples instead" if couples > 1 else "tested alone"
+        planned = f" The planned contrast is {how}."
     languages = {view.findings.levels[label].get("language", ENGLISH) for label in rows["label"]}
     translated = f" {TRANSLATION_NOTE}" * (languages != {ENGLISH})
     return (
