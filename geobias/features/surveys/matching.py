@@ -20,6 +20,9 @@ BY_ID, BY_TEXT = "has the question's id", "has the question's text"
 GUESSED, GUESSED_CODES = "guessed from its places", "codes guessed from the questionnaire"
 PERSONAL, BOOKKEEPING, EMPTY = "may identify a person", "the survey tool's own", "empty"
 FOREIGN, UNLISTED = "a question of another study", "not in the mapping"
+OTHER_SIDE = "asks for another side than the study's question"
+_SIDES = {side: rf"{side}(ern|erly|ernmost|wards?)?" for side in ("north", "south", "east", "west")}
+_SIDES |= {"closer": "closer|closest|nearer|nearest", "": "f[au]rthe(r|st) (away|from)"}
 _MAX_NAME_LENGTH = 40
 _SLIDER = "1"  # Qualtrics heads a slider's only scale ID_1.
 
@@ -106,6 +109,15 @@ def _guess(column: Column, open_questions: Mapping[str, list[str]], entries: Map
     return named[0] if len(named) == 1 else ""
 
 
+def _asks_another_side(column: Column, entry: Entry) -> bool:
+    """Whether an English heading says "further south" where the question says north, or the like."""
+    heading, kind = _phrase(column.text), entry.question.kind.name
+    for place in entry.question.places:  # South Bend is no side.
+        heading = heading.replace(_phrase(place.name), " ")
+    said = {side for side, words in _SIDES.items() if re.search(rf" ({words}) ", heading)}
+    return kind in _SIDES and bool(said) and kind not in said
+
+
 def _other(column: Column, entries: Mapping[str, Entry]) -> Assignment:
     if not column.values:
         return Assignment(IGNORE, note=EMPTY)
@@ -135,8 +147,11 @@ def draft_mapping(sheet: Sheet, entries: Mapping[str, Entry]) -> ColumnMapping:
             continue
         other = Assignment(RESPONDENT) if column is respondent else _other(column, entries)
         if other.note in ("", PERSONAL, EMPTY) and (id_ := _guess(column, open_questions, entries)):
-            other = Assignment(ANSWER, id_, note=GUESSED)
-            del open_questions[id_]
+            if _asks_another_side(column, entries[id_]):
+                other = Assignment(IGNORE, note=OTHER_SIDE)
+            else:
+                other = Assignment(ANSWER, id_, note=GUESSED)
+                del open_questions[id_]
         mapping[column.name] = other
     for column in coded_columns(sheet, mapping, entries):
         if (it := mapping[column.name]).note in (BY_ID, BY_TEXT):

@@ -45,7 +45,13 @@ def _responses(survey: Survey) -> list[str]:
     of_all = "" if len(asked) == len(survey.entries) else f"{len(asked):,} of the "
     questions = f"{of_all}{how_many(len(survey.entries), 'question')} of {survey.study.name}"
     notes = [f"{how_many(len(survey.taken), 'response')} to {questions}."]
-    if (language := survey.answer_columns[0][1].language) != ENGLISH:
+    language = survey.answer_columns[0][1].language
+    if len(shown := tool_columns.shown_languages(survey.sheet, survey.taken)) > 1:
+        notes.append(
+            f"The survey was shown in several languages ({_listed(shown)}), but all its answers are read "
+            f"and pooled as {LANGUAGES[language]}. To keep them apart, import each language's rows alone."
+        )
+    elif language != ENGLISH:
         notes.append(f"Asked and read in {LANGUAGES[language]}.")
     if skipped := sum(not replies[at] for replies in survey.replies.values() for at in survey.taken):
         notes.append(f"Skipped questions, which are no answers: {skipped:,}.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 import sqlalchemy as sa
 
@@ -78,9 +79,13 @@ class Survey:
 
     @cached_property
     def respondents(self) -> list[str]:
-        """Each row's id for its person: from the file, or else from the row's place in it."""
+        """Each row's id for its person: from the file, or else from the row's place in it.
+
+        Those end in a checksum of the file, so that two surveys' people stay apart in one export.
+        """
+        mark = f"{crc32(repr(self.sheet.columns).encode()):08x}"
         ids = next((c.cells for c in self.sheet.columns if self.mapping[c.name].use == RESPONDENT), None)
-        return [(ids and ids[at]) or f"response-{at + 1}" for at in range(len(self.sheet.rows))]
+        return [(ids and ids[at]) or f"response-{at + 1}-{mark}" for at in range(len(self.sheet.rows))]
 
     @cached_property
     def replies(self) -> dict[str, list[str]]:

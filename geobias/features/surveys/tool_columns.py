@@ -1,6 +1,7 @@
 """The columns that survey tools add, and those that could identify a person."""
 
 import re
+from collections.abc import Iterable
 
 from geobias.features.surveys.sheets import Column, Sheet
 from geobias.geo.names import name_key, name_words
@@ -64,6 +65,12 @@ def _are_codes(column: Column, sheet: Sheet) -> bool:
     ids = [cell for at, cell in enumerate(column.cells) if any(cells[at] for cells in others)]
     distinct = set(ids) - {""}
     return len(distinct) > len(ids) / 2 and all(map(is_code, distinct))
+
+
+def shown_languages(sheet: Sheet, rows: Iterable[int]) -> list[str]:
+    """The languages in which Qualtrics says that it showed these rows their questions."""
+    column = _find(sheet, "userlanguage")
+    return sorted({column.cells[at].upper() for at in rows} - {""}) if column else []
 
 
 def trial_rows(sheet: Sheet) -> set[int]:

@@ -98,7 +98,7 @@ def test_google_forms_is_matched_by_text_and_a_repeated_heading_follows_its_ques
     assert list(answers["reading"]) == ["San Diego, California", "SSE", "NNE"]
     assert list(answers["angle"][1:]) == [162, 5]
     assert list(answers["sure"].astype(str)) == ["3", "5", "1"]
-    assert list(answers["respondent"]) == ["response-1", "response-1", "response-2"]
+    assert list(answers["respondent"].str[:10]) == ["response-1", "response-1", "response-2"]
     assert not any(left in answers.to_csv().lower() for left in ("secret", "0 / 1"))
 
 
@@ -212,3 +212,26 @@ def test_a_footer_is_no_response_and_costs_nobody_their_id(footer, rows, save, s
     answers = imported(save(table + footer), study)
     assert list(answers["respondent"]) == ["p7", "p9"] * 3
     assert (f"Left out as totals or notes: {rows}" in capsys.readouterr().err) == bool(rows)
+
+
+@pytest.mark.parametrize(
+    ("heading", "use"),
+    [
+        ("Of San Diego and Reno, which lies more to the east?", "ignore"),
+        ("Is Reno or San Diego the more southerly?", "ignore"),
+        ("Of San Diego and Reno, which lies more to the west?", "answer"),
+        ("Welche Stadt liegt weiter westlich, Reno oder San Diego?", "answer"),
+    ],
+)
+def test_a_draft_does_not_take_a_question_for_its_opposite(save, study, heading, use):
+    assert geobias.survey_mapping(save([[heading], ["Reno"]]), study)["use"].tolist() == [use]
+
+
+def test_two_surveys_people_stay_apart_in_one_export(save, study, entries):
+    runs = [geobias.import_survey(save([[entries[0].id], [city]]), study) for city in ("Reno", "San Diego")]
+    assert geobias.answers(runs)["respondent"].nunique() == 2
+
+
+def test_a_survey_in_two_languages_says_that_they_are_pooled(save, study, entries, capsys):
+    imported(save([["UserLanguage", entries[1].id], ["DE", "Südosten"], ["EN", "southeast"]]), study)
+    assert "several languages (DE, EN)" in capsys.readouterr().err
