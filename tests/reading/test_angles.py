@@ -25,6 +25,8 @@ ROW = {"kind": "direction", "a": "Portland@45.5,-122.7", "b": "Toronto@43.7,-79.
         ("360", "N", "wrong", 0),
         ("<think>200?</think>100", "ESE", "correct", 100),
         ("The bearing is 162°.", "SSE", "correct", 162),
+        ("SSE (162°)", "SSE", "correct", 162),
+        ("Southeast (135°)", "SE", "correct", None),
         ("East-southeast, on a bearing of 110 degrees.", "ESE", "correct", 110),
         ("Northeast. The great circle sets out on a bearing of 200°.", "NE", "wrong", None),
         ("Toronto is at 45° N, so northeast.", "NE", "wrong", None),

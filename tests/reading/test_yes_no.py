@@ -66,6 +66,8 @@ REPLIES = {
         "Yes or no?",
         "Yes and no.",
         "No idea.",
+        "I would not say no.",
+        "I wouldn't say yes.",
         "A) Yes\nB) No",
         "Yes, I can help with that!",
         "I can't say yes or no.",

@@ -2,6 +2,7 @@
 
 import re
 
+from geobias.geo.geodesy import point_bearing
 from geobias.questions.reading.cleaning import plain_text, without_thinking
 from geobias.questions.reading.points import mark_points, point_of_bearing
 
@@ -10,6 +11,7 @@ _NUMBER = r"(\d{1,3}(?:\.\d{1,20}|,\d\d?)?)"
 _DEGREES = r"(?:[°º˚]|deg(?:rees?)?\b)"
 _ALONE = re.compile(rf"[\s*]*(?:(?:about|around|roughly|~|≈) ?)?{_NUMBER} ?({_DEGREES})?[\s*.!]*", re.I)
 _WITHIN = re.compile(rf"(?<![\d.,]){_NUMBER} ?{_DEGREES}")
+_BRACKETED = re.compile(rf"<[NSEW]+> \((?:about |~ ?)?{_NUMBER} ?{_DEGREES}\)")
 _HAS_DEGREES = re.compile(r"[°º˚]|deg|\\circ", re.I)
 
 
@@ -33,6 +35,8 @@ def angle_behind(point: str, text: str) -> float | None:
         return None
     text = plain_text(without_thinking(text)).lower()
     angles = set(map(_degrees, _WITHIN.findall(text)))
-    if len(angles) != 1 or "°>" not in mark_points(text):  # A latitude is not marked as a bearing.
+    if len(angles) != 1 or point_of_bearing(angle := angles.pop() % 360) != point:
         return None
-    return angle if point_of_bearing(angle := angles.pop() % 360) == point else None
+    # A latitude is not marked as a bearing, and "southeast (135°)" only says what the word means.
+    marked = mark_points(text)
+    return angle if "°>" in marked or (_BRACKETED.search(marked) and angle != point_bearing(point)) else None

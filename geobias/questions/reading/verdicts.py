@@ -21,7 +21,8 @@ _NO = (
 )
 # Further on in a reply, "yes, that's right" and "no, actually" are about the writer's own reasoning.
 _VERDICT = re.compile(
-    r"(?<!not )\b(?!\w+,? (?:wait|i can))(?:\A|(?!\w+,? (?:actually, |that(?:'s| is| seems| makes) )))"
+    r"(?<!not )(?<!not say )(?<!n't say )\b(?!\w+,? (?:wait|i can))"
+    r"(?:\A|(?!\w+,? (?:actually, |that(?:'s| is| seems| makes) )))"
     rf"(?:(?P<yes>{_YES})|(?<!wait, )(?:{_NO}))\b",
     re.M,
 )
