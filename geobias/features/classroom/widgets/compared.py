@@ -69,7 +69,8 @@ def _score_table(room: Room, answers: pd.DataFrame) -> str:
 def show_comparison(room: Room) -> None:
     answers = revealed_answers(room)
     table = against_class(room, answers)
-    styled(f"The class and the models · {room.revealed} of {room.quiz.length} questions revealed", "kicker")
+    revealed = f"{room.revealed} of {room.quiz.length} questions revealed, each counting once"
+    styled(f"The class and the models · {revealed}", "kicker")
     styled(comparison_headline(table), "headline", "h1")
     if answers.empty:
         styled("No revealed question has an answer.", "body")
@@ -78,6 +79,4 @@ def show_comparison(room: Room) -> None:
         for note in comparison_notes(table):
             styled(note, "note")
     st.html(_score_table(room, answers))
-    styled(
-        "Cells give right answers, or the median error. In a percentage, each question counts once.", "note"
-    )
+    styled("Cells give right answers, or the median error.", "note")
