@@ -18,6 +18,11 @@ def click_map(page, point, miss=4, **how):
     drawn_map(page).click(position={"x": at["x"] + miss, "y": at["y"]}, **how)
 
 
+def place_box(page, slot):
+    """A box that was replaced stays in the page, hidden, until the rerun ends."""
+    return page.locator(f'[class*="st-key-form_{slot}"] input:visible')
+
+
 def type_place(page, slot, text):
-    page.locator(f".st-key-form_{slot} input").fill(text)
+    place_box(page, slot).fill(text)
     page.keyboard.press("Enter")

@@ -8,6 +8,7 @@ import streamlit as st
 
 from geobias import hosting
 from geobias.feature import features, offered
+from geobias.widgets.inputs import given_key
 
 VISITOR_NOTE = "You are a visitor here. Only the host of this server can"
 _SHARED_VISITOR_WIDGETS = (
@@ -21,7 +22,7 @@ _SHARED_VISITOR_WIDGETS = (
 def is_open_to_visitors(widget_id: str) -> bool:
     """Whether the gate lets a visitor's input reach the widget with this id, which ends in its key."""
     opened = (key for feature in features().values() for key in feature.visitor_widgets or ())
-    key = widget_id.split("-", 2)[-1]
+    key = given_key(widget_id.split("-", 2)[-1])
     return any(re.fullmatch(pattern, key) for pattern in (*_SHARED_VISITOR_WIDGETS, *opened))
 
 

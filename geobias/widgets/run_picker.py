@@ -5,11 +5,13 @@ from collections.abc import Callable, Sequence
 import sqlalchemy as sa
 import streamlit as st
 
+from geobias.feature import Address
 from geobias.runs.recordings import recordings_db
 from geobias.store.database import open_database
 from geobias.store.runs import Run, list_runs, models_by_run
 from geobias.widgets import address
 from geobias.widgets.access import is_host
+from geobias.widgets.inputs import one_of
 from geobias.widgets.text import plain
 from geobias.words.labels import listed, short_model
 
@@ -36,10 +38,17 @@ def run_labels(runs: Sequence[Run], *, with_study: bool = True) -> dict[str, str
     return labels
 
 
-def pick_run(key: str, *, suits: Callable[[Run], bool] = lambda run: True, default: str = "") -> Run | None:
+def pick_run(
+    key: str,
+    *,
+    suits: Callable[[Run], bool] = lambda run: True,
+    default: str = "",
+    brings: Callable[[Run], Address] = lambda run: {},
+) -> Run | None:
     """A list of the runs that suit a page, bound to `?run=REF`. None if there is none.
 
     It opens on the user's latest run that is more than a single question, or else on the recording `default`.
+    `brings` gives the parameters that go with a run when it is chosen, or when the page opens on it.
     """
     runs = {run.ref: run for run in visible_runs() if suits(run)}
     wanted = address.get("run")
@@ -52,8 +61,12 @@ def pick_run(key: str, *, suits: Callable[[Run], bool] = lambda run: True, defau
     own = [ref for ref, run in runs.items() if run.origin != "ask" and not run.is_shipped]
     shown = next(ref for ref in (wanted, *own, default, *runs) if ref in runs)
     labels = run_labels(list(runs.values()))
-    ref: str = st.selectbox(
-        "Run", list(runs), format_func=labels.__getitem__, **address.bound("run", key, shown)
-    )
-    address.update(run=ref)
-    return runs[ref]
+
+    def choose(ref: str) -> None:
+        address.update(run=ref, **brings(runs[ref]))  # At once, so that one Back undoes it all.
+
+    if wanted != shown:
+        usual = {name: address.get_all(name) or given for name, given in brings(runs[shown]).items()}
+        address.update(run=shown, **usual)
+    st.selectbox("Run", **one_of(key, labels, shown, choose))
+    return runs[shown]

@@ -12,7 +12,7 @@ INPUTS = {
     *("checkbox", "multiselect", "number_input", "pills", "radio", "segmented_control", "select_slider"),
     *("selectbox", "slider", "text_area", "text_input", "toggle"),
 }
-# None stands for shared arguments, such as `**address.bound(...)`. A callback stores the value elsewhere.
+# None stands for shared arguments, such as `**one_of(...)`. A callback stores the value elsewhere.
 KEEPERS = {"persist_state", "on_change", None}
 STARTS_AFRESH = {
     "Abandon its open batches, and pay for them again",  # Consent is given each time.

@@ -16,6 +16,7 @@ from geobias.questions.kinds import KINDS, Kind, find_kind
 from geobias.questions.question import Question, make_question
 from geobias.studies.paper import paper_rows
 from geobias.widgets import address
+from geobias.widgets.inputs import one_of, showing
 from geobias.widgets.question_view import question_address
 from geobias.widgets.text import plain
 
@@ -127,7 +128,7 @@ def _place_box(draft: Draft, slot: str, caption: str, found: Place | PlaceError 
         placeholder="Type a city, or click the map",
         icon=":material/ads_click:" if slot == draft.slot_to_click else ":material/search:",
         autocomplete="off",
-        **address.showing(key, draft.texts[slot], partial(_edit, slot)),
+        **showing(key, draft.texts[slot], partial(_edit, slot)),
     )
     if problem and problem.candidates:
         if isinstance(problem, RegionError):
@@ -169,12 +170,8 @@ def question_form() -> tuple[list[Place], Question | str]:
     found = {slot: _look_up(draft, slot) for slot in kind.slots}
     draft.address = {name: text for name in ("kind", *kind.slots) if (text := draft.texts[name])}
     address.replace(**draft.address)
-    st.selectbox(
-        "Question",
-        list(KINDS),
-        format_func=lambda n: KINDS[n].title,
-        **address.showing("form_kind", kind.name, partial(_edit, "kind")),
-    )
+    titles = {name: one.title for name, one in KINDS.items()}
+    st.selectbox("Question", **one_of("form_kind", titles, kind.name, partial(_edit, "kind")))
     captions = dict(zip(kind.slots, kind.captions, strict=True))
     for slot, caption in captions.items():
         _place_box(draft, slot, caption, found[slot])

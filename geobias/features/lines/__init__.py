@@ -8,7 +8,7 @@ FEATURE = Feature(
     "ssid_chart",
     55,
     "Research",
-    visitor_widgets=(r"line_(shown_\d+|anchor|kind|regions|present|dots|which|with)", "step-leave"),
+    visitor_widgets=("line_(shown|anchor|kind|regions|present|dots|which|with)", "step-leave"),
     offers={
         "commands": "commands",
         "library": "library",

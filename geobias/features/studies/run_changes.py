@@ -1,5 +1,7 @@
 """On a run's card: adding models or repeats, labelling its models, and saving its experiment file."""
 
+from functools import partial
+
 import streamlit as st
 
 from geobias.errors import GeobiasError
@@ -9,6 +11,7 @@ from geobias.runs.options import RunOptions
 from geobias.runs.spec import MAX_REPEATS
 from geobias.store.runs import Run
 from geobias.widgets.access import host_input, is_host
+from geobias.widgets.inputs import showing
 from geobias.widgets.keys import session_keys
 from geobias.widgets.model_picker import confirm_downloads, model_label, offered_models
 from geobias.widgets.once import is_first_press
@@ -67,22 +70,19 @@ def offer_extension(run: Run) -> None:
             st.warning(message(error))
 
 
-def _label(run: Run, model: str, field: str) -> None:
-    label_models(run, {model: st.session_state[field]})
+def _label(key: str, run: Run, model: str, label: str) -> None:
+    refusable(key, label_models, run, {model: label})()
 
 
 def edit_labels(run: Run) -> None:
     """A field for each model's short label."""
     key, labels = f"labels_{run.ref}", run_labels(run)
     for at, (model, label) in enumerate(list(labels.items())[:_MOST_LABELLED]):
-        field = f"{key}_{at}"
-        st.session_state[field] = label
         st.text_input(
             f"Label for {plain(model_label(model))}",
             max_chars=MAX_LABEL_LENGTH,
-            key=field,
             placeholder="A short name for tables",
-            on_change=refusable(key, _label, run, model, field),
             disabled=not is_host(),
+            **showing(f"{key}_{at}", label, partial(_label, key, run, model)),
         )
     show_refusal(key)

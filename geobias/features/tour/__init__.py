@@ -7,7 +7,7 @@ FEATURE = Feature(
     "Learn",
     "school",
     20,
-    visitor_widgets=("step-(back|next|leave)", "guess_.+", r"tour_(step_\d+|present)"),
+    visitor_widgets=("step-(back|next|leave)", "guess_.+", "tour_(step|present)"),
     offers={
         "question_tool": "editor:add_to_tour",
         "exhibit_tool": "editor:add_exhibit_to_tour",

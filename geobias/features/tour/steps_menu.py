@@ -10,6 +10,7 @@ from geobias.features.tour.saved import save_tour
 from geobias.features.tour.steps import BUILT_IN_TOUR, Step
 from geobias.store.database import open_database
 from geobias.widgets import address
+from geobias.widgets.inputs import one_of
 from geobias.widgets.once import is_first_press
 from geobias.widgets.text import plain
 
@@ -90,20 +91,13 @@ def steps_menu(position: Position) -> None:
     tours = visible_tours()
     with st.popover("Steps", icon=":material/list:"):
         if len(tours) > 1:
+            names = {name: name for name in tours}
             st.selectbox(
                 "Tour",
-                list(tours),
-                **address.showing("tour_choice", position.tour.name, lambda name: address.replace(tour=name)),
+                **one_of("tour_choice", names, position.tour.name, lambda name: address.replace(tour=name)),
             )
         titles = {step.id: _title(position, step) for step in position.steps}
-        # A new list whenever the steps change, or the old selection's label would count as a choice.
-        key = f"tour_step_{abs(hash(tuple(titles.values())))}"
-        st.radio(
-            "Go to",
-            list(titles),
-            format_func=titles.__getitem__,
-            **address.showing(key, position.step.id, _jump),
-        )
+        st.radio("Go to", **one_of("tour_step", titles, position.step.id, _jump))
         if position.tour.name == BUILT_IN_TOUR:
             st.caption("To make a tour of your own, press “Add to tour” on Explore.")
         else:

@@ -10,7 +10,7 @@ from geobias.geo.search import find_place
 from geobias.models.local.weights import TINY_MODEL, download_models
 from geobias.store.database import open_database
 from geobias.store.runs import list_runs
-from harness.explore import click_map, drawn_map, map_view, type_place
+from harness.explore import click_map, drawn_map, map_view, place_box, type_place
 from harness.server import lagging, running_server, settle
 from tests.support.provider import LOGIN_PAGE, Provider, Response
 
@@ -89,7 +89,7 @@ def test_two_clicks_make_a_question_whose_answers_arrive_and_can_be_corrected(pa
     view = map_view(page)
     for city, slot in (("Denver", "a"), ("Chicago", "b")):
         click_map(page, find_place(city).point)
-        expect(page.locator(f".st-key-form_{slot} input")).to_have_value(re.compile(city))
+        expect(place_box(page, slot)).to_have_value(re.compile(city))
     expect(headline).to_have_text("Chicago lies northeast of Denver.")
     assert map_view(page) == view
 
@@ -214,3 +214,16 @@ def test_a_click_is_reported_once(page, server):
     expect(page.locator(".gb-standfirst")).to_contain_text("from Denver")
     settle(page)
     assert page.evaluate("window.clicks") == 1
+
+
+def test_a_city_that_its_box_held_before_can_be_typed_on_a_slow_connection(page, server):
+    lag = lagging(page)
+    visit(page, server)
+    page.get_by_role("button", name="Swap").click()
+    expect(page.locator(".gb-standfirst")).to_contain_text("from Toronto")
+    settle(page)
+    with lag():
+        for slot, text in (("a", "Rome"), ("b", "Toronto, Ontario")):
+            type_place(page, slot, text)
+            page.wait_for_timeout(1000)
+    expect(page.locator(".gb-standfirst")).to_contain_text("from Rome, Italy to Toronto", timeout=20_000)

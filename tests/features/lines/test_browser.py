@@ -96,3 +96,11 @@ def test_a_city_clicked_ahead_of_the_server_survives_a_change_in_the_form(server
         page.wait_for_timeout(1500)
     settle(page)
     expect(page).to_have_url(re.compile("anchor=Denver.*kind=east"), timeout=20_000)
+
+
+def test_a_city_that_is_typed_but_not_entered_survives_a_click_in_the_form(server, page):
+    page.goto(f"{server.url}/line")
+    settle(page)
+    page.get_by_role("textbox", name="City").fill("Boston")
+    page.get_by_text("Longitude", exact=True).click()
+    expect(title(page)).to_contain_text("Boston’s longitude", timeout=20_000)

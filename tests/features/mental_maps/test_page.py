@@ -1,4 +1,4 @@
-"""Which maps the page chooses. tests/browser/test_mental_map.py looks at what it draws."""
+"""Which maps the page chooses. test_browser.py looks at what it draws."""
 
 from streamlit.testing.v1 import AppTest
 

@@ -160,3 +160,16 @@ def test_a_change_of_mind_ahead_of_the_server_is_a_choice(server, page):
             page.wait_for_timeout(1500)
     settle(page)
     expect(page).to_have_url(re.compile("tab=Diagnostics"))
+
+
+def test_back_undoes_the_choice_of_a_run_in_one_step(server, page):
+    page.goto(both := f"{server.url}/results?run=recorded-rotation&with=recorded-alignment")
+    settle(page)
+    page.locator(".st-key-results_run input").fill("proximity")
+    page.get_by_role("option", name="proximity").click()
+    expect(page).to_have_url(re.compile(r"\?run=recorded-proximity$"))
+    settle(page)
+    page.go_back()
+    settle(page)
+    expect(page).to_have_url(both, timeout=20_000)
+    expect(page.locator('[class*="st-key-results_with"]:visible')).to_contain_text("Alignment")

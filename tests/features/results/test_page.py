@@ -1,4 +1,4 @@
-"""Which runs Results opens on. tests/browser/test_results.py looks at what it draws."""
+"""Which runs Results opens on. test_browser.py looks at what it draws."""
 
 import pytest
 import streamlit as st
@@ -8,6 +8,7 @@ from geobias.features.results.widgets import header as results_header
 from geobias.runs import archives, recordings
 from geobias.studies.catalog import load_study
 from geobias.widgets import run_picker
+from geobias.widgets.inputs import given_key
 from geobias.widgets.shell import page_file
 from tests.support.scripted import perfect, scripted_run
 
@@ -30,7 +31,8 @@ def test_with_no_run_at_all_it_offers_the_paper(page, monkeypatch, tmp_path):
 
 def shown(page):
     assert not page.exception
-    return [page.selectbox("results_run").value, *page.multiselect("results_with").value]
+    inputs = {given_key(one.key): one.value for one in (*page.selectbox, *page.multiselect)}
+    return [inputs["results_run"], *inputs["results_with"]]
 
 
 def test_a_first_launch_shows_the_archive(page):

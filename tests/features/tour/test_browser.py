@@ -77,7 +77,24 @@ def test_a_chart_follows_the_type_into_the_presenter_view_and_out(page, server):
     execute(store_run(open_database(server.database), RunSpec.of(question, ["sim:exact"], "choice", 2)))
     page.goto(f"{server.url}/learn?step=reno&stage=models")
     for button, scale in (("Present", r"^1\.33"), ("Leave", r"^1\.0")):
-        expect(page.locator(".js-plotly-plot")).to_be_visible()
+        expect(page.locator(".js-plotly-plot:visible")).to_be_visible()
         settle(page)
         page.get_by_role("button", name=button).click()
         expect(page.locator(".gb-saves")).to_have_attribute("data-scale", re.compile(scale))
+
+
+def test_the_tour_goes_on_after_a_look_at_its_steps(page, server):
+    page.goto(f"{server.url}/learn?step=toronto&stage=twist")
+    settle(page)
+    page.get_by_role("button", name="Steps").click()
+    expect(page.get_by_role("radio").first).to_be_checked()
+    page.keyboard.press("Escape")
+    for stage in ("guess", "truth", "shortcut"):
+        settle(page)
+        page.keyboard.press("PageDown")
+        settle(page)
+        expect(page).to_have_url(re.compile(f"step=reno&stage={stage}"), timeout=20_000)
+    page.get_by_role("button", name="Steps").click()
+    expect(page.get_by_role("radio", name="Reno")).to_be_checked()
+    page.get_by_role("radiogroup").get_by_text("Toronto").click()
+    expect(page).to_have_url(re.compile("step=toronto&stage=guess"))

@@ -10,9 +10,10 @@ from geobias.features.lines.true_line import LINE_KINDS
 from geobias.features.lines.widgets.shown import Design
 from geobias.geo.gazetteer import cities
 from geobias.geo.geodesy import KM_PER_DEGREE, wrap
-from geobias.geo.regions import find_region, region_name
+from geobias.geo.regions import find_region
 from geobias.plotting.scene import Point
 from geobias.widgets import address
+from geobias.widgets.inputs import showing, some_of
 from geobias.widgets.regions import region_names
 from geobias.widgets.run_launcher import launch_run
 
@@ -22,6 +23,8 @@ DIRECTIONS = {"north": "Latitude", "east": "Longitude"}
 
 def _change(design: Design, **changes: object) -> None:
     """Any change leaves the run on show, for a simulation of the new line."""
+    if address.get("anchor"):  # Newer than `design` where one rerun brings two changes.
+        design = Design.of({name: address.get_all(name) for name in design.address})
     address.replace(**replace(design, **changes).address)  # type: ignore[arg-type]
 
 
@@ -54,7 +57,7 @@ def show_design(design: Design) -> None:
         help="Type a city, or click one on the map.",
         icon=":material/ads_click:",
         autocomplete="off",
-        **address.showing(
+        **showing(
             "line_anchor", design.anchor, lambda text: _change(design, anchor=text.strip() or design.anchor)
         ),
     )
@@ -65,16 +68,17 @@ def show_design(design: Design) -> None:
         format_func=DIRECTIONS.__getitem__,
         label_visibility="collapsed",
         width="stretch",
-        **address.showing("line_kind", kind, lambda chosen: _change(design, kind=chosen)),
+        **showing("line_kind", kind, lambda chosen: _change(design, kind=chosen), "default"),
     )
     st.multiselect(
         "Against cities in",
-        list(region_names()),
-        format_func=lambda code: region_names().get(code) or region_name(code),
         select_all=False,
         placeholder="Its own continent",
-        **address.showing(
-            "line_regions", _region_codes(design), lambda codes: _change(design, regions=tuple(codes))
+        **some_of(
+            "line_regions",
+            region_names(),
+            _region_codes(design),
+            lambda codes: _change(design, regions=tuple(codes)),
         ),
     )
 

@@ -21,6 +21,7 @@ from geobias.runs.progress import stored_progress
 from geobias.store.runs import Run, run_items
 from geobias.studies.study import Item
 from geobias.widgets import address
+from geobias.widgets.inputs import one_of, some_of
 from geobias.widgets.maps import map_downloads, show_map
 from geobias.widgets.run_panel import show_run_panel
 from geobias.widgets.run_picker import run_labels
@@ -52,11 +53,14 @@ def _pick_shown(runs: dict[str, Run], here: Address, design: Design) -> None:
     shown = next((label for label, place in places.items() if place == now), None)
     st.selectbox(
         "Show",
-        list(places),
-        None,
         placeholder="Choose" if here.get("run") else _OWN_CITY,
         label_visibility="collapsed",
-        **address.showing("line_shown", shown, lambda label: address.replace(**places.get(label, {}))),
+        **one_of(
+            "line_shown",
+            {label: label for label in places},
+            shown,
+            lambda label: address.replace(**places.get(label, {})),
+        ),
     )
 
 
@@ -65,21 +69,19 @@ def _pick_lines(runs: dict[str, Run], here: Address, lines: Sequence[BelievedLin
     shown = on_one_map(lines, here)
     ours = runs[here["run"][-1]]
     others = run_labels([run for run in runs.values() if run != ours and share_a_line(ours, run)])
-    added = [ref for ref in here.get("with", ()) if ref in others]
+    added = [ref for ref in dict.fromkeys(here.get("with", ())) if ref in others]
     with st.popover("Compare", icon=":material/compare_arrows:", key="line_compare"):
         st.multiselect(
             "Runs on the same city, to share the map",
-            list(others),
-            format_func=others.__getitem__,
             select_all=False,
-            **address.showing("line_with", added, lambda refs: address.update(model="", **{"with": refs})),
+            **some_of("line_with", others, added, lambda refs: address.update(model="", **{"with": refs})),
         )
         if len(shown) > 1:
-            st.radio(
-                "Dots", sorted(x.label for x in shown), **address.bound("dots", "line_dots", shown[0].label)
-            )
-        if len(names := list(dict.fromkeys(line.true.name for line in lines))) > 1:
-            st.selectbox("Line", names, **address.bound("line", "line_which", shown[0].true.name))
+            whose = {label: label for label in sorted(line.label for line in shown)}
+            st.radio("Dots", **one_of("line_dots", whose, shown[0].label, lambda x: address.update(dots=x)))
+        if len(names := {line.true.name: line.true.name for line in lines}) > 1:
+            name = shown[0].true.name
+            st.selectbox("Line", **one_of("line_which", names, name, lambda x: address.update(line=x)))
 
 
 def _telling_item(line: BelievedLine) -> Item:

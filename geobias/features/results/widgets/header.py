@@ -1,6 +1,6 @@
 """The top of Results: which runs are shown, how far they have come, and the button that runs the paper."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import streamlit as st
 
@@ -13,6 +13,7 @@ from geobias.store.runs import Run, is_hunt, run_conditions
 from geobias.studies.paper import CITATION, paper_study
 from geobias.widgets import address
 from geobias.widgets.access import is_host
+from geobias.widgets.inputs import some_of
 from geobias.widgets.run_picker import pick_run, run_labels, visible_runs
 from geobias.widgets.shell import page_link
 
@@ -20,41 +21,35 @@ _MOST_ADDED = 7
 _FIRST_RUN = "archive-chainscope"
 
 
-def _companions(run: Run, others: Iterable[Run]) -> list[str]:
+def _companions(run: Run) -> list[str]:
     """An archive goes with the user's runs of its sample, and such a run with its archive."""
     for archive in archives():
         if run.ref == archive.name:
-            return [other.ref for other in others if other.study == archive.sample_study]
+            return [other.ref for other in visible_runs() if other.study == archive.sample_study]
         if run.study == archive.sample_study:
             return [archive.name]
     return []
 
 
-def _pick_others(run: Run, opening: bool) -> list[Run]:
-    """Bound to `?with=REF`.
-
-    Opening the page or choosing another run starts afresh, with that run's companions alone.
-    """
+def _pick_others(run: Run) -> list[Run]:
+    """Bound to `?with=REF`."""
     others = {other.ref: other for other in visible_runs() if other.ref != run.ref}
-    is_new = st.session_state.get("results_shown", run.ref) != run.ref
-    st.session_state["results_shown"] = run.ref
-    if is_new or (opening and not address.get_all("with")):
-        address.update(**{"with": _companions(run, others.values())})
-    labels = run_labels(list(others.values()))
+    labels = {
+        ref: label.replace(f" ({others[ref].created_at[:10]})", "")
+        for ref, label in run_labels(list(others.values())).items()
+    }
     wanted = dict.fromkeys(address.get_all("with"))
     chosen = [ref for ref in wanted if ref in others][:_MOST_ADDED]
-    refs = st.multiselect(
+    address.update(**{"with": chosen})
+    st.multiselect(
         "Other runs",
-        list(others),
-        format_func=lambda ref: labels[ref].replace(f" ({others[ref].created_at[:10]})", ""),
         max_selections=_MOST_ADDED,
         placeholder="Add runs to compare",
         select_all=False,
         wrap=False,
-        **address.bound("with", "results_with", chosen),
+        **some_of("results_with", labels, chosen, lambda refs: address.update(**{"with": refs})),
     )
-    address.update(**{"with": refs})
-    return [others[ref] for ref in refs]
+    return [others[ref] for ref in chosen]
 
 
 @st.dialog("Run the paper's study", width="medium")
@@ -82,13 +77,12 @@ def paper_button(*, primary: bool = False) -> None:
 
 def pick_runs() -> list[Run]:
     """The run in `?run=REF`, and those added to it. Empty if there is none to show."""
-    opening = not address.get("run")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(width=440):
-            run = pick_run("results_run", default=_FIRST_RUN)
+            run = pick_run("results_run", default=_FIRST_RUN, brings=lambda run: {"with": _companions(run)})
         if run is None:
             return []
-        others = _pick_others(run, opening)
+        others = _pick_others(run)
         paper_button()
     return [run, *others]
 

@@ -1,0 +1,64 @@
+"""Arguments for inputs that show a value which the page keeps elsewhere, and hand on the user's choice.
+
+Streamlit takes any value from the browser that differs from its own for a choice. So an input whose value the
+page has changed would undo that change, if a rerun set off before the browser had drawn it, or if it sat in a
+closed menu. Such an input is replaced by a new one, whose key ends in _v1, _v2 and so on.
+"""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+OnChoice = Callable[[Any], object]
+
+
+@dataclass
+class _Shown:
+    in_browser: object
+    version: int = 0
+
+
+def given_key(key: str) -> str:
+    """A widget's key without the ending that a replacement got."""
+    return re.sub(r"_v\d+$", "", key)
+
+
+def _following(
+    key: str, value: object, on_choice: OnChoice, labelled: Callable[[Any], object]
+) -> dict[str, Any]:
+    """`labelled` gives a value as the browser holds it, which for an option is its label."""
+    shown: _Shown = st.session_state.setdefault(f"{key}_shown", _Shown(labelled(value)))
+    if shown.in_browser != labelled(value):
+        shown = st.session_state[f"{key}_shown"] = _Shown(labelled(value), shown.version + 1)
+    own = f"{key}_v{shown.version}" if shown.version else key
+
+    def choose() -> None:
+        # A late rerun calls this for a replaced input too, whether or not the user has changed it.
+        if (held := labelled(chosen := st.session_state[own])) != shown.in_browser:
+            shown.in_browser = held
+            on_choice(chosen)
+
+    return {"key": own, "on_change": choose}
+
+
+def showing(key: str, value: object, on_choice: OnChoice, argument: str = "value") -> dict[str, Any]:
+    """For a box of text. Other widgets may call their first value by another `argument`."""
+    return {argument: value, **_following(key, value, on_choice, lambda value: value)}
+
+
+def one_of(key: str, labels: Mapping[str, str], value: str | None, on_choice: OnChoice) -> dict[str, Any]:
+    """For a select box or radio buttons. `labels` are by option, and a `value` of None chooses none."""
+    index = None if value is None else list(labels).index(value)
+    listing = {"options": list(labels), "format_func": labels.get, "index": index}
+    return listing | _following(key, value, on_choice, labels.get)
+
+
+def some_of(
+    key: str, labels: Mapping[str, str], values: Sequence[str], on_choice: OnChoice
+) -> dict[str, Any]:
+    """For a multiselect. `labels` are by option."""
+    listing = {"options": list(labels), "format_func": labels.get, "default": list(values)}
+    return listing | _following(key, values, on_choice, lambda values: [labels.get(one) for one in values])
