@@ -8,6 +8,7 @@ window.geobias = (() => {
   const WAYS = [[0, 1], [1, 0], [0, -1], [-1, 0], [1, 1], [1, -1], [-1, -1], [-1, 1]];
   const STEPS_AWAY = [0, 0.5, 1, 1.5, 2, 3, 4, 5, 6.5, 8], LEADER_LINES = 0.75; // In heights of a line of text.
   const NARROW_PIXELS = 480, SMALLEST_SHRUNK = 13;
+  const RETRY_MILLISECONDS = 2000;
   const levels = {};
   let map, options, canvas, labelLayer, marks, scene, fitted, moved, fitting, frame;
   let cities = [], shownCities = [], clicks = 0;
@@ -32,12 +33,22 @@ window.geobias = (() => {
     return { path, box };
   }
 
+  // Tries until it comes, or a moment without Wi-Fi would leave the map blank for good.
+  async function fetched(address) {
+    try {
+      return await (await fetch(address)).json();
+    } catch {
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS));
+      return fetched(address);
+    }
+  }
+
   async function load(name) {
     if (name in levels) return;
     levels[name] = null;
     const source = options.basemap[name];
     if (!source) return;
-    const { cities: listed, ...layers } = typeof source === "string" ? await (await fetch(source)).json() : source;
+    const { cities: listed, ...layers } = typeof source === "string" ? await fetched(source) : source;
     levels[name] = Object.fromEntries(Object.entries(layers).map(([key, pieces]) => [key, pieces.map(decodePiece)]));
     const added = listed.map(([name, lat, lon, people]) => ({ name, lat, lon, people, x: unitX(lon), y: unitY(lat) }));
     cities = cities.concat(added).sort((a, b) => b.people - a.people);

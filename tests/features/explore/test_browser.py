@@ -227,3 +227,9 @@ def test_a_city_that_its_box_held_before_can_be_typed_on_a_slow_connection(page,
             type_place(page, slot, text)
             page.wait_for_timeout(1000)
     expect(page.locator(".gb-standfirst")).to_contain_text("from Rome, Italy to Toronto", timeout=20_000)
+
+
+def test_a_basemap_that_a_dropped_connection_cut_short_is_asked_for_again(page, server):
+    page.route("**/coarse.json", lambda route: route.abort(), times=1)
+    visit(page, server)
+    assert "fetch" in page.cut_short
