@@ -19,6 +19,7 @@ from typing import Any
 import psutil
 
 from geobias.terminal.shell import show_table
+from harness.explore import wait_until_map_has
 from harness.server import chromium, menu_link, running_server
 
 Timing = tuple[float, float]
@@ -37,8 +38,8 @@ def _page(page: Any, server: psutil.Process) -> Timing:
     link = menu_link(page, "Research", "Results")
     started, used = time.perf_counter(), sum(server.cpu_times()[:2])
     link.click()
-    page.locator(".gb-board tbody tr").nth(8).wait_for()
-    page.frame_locator(".st-key-map-results_worst iframe").get_by_text("5", exact=True).wait_for()
+    page.wait_for_function("document.querySelectorAll('.gb-board tbody tr').length >= 9")
+    wait_until_map_has(page, ".geobias-labels", "5")
     timing = time.perf_counter() - started, sum(server.cpu_times()[:2]) - used
     menu_link(page, "Set-up", "Models").click()
     page.locator(".gb-board").wait_for(state="detached")

@@ -23,7 +23,7 @@ import psutil
 from geobias.errors import PlaceError
 from geobias.geo.search import find_place, prepare_search
 from geobias.terminal.shell import show_table
-from harness.explore import drawn_map
+from harness.explore import drawn_map, wait_until_map_has
 from harness.server import chromium, new_page, running_server, settle
 
 _CLICKED = (
@@ -69,12 +69,12 @@ def _seconds(action: Callable[[], object]) -> float:
 
 def _open(page: Any, url: str) -> None:
     page.goto(url, wait_until="commit")
-    drawn_map(page).get_by_text("Truth:").wait_for()
+    wait_until_map_has(page, "[data-drawn] .geobias-labels", "Truth:")
 
 
 def _open_bare(page: Any, url: str) -> None:
     page.goto(url, wait_until="commit")
-    page.frame_locator("iframe").locator("path.leaflet-interactive").wait_for()
+    wait_until_map_has(page, "path.leaflet-interactive")
 
 
 def _bare_command(port: int) -> list[str]:

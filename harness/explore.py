@@ -8,6 +8,15 @@ def drawn_map(page):
     return container
 
 
+def wait_until_map_has(page, selector, text=""):
+    """For timing: it looks at every frame, where a locator's wait looks only twice a second."""
+    page.wait_for_function(
+        """([selector, text]) => [...document.querySelectorAll("iframe")].some((frame) =>
+            frame.contentDocument?.querySelector(selector)?.textContent.includes(text))""",
+        arg=[selector, text],
+    )
+
+
 def map_view(page):
     return drawn_map(page).evaluate("() => [window.map.getZoom(), window.map.getCenter().toString()]")
 
